@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from hetero_lab.api.sweep import sweep
     from hetero_lab.api.timeline import timeline
     from hetero_lab.core.diagnostics import CompileError
-    from hetero_lab.core.errors import LaunchError
+    from hetero_lab.core.errors import LaunchError, MachineError
     from hetero_lab.core.images import Image, Sampler
     from hetero_lab.runtime.arguments import Local
 
@@ -29,6 +29,7 @@ __all__ = [
     "KernelError",
     "LaunchError",
     "Local",
+    "MachineError",
     "Program",
     "Queue",
     "Run",
@@ -50,6 +51,7 @@ _EXPORTS = {
     "KernelError": "api.run",
     "LaunchError": "core.errors",
     "Local": "runtime.arguments",
+    "MachineError": "core.errors",
     "Program": "api.program",
     "Queue": "api.queue",
     "Run": "api.run",

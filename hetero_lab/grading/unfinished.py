@@ -1,0 +1,28 @@
+"""What a notebook does when grading ends without a grade. Importing this loads nothing heavy."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from hetero_lab.core.errors import HeteroLabError, MachineError, interruptible
+
+
+@contextmanager
+def without_a_mark(*also: type[HeteroLabError]) -> Iterator[None]:
+    """Goes around grading. `also` names further errors that are not the student's."""
+    try:
+        with interruptible("grading was stopped, so there is no grade. Run the cell again."):
+            yield
+    except (Exception, KeyboardInterrupt) as error:
+        students = isinstance(error, HeteroLabError) and not isinstance(error, (MachineError, *also))
+        if not students and os.environ.get("NBGRADER_EXECUTION") == "autograde":
+            _abandon_notebook(error)
+        raise
+
+
+def _abandon_notebook(error: BaseException) -> None:
+    """nbgrader stores 0 for a cell that raises or that it interrupts, and nothing if the kernel ends."""
+    cause = "a cell outlasted Execute.timeout" if isinstance(error, KeyboardInterrupt) else repr(error)
+    with suppress(OSError):
+        os.write(2, f"hetero-lab could not grade this notebook: {cause}\n".encode(errors="replace"))
+    os._exit(1)
