@@ -15,6 +15,7 @@ from pygments.lexers.c_cpp import CppLexer
 from pygments.token import Token
 
 from hetero_lab.core.errors import HeteroLabError
+from hetero_lab.core.files import write_file
 from hetero_lab.core.source import Listing
 from hetero_lab.views import text
 
@@ -82,7 +83,7 @@ def page_path(path: str | PathLike[str]) -> Path:
 def write_page(path: str | PathLike[str], title: str, body: Markup) -> Path:
     target, page = page_path(path), render("page.html", title=title, body=body)
     try:
-        target.write_text(page, encoding="utf-8")
+        write_file(target, page)
     except OSError as error:
         raise HeteroLabError(f"cannot write {target}: {error.strerror}") from None
     return target

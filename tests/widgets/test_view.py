@@ -1,10 +1,13 @@
 import base64
+import errno
+import os
 import pickle
 import re
 from xml.etree import ElementTree
 
 import pytest
 
+import hetero_lab as hl
 from hetero_lab.core.errors import HeteroLabError, SnapshotGone
 from tests.support.cells import complaints, execute
 from tests.views import launches
@@ -31,6 +34,19 @@ def test_a_wrong_choice_names_one_that_works(call, message, tmp_path, monkeypatc
     with pytest.raises(HeteroLabError, match=message):
         call(launches.transpose("tiled"))
     assert not list(tmp_path.iterdir())
+
+
+def test_a_full_disk_leaves_an_older_page_whole(tmp_path, monkeypatch):
+    def full(_):
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    page = tmp_path / "run.html"
+    page.write_text("older")
+    run = launches.gather(1)
+    monkeypatch.setattr(os, "fsync", full)
+    with pytest.raises(HeteroLabError, match=r"cannot write .*run\.html: No space"):
+        hl.compare(run, run).save(page)
+    assert [(path, path.read_text()) for path in tmp_path.iterdir()] == [(page, "older")]
 
 
 def test_without_its_snapshot_a_run_keeps_its_profile_and_says_what_to_do(tmp_path):
