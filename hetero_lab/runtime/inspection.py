@@ -20,7 +20,10 @@ class Replay(Protocol):
     def trace(self, group: int) -> Trace: ...
 
     def touches(self, region: int, offset: int, size: int) -> tuple[NDArray[np.void], int]:
-        """The first accesses to these global or constant bytes, as TOUCH records, and their total."""
+        """The accesses to these global or constant bytes, as TOUCH records in the order run, and their total.
+
+        Of very many, only the first and last ones of each site are kept. The last write is always among them.
+        """
         ...
 
     def survey(self) -> NDArray[np.void]:

@@ -1,11 +1,10 @@
 """Answers the browser's questions about a job. A question is a list: a name, then its arguments."""
 
 import threading
-from collections import OrderedDict
+from collections import Counter, OrderedDict
 from collections.abc import Callable, Sequence
 from dataclasses import asdict
 from math import prod
-from typing import Any
 
 import numpy as np
 
@@ -29,7 +28,6 @@ Question = Sequence[str | int]
 
 PAGE = 8
 """Requests in one answer."""
-_MOST_TOUCHES = 64
 _CACHE_BYTES, _CACHE_COUNT = 200_000_000, 6
 
 _playbacks: OrderedDict[tuple[object, int], Playback] = OrderedDict()
@@ -157,8 +155,17 @@ class Answers:
             before = str(
                 np.frombuffer(initial[cell * size : (cell + 1) * size], numpy_dtype(array.element))[0]
             )
-        touches: list[Any] = records[:_MOST_TOUCHES].tolist()
-        return pack({"touches": touches, "total": total, "before": before})
+        # Each work-item and site once, in the order of their last accesses.
+        times = Counter(reversed(records.tolist()))
+        touches = list(reversed(times))
+        return pack(
+            {
+                "touches": touches,
+                "times": [times[touch] for touch in touches],
+                "total": total,
+                "before": before,
+            }
+        )
 
     def _grid(self, launch: int) -> bytes:
         inspection = self.inspection(launch)

@@ -51,6 +51,12 @@ def histogram():
     return program("patterns.cl")["histogram"](*arrays, global_size=256, local_size=64)
 
 
+def crowd(reads=1):
+    """Work-item 77 writes one cell three times. All 128 read it before, and again afterwards."""
+    arrays = np.zeros(1, np.int32), np.zeros(128, np.int32)
+    return program("patterns.cl")["crowd"](*arrays, reads, global_size=128, local_size=128)
+
+
 def faulty(name, **options):
     arguments, size, group = {
         "racy": ((floats(256), floats(256)), 256, 128),

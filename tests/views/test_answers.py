@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 
 import hetero_lab as hl
 from hetero_lab.views.answers import Answers
@@ -28,6 +29,33 @@ def test_who_touched_a_local_cell():
     tile = [region["name"] for region in ask(run, "launch", 0)["regions"]].index("tile")
     answer = ask(run, "touches", 0, 3, tile, 2 * 32 + 7)
     assert [touch[:2] for touch in answer["touches"]] == [[3, 2 * 32 + 7], [3, 7 * 32 + 2]]
+
+
+@pytest.mark.parametrize("reads", [1, 16, 300])
+def test_no_crowd_of_readers_hides_a_writer(reads):
+    run = launches.crowd(reads)
+    sites, answer = ask(run, "launch", 0)["sites"], ask(run, "touches", 0, 0, 0, 0)
+    counted = zip(answer["touches"], answer["times"], strict=True)
+    assert [(item, times) for (_, item, site), times in counted if sites[site]["kind"] == "store"] == [
+        (77, 3)
+    ]
+    assert answer["total"] == 2 * 128 * reads + 3
+
+
+@pytest.mark.parametrize("groups", [1, 64, 65, 1000])
+def test_the_last_write_is_the_one_that_stays_however_many_there_are(groups):
+    source = """__global__ void k(int* cell) {
+      int i = blockIdx.x * blockDim.x + threadIdx.x;
+      if (i == gridDim.x * 32) atomicMax(cell, -1);
+      atomicExch(cell, i);
+    }"""
+    cell = np.zeros(1, np.int32)
+    run = hl.compile(source)["k"][groups, 64](cell)
+    sites, answer = ask(run, "launch", 0)["sites"], ask(run, "touches", 0, 0, 0, 0)
+    group, item, _ = answer["touches"][-1]
+    assert (64 * group + item, answer["total"]) == (cell[0], 64 * groups + 1)
+    assert [64 * g + i for g, i, site in answer["touches"] if sites[site]["line"] == 3] == [32 * groups]
+    assert len(answer["touches"]) < 10_000
 
 
 def test_survey_shades_the_busiest_group_darkest():

@@ -83,6 +83,31 @@ void trace_request(Engine *e, Warp *w, const Instruction *in, Mask mask, Mask va
       add_costs(e, in, w, (LaneRecord *)e->report.lane_records.items + event->first, lane_count(mask));
 }
 
+static bool site_writes(const Engine *e, uint32_t site) { return e->site_instructions[site]->op != OP_load; }
+
+// Makes room by keeping only the first and the last touches of each site. So no crowd can hide a site, or the
+// last write. Writes may fill half of `max_touches`, and reads a quarter.
+static void thin_touches(Engine *e) {
+  List *list = &e->report.touches;
+  Touch *touches = list->items;
+  struct {
+    uint64_t count, passed;
+  } *sites = allocate(e, e->program.site_count, sizeof *sites);
+  uint64_t writers = 0, readers = 0, kept = 0;
+  for (uint64_t i = 0; i < list->count; i++) {
+    if (sites[touches[i].site].count++ == 0) ++*(site_writes(e, touches[i].site) ? &writers : &readers);
+  }
+  for (uint64_t i = 0; i < list->count; i++) {
+    const uint32_t site = touches[i].site;
+    const uint64_t at_each_end =
+        1 + e->launch.max_touches / (site_writes(e, site) ? 4 * writers : 8 * readers);
+    const uint64_t rank = sites[site].passed++;
+    if (rank < at_each_end || sites[site].count - rank <= at_each_end) touches[kept++] = touches[i];
+  }
+  list->count = kept;
+  release(e, sites);
+}
+
 void watch(Engine *e, const Access *access) {
   const Launch *l = &e->launch;
   const Region *watched = &l->regions[l->watched_region];
@@ -90,7 +115,9 @@ void watch(Engine *e, const Access *access) {
   const uint64_t start = watched->start + l->watched_offset;
   for (int i = 0; i < access->count; i++) {
     if (access->at[i] >= start + l->watched_size || access->at[i] + access->size <= start) continue;
-    if (e->report.touch_count++ >= l->max_touches) continue;
+    if (e->report.touch_count && l->max_touches && e->report.touch_count % l->max_touches == 0)
+      thin_touches(e);
+    e->report.touch_count++;
     *APPEND(e, &e->report.touches, Touch) = (Touch){
         (uint32_t)access->warp->group->id, access->warp->first_item + access->lane[i], access->in->site};
   }

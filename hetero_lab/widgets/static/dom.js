@@ -44,7 +44,9 @@ export function setPicture(element, svg) {
 /** Scrolls a list to one of its rows, if that is out of sight. `scrollIntoView` would move the notebook too. */
 export function scrollToRow(row) {
   const list = row.parentElement;
-  if (row.offsetTop < list.scrollTop || row.offsetTop + row.offsetHeight > list.scrollTop + list.clientHeight) {
+  if (
+    row.offsetTop < list.scrollTop || row.offsetTop + row.offsetHeight > list.scrollTop + list.clientHeight
+  ) {
     list.scrollTop = row.offsetTop - list.clientHeight / 2;
   }
 }

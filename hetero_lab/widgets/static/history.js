@@ -28,6 +28,11 @@ class History {
     });
   }
 
+  /** Whether it reaches the group's end. */
+  get whole() {
+    return !this.group.truncated && this.lanes.steps >= this.group.steps;
+  }
+
   /** An item's variables after a step, in the order of their first assignment. Of two with one name, the newer. */
   variables(item, step, only = null) {
     const { lanes, group, launch } = this;

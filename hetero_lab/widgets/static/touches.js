@@ -2,67 +2,105 @@
 import { VERBS } from "./arrays.js";
 import { Unavailable } from "./data.js";
 import { h } from "./dom.js";
-import { capital, cellName, commas, counted, groupName, idText, lineName, unravel } from "./names.js";
+import {
+  capital,
+  cellName,
+  commas,
+  counted,
+  groupName,
+  idText,
+  itemName,
+  lineName,
+  unravel,
+} from "./names.js";
 
-const SHOWN_ROWS = 6;
+const [ROWS_OF_A_KIND, ITEMS_IN_A_ROW] = [4, 16];
 
+/** Each of `touches` is a group, a work-item and a site, and stands for so many `times`. The latest is last. */
 async function findTouches(app, { launch, index, region, history }, cell) {
   const { words } = launch;
   try {
     const scope = region.space === "local" ? groupName(launch, app.place.group) : "the whole launch";
-    return { ...(await app.ask("touches", app.place.group, index, cell)), scope };
+    const answer = await app.ask("touches", app.place.group, index, cell);
+    return { ...answer, scope, partial: region.space === "local" && history?.group.truncated };
   } catch (error) {
     // A saved page cannot replay the launch, but it knows what this group did.
     if (!(error instanceof Unavailable) || !history) throw error;
-    const { item, subject } = history.lanes;
-    const touches = (history.touches(index).get(cell)?.rows ?? []).map((
-      row,
-    ) => [history.group.index, item[row], subject[row]]);
+    const { lanes, group } = history;
+    const rows = history.touches(index).get(cell)?.rows ?? [];
     return {
-      touches,
-      total: touches.length,
-      scope: `this ${history.group.allLanes ? words.group : words.warp}`,
+      touches: rows.map((row) => [group.index, lanes.item[row], lanes.subject[row]]),
+      times: rows.map(() => 1),
+      total: rows.length,
+      scope: `this ${group.allLanes ? words.group : words.warp}`,
+      partial: !history.whole,
     };
   }
 }
 
-/** A heading, then a row for each access of the source and each group, with a link to each work-item. */
+/** The touches by site and group. Every site gets a row, and other groups get the rows that are left. */
+function touchRows(touches) {
+  const rows = [...Map.groupBy(touches, ({ group, site }) => `${group}/${site}`).values()];
+  const shown = new Set([...Map.groupBy(rows, ([{ site }]) => site).values()].map(([first]) => first));
+  for (const row of rows) if (shown.size < ROWS_OF_A_KIND) shown.add(row);
+  return rows.filter((row) => shown.has(row))
+    .map((row) => [...Map.groupBy(row, ({ item }) => item).values()]);
+}
+
+const timesOf = (touches) => touches.reduce((sum, { times }) => sum + times, 0);
+
+/** A heading, the last write, then rows of writers and rows of readers, with a link to each work-item. */
 export async function whoTouched(app, array, cell) {
   const { launch, index, region } = array;
-  const { touches, total, before, scope } = await findTouches(app, array, cell);
-  const rows = [...Map.groupBy(touches.slice(0, 64), ([group, , site]) => `${group}/${site}`).values()].slice(
-    0,
-    SHOWN_ROWS,
-  );
-  const row = (same) => {
-    const [group, , site] = same[0];
-    const link = ([item, times]) => {
-      const onclick = () => app.go({ group, item, seek: { site, region: index, cell } });
-      const id = idText(launch, unravel(item, launch.geometry.local_size));
-      return [
-        h("button.hl-text-button", { onclick }, id),
-        times.length > 1 && h("span.hl-soft", {}, ` ×${times.length}`),
-        " ",
-      ];
-    };
-    const items = [...Map.groupBy(same, ([, item]) => item)];
-    const who = `${capital(groupName(launch, group))} ${VERBS[launch.sites[site].kind]} it on ${
-      lineName(launch.sites[site])
-    }`;
-    return h("div", {}, `${who}, in ${launch.words.item}${items.length > 1 ? "s" : ""} `, items.map(link));
+  const { touches, times, total, before, scope, partial } = await findTouches(app, array, cell);
+  const all = touches.map(([group, item, site], i) => ({ group, item, site, times: times[i] }));
+  const isRead = ({ site }) => launch.sites[site].kind === "load";
+  const writes = all.filter((touch) => !isRead(touch));
+  const last = writes.at(-1);
+  const link = (touch, words) => {
+    const { group, item, site } = touch;
+    const seek = { site, region: index, cell, last: !isRead(touch) };
+    return h("button.hl-text-button", { onclick: () => app.go({ group, item, seek }) }, words);
   };
-  const rest = total - rows.flat().length;
+  // Of very many accesses only some are kept, and then a work-item's count could be too low.
+  const counts = timesOf(all) === total;
+  const row = (items) => {
+    const [[{ group, site }]] = items;
+    const place = launch.sites[site];
+    const entry = (same) => [
+      link(same[0], idText(launch, unravel(same[0].item, launch.geometry.local_size))),
+      counts && timesOf(same) > 1 && h("span.hl-soft", {}, ` ×${commas(timesOf(same))}`),
+      " ",
+    ];
+    return h(
+      "div",
+      {},
+      `${capital(groupName(launch, group))} ${VERBS[place.kind]} it on ${lineName(place)}, `,
+      `in ${launch.words.item}${items.length > 1 ? "s" : ""} `,
+      items.slice(0, ITEMS_IN_A_ROW).map(entry),
+      items.length > ITEMS_IN_A_ROW && "…",
+    );
+  };
+  // The latest writers matter most, since what they left is what stays.
+  const rows = [...touchRows(writes.toReversed()), ...touchRows(all.filter(isRead))];
+  const rest = total - timesOf(rows.flatMap((items) => items.slice(0, ITEMS_IN_A_ROW).flat()));
+  const found = `: ${total ? counted(total, "access") : "no access"} in ${
+    partial ? "the recorded part of " : ""
+  }${scope}. `;
   return [
     h(
       "div",
       {},
-      h(
-        "b",
-        {},
-        h("code", {}, cellName(region, cell)),
-        `: ${total ? counted(total, "access") : "no access"} in ${scope}. `,
-      ),
+      h("b", {}, h("code", {}, cellName(region, cell)), found),
       before && h("span.hl-soft", {}, `It held ${before} before the launch.`),
+    ),
+    last && timesOf(writes) > 1 &&
+    h(
+      "div.hl-last-write",
+      {},
+      `The last ${partial ? "recorded " : ""}write is by `,
+      link(last, itemName(launch, last.group, last.item)),
+      `, on ${lineName(launch.sites[last.site])}.`,
     ),
     rows.map(row),
     rest > 0 && h("div.hl-soft", {}, `and ${commas(rest)} more`),

@@ -61,11 +61,7 @@ export class WorkItemsView {
     if (!stillWanted()) return;
     this.group = group;
     const history = lanes && historyOf(launch, group, lanes);
-    if (place.seek && history) {
-      const { site, region, cell } = place.seek;
-      const hit = ({ row, first, last }) => lanes.subject[row] === site && first <= cell && cell <= last;
-      place.step = history.accesses(place.item, region).find(hit)?.step ?? place.step;
-    }
+    if (place.seek && history) this.#seek(history);
     place.seek = null;
     const step = (place.step = clamp(place.step, 1, group.steps));
     const { states, places } = statesAt(launch, group, step);
@@ -98,6 +94,20 @@ export class WorkItemsView {
       ),
       h("span.hl-hint", {}, "Click a cell to see who touched it."),
     );
+  }
+
+  /** Goes to the chosen item's first access to a cell from one site, or to its last. */
+  #seek(history) {
+    const { place, problem } = this.app;
+    const { site, region, cell, last: latest } = place.seek;
+    const hits = history.accesses(place.item, region).filter(({ row, first, last, refused }) =>
+      history.lanes.subject[row] === site && first <= cell && cell <= last && !refused
+    );
+    place.step = hits.at(latest ? -1 : 0)?.step ?? history.lanes.steps;
+    if (!hits.length) fill(problem, "This happened after the part that could be recorded.");
+    else if (latest && !history.whole) {
+      fill(problem, "This is its last write in the part that could be recorded. It may write again later.");
+    }
   }
 
   async #showTouches(array, cell) {

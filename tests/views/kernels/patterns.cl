@@ -29,3 +29,17 @@ __kernel void collatz(__global int* steps) {
 __kernel void histogram(__global const int* data, __global int* bins) {
   atomic_inc(&bins[data[get_global_id(0)] % 4]);
 }
+
+__kernel void crowd(__global int* cell, __global int* out, int reads) {
+  int lid = get_local_id(0), sum = 0;
+  for (int k = 0; k < reads; k++)
+    sum += ((volatile __global int*)cell)[0];
+  barrier(CLK_GLOBAL_MEM_FENCE);
+  if (lid == 77)
+    for (int k = 1; k <= 3; k++)
+      ((volatile __global int*)cell)[0] = 128000 + 10 * k;
+  barrier(CLK_GLOBAL_MEM_FENCE);
+  for (int k = 0; k < reads; k++)
+    sum += ((volatile __global int*)cell)[0];
+  out[lid] = sum;
+}
