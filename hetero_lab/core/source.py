@@ -1,6 +1,6 @@
 """Kernel source text and places in it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 Language = Literal["opencl", "cuda", "sycl"]
@@ -29,9 +29,17 @@ class Location:
     """Empty for the source itself, otherwise the name of an included file."""
     line: int
     column: int = 0
+    calls: "tuple[HelperCall, ...]" = field(default=(), compare=False, repr=False, kw_only=True)
+    """In a helper, the calls that led here, from the kernel's own inwards. They do not tell places apart."""
 
     def __str__(self) -> str:
         return f"line {self.line} of {self.file}" if self.file else f"line {self.line}"
+
+
+@dataclass(frozen=True, slots=True)
+class HelperCall:
+    function: str
+    at: Location
 
 
 @dataclass(frozen=True)

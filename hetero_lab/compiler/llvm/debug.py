@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import re
+from dataclasses import replace
+from itertools import pairwise
 
 from hetero_lab.compiler.llvm.assembly import Assembly
 from hetero_lab.compiler.llvm.syntax import unescape
 from hetero_lab.compiler.places import Places
-from hetero_lab.core.source import Location
+from hetero_lab.core.source import HelperCall, Location
 
 _FIELD = re.compile(r'(\w+): ("[^"]*"|[^,)]*)')
 
@@ -44,16 +46,18 @@ class Debug:
         return self.places.locate(path, int(node.get("line", 0)))
 
     def location(self, reference: str | None) -> Location | None:
-        """The innermost place in the user's code, among the calls that an instruction was inlined through."""
+        """The innermost place in the user's code, with the user's calls that it was inlined through."""
         if reference is None:
             return None
         if reference not in self._locations:
-            found, node = None, self.node(reference)
-            while node and not found:
+            frames, node = [], self.node(reference)
+            while node:
                 path = self.node(self.node(node["scope"]).get("file")).get("filename", "")
-                found = self.places.locate(path, int(node["line"]), int(node.get("column", 0)))
+                if at := self.places.locate(path, int(node["line"]), int(node.get("column", 0))):
+                    frames.append((self.function_around(node).get("name", ""), at))
                 node = self.node(node.get("inlinedAt"))
-            self._locations[reference] = found
+            calls = [HelperCall(function, at) for (function, _), (_, at) in pairwise(frames)]
+            self._locations[reference] = replace(frames[0][1], calls=tuple(calls[::-1])) if frames else None
         return self._locations[reference]
 
     def function_around(self, node: Node) -> Node:
