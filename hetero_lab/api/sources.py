@@ -11,6 +11,7 @@ import numpy as np
 from hetero_lab import compiler
 from hetero_lab.core.diagnostics import CompileError
 from hetero_lab.core.source import Language
+from hetero_lab.core.text import NotText, source_text, with_newlines
 
 StrPath = str | os.PathLike[str]
 
@@ -56,7 +57,7 @@ def checked_defines(defines: Mapping[str, object]) -> tuple[tuple[str, str], ...
     for name, value in defines.items():
         if not isinstance(name, str) or not re.fullmatch(r"[A-Za-z_]\w*(\([\w ,.]*\))?", name):
             raise CompileError(f"{name!r} cannot be a macro's name. Use letters, digits and _, as in TILE.")
-        if re.search(r"[\r\n\0]", c_text(value)):
+        if re.search(r"[\n\0]", with_newlines(c_text(value))):
             raise CompileError(f"the value of the macro {name} must be one line.")
     return tuple((name, c_text(value)) for name, value in defines.items())
 
@@ -74,7 +75,8 @@ def checked_folders(folders: Iterable[StrPath] | StrPath) -> tuple[str, ...]:
 
 def read_source(path: Path) -> str:
     try:
-        # What is not UTF-8 is nearly always in a comment. Anywhere else the compiler points at it.
-        return path.read_text(encoding="utf-8-sig", errors="replace")
+        return source_text(path.read_bytes())
+    except NotText as error:
+        raise CompileError(f"{path} {error}.") from None
     except OSError as error:
         raise CompileError(f"{path} cannot be read: {error.strerror}.") from None

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from hetero_lab.core.errors import LaunchError
+from hetero_lab.core.text import decode, with_newlines
 from hetero_lab.devices.model import Delays, DeviceModel, Energy, Link, Rates
 
 FORMAT = 1
@@ -43,7 +44,7 @@ def find_model(name: str | PathLike[str]) -> DeviceModel:
             f"there is no device model or file {name!r}. The built-in models are: {', '.join(model_names())}."
         )
     try:
-        text = path.read_text(encoding="utf-8-sig")
+        text = with_newlines(decode(path.read_bytes()).text)
         data = tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
         # The line is quoted, since the fault may be a character that an editor does not show.
@@ -51,7 +52,7 @@ def find_model(name: str | PathLike[str]) -> DeviceModel:
         line = ": " + repr(text.split("\n")[int(number[1]) - 1]) if number else "."
         raise LaunchError(f"the device file {name} cannot be read as TOML. {error}{line}") from None
     except (OSError, ValueError) as error:
-        raise LaunchError(f"the device file {name} cannot be read as UTF-8 text: {error}") from None
+        raise LaunchError(f"the device file {name} cannot be read as text: {error}") from None
     return _from_file(data, path)
 
 

@@ -6,8 +6,9 @@ import unicodedata
 from hetero_lab.compiler.source.tokens import PROSE, only_code
 from hetero_lab.core.diagnostics import Diagnostic
 from hetero_lab.core.source import Listing, Location
+from hetero_lab.core.text import with_newlines
 
-_SPACES = r"\u00a0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000\x85"
+_SPACES = r"\u00a0\u1680\u2000-\u200a\u202f\u205f\u3000"
 _INVISIBLE = r"\u00ad\u200b-\u200f\u2060\ufeff"
 _ODD_BLANKS = re.compile(f"{PROSE}|(?P<space>[{_SPACES}])|(?P<invisible>[{_INVISIBLE}])")
 _NEVER_TEXT = re.compile(r"[\x00\ud800-\udfff]")
@@ -32,7 +33,7 @@ _MEANT = {
 
 def clean(text: str) -> str:
     """With LF line ends, and without the characters that look like a space or like nothing."""
-    text = re.sub(r"\r\n?", "\n", text)
+    text = with_newlines(text)
     if text.isascii():
         return text
     return _ODD_BLANKS.sub(

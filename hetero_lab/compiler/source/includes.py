@@ -17,6 +17,7 @@ from hetero_lab.compiler.source.characters import clean
 from hetero_lab.compiler.source.tokens import directives
 from hetero_lab.core.diagnostics import CompileError
 from hetero_lab.core.source import Listing, Source
+from hetero_lab.core.text import NotText, source_text
 
 FILE_NAME = re.compile(r'"([^"\n]+)"|<([^<>\n]+)>')
 _ASKS_FOR_FILE = re.compile(r"__has_(?:include|embed)\s*\(\s*(\S+)")
@@ -55,6 +56,13 @@ def _read(name: str, folders: list[Path]) -> bytes | None:
         except (OSError, ValueError, RuntimeError):  # not a possible name for a file, or a loop of links
             continue
     return None
+
+
+def _text(name: str, data: bytes) -> str:
+    try:
+        return source_text(data)
+    except NotText as error:
+        raise CompileError(f"{name} {error}") from None
 
 
 def _names(text: str) -> Iterator[str]:
@@ -102,7 +110,7 @@ def gather(source: Source) -> Bundle:
                     if directive == "embed":
                         embedded[name] = data
                     else:
-                        included[name] = clean(data.decode(errors="replace"))
+                        included[name] = clean(cells[name] if name in cells else _text(name, data))
                         waiting.append((name, included[name]))
                     break
             if len(included) + len(embedded) > limits.INCLUDED_FILES:
