@@ -114,7 +114,12 @@ def accesses(inspection: Inspection) -> tuple[Access, ...]:
     return tuple(sorted(found, key=lambda access: (access.file, access.line, access.site)))
 
 
-def worst_access(choices: tuple[Access, ...], line: int | None = None) -> Access | None:
+def worst_access(
+    choices: tuple[Access, ...], line: int | None = None, site: int | None = None
+) -> Access | None:
+    """The access at `site` if there is one, and otherwise the most wasteful of the line or of the kernel."""
+    if chosen := next((access for access in choices if access.site == site), None):
+        return chosen
     on_line = [access for access in choices if line is None or access.line == line]
     return max(on_line, key=lambda access: access.waste, default=None)
 

@@ -6,6 +6,7 @@ an entry in `VIEWS` in widgets/static/app.js.
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Protocol
 
 from markupsafe import Markup
 
@@ -23,26 +24,31 @@ from hetero_lab.views.timeline_picture import draw_timeline
 from hetero_lab.views.work_items_picture import draw_work_items
 
 
+class _Still(Protocol):
+    def __call__(self, playback: Playback, line: int | None, site: int | None = None) -> Markup:
+        """A picture of a group, and perhaps of one line or one of its accesses."""
+
+
 @dataclass(frozen=True)
 class Tab:
     title: str
     """May name the fields of `Words`, in braces."""
     panel: Callable[[Inspection], Markup] | None = None
     """The whole tab, if it is plain HTML."""
-    still: Callable[[Playback, int | None], Markup] | None = None
-    """Otherwise, what stands in for it without a running notebook, given a group and perhaps a line."""
+    still: _Still | None = None
+    """Otherwise, what stands in for it without a running notebook."""
 
 
 def _captioned(caption: str, svg: Markup, *more: Markup) -> Markup:
     return tag("p", caption, class_="hl-verdict") + Markup().join(more) + as_image(svg, caption)
 
 
-def _still_work_items(playback: Playback, line: int | None) -> Markup:
+def _still_work_items(playback: Playback, line: int | None, site: int | None = None) -> Markup:
     return _captioned(*draw_work_items(playback))
 
 
-def _still_memory(playback: Playback, line: int | None) -> Markup:
-    access = worst_access(accesses(playback.inspection), line)
+def _still_memory(playback: Playback, line: int | None, site: int | None = None) -> Markup:
+    access = worst_access(accesses(playback.inspection), line, site)
     if access is None:
         return tag("p", "This kernel does not touch memory.", class_="hl-note")
     group = text.group_name(playback.inspection, playback.trace.group)
@@ -58,7 +64,7 @@ def _still_memory(playback: Playback, line: int | None) -> Markup:
     )
 
 
-def _still_timeline(playback: Playback, line: int | None) -> Markup:
+def _still_timeline(playback: Playback, line: int | None, site: int | None = None) -> Markup:
     if opens_on_grid(playback.inspection):
         grid = GridPicture(playback.inspection, playback.inspection.replay.grid())
         return _captioned(grid.sentence, grid.draw()) + tag("p", grid.note, class_="hl-note")

@@ -42,11 +42,13 @@ class View:
         group: int | tuple[int, ...] = 0,
         launch: int = 0,
         line: int | None = None,
+        site: int | None = None,
     ) -> None:
+        """`site` chooses among the accesses of a line."""
         self._answers, self._tab, self._line = Answers(job), tab, line
         self._launch = _launch_index(job, launch)
         self._group = _group_index(job, job.launches[self._launch], group)
-        self._site = None if line is None else self._site_on(line)
+        self._site = None if line is None and site is None else self._site_on(line, site)
 
     def save(self, path: str | PathLike[str]) -> Path:
         """Writes one self-contained, interactive HTML page."""
@@ -93,14 +95,17 @@ class View:
             if tab.panel:
                 return styled(top + tab.panel(inspection), "profile")
             assert tab.still is not None
-            return styled(top + tab.still(self._answers.playback(self._launch, self._group), self._line))
+            playback = self._answers.playback(self._launch, self._group)
+            return styled(top + tab.still(playback, self._line, self._site))
         except HeteroLabError as error:
             return styled(top + tag("p", text.sentence(str(error)), class_="hl-note"))
 
-    def _site_on(self, line: int) -> int:
+    def _site_on(self, line: int | None, site: int | None) -> int | None:
         choices = accesses(self._answers.inspection(self._launch))
-        if access := worst_access(choices, line):
+        if access := worst_access(choices, line, site):
             return access.site
+        if line is None:
+            return None
         lines = sorted({access.line for access in choices})
         hint = f"try line {' or '.join(map(str, lines[:8]))}" if lines else "no line of this kernel does"
         raise HeteroLabError(f"line {line!r} does not touch memory: {hint}")

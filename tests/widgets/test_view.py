@@ -9,6 +9,7 @@ import pytest
 
 import hetero_lab as hl
 from hetero_lab.core.errors import HeteroLabError, SnapshotGone
+from hetero_lab.widgets import View
 from tests.support.cells import complaints, execute
 from tests.views import launches
 from tests.views.unpack import ask
@@ -34,6 +35,14 @@ def test_a_wrong_choice_names_one_that_works(call, message, tmp_path, monkeypatc
     with pytest.raises(HeteroLabError, match=message):
         call(launches.transpose("tiled"))
     assert not list(tmp_path.iterdir())
+
+
+def test_a_view_opens_at_the_chosen_access_of_a_line(tmp_path):
+    run = launches.gather(2)
+    sites = {access["label"]: access["site"] for access in ask(run, "launch", 0)["accesses"]}
+    for site, verdict in ((sites["store out"], "4 sectors written"), (999, "8 sectors fetched")):
+        page = View(run._job, "memory", line=3, site=site).save(tmp_path / "run.html").read_text("utf-8")
+        assert verdict in re.search(r'<img [^>]*alt="(.*?)"', page)[1]
 
 
 def test_a_full_disk_leaves_an_older_page_whole(tmp_path, monkeypatch):
