@@ -1,6 +1,6 @@
 """Each language's own terms, for text that a student reads."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from hetero_lab.core.source import Language
 from hetero_lab.core.types import Space
@@ -24,6 +24,11 @@ class Words:
 
     def memory(self, space: Space) -> str:
         return f"{ {'local': self.local, 'private': self.private}.get(space, space) } memory"
+
+    def with_item_named(self, name: str) -> "Words":
+        """For a SYCL kernel that does not call its nd_item `it`."""
+        barriers = ("local_barrier", "global_barrier", "warp_barrier")
+        return replace(self, **{each: getattr(self, each).replace("(it.", f"({name}.") for each in barriers})
 
 
 _WORDS: dict[Language, Words] = {

@@ -1,6 +1,7 @@
 """Puts the simulator's faults into words: one finding for each place, in the kernel's own names."""
 
-from hetero_lab.analysis.findings import accesses, races, values, waiting
+from hetero_lab.analysis.findings import accesses, precision, races, sharing, values, waiting
+from hetero_lab.analysis.findings.causes import causes_first
 from hetero_lab.analysis.findings.scene import Scene
 from hetero_lab.compiler import ir
 from hetero_lab.core.findings import Finding
@@ -8,7 +9,7 @@ from hetero_lab.core.launch import Launch
 from hetero_lab.devices import DeviceModel
 from hetero_lab.simulator import Outcome
 
-# Causes come before their likely effects.
+# Where nothing links two findings, the likelier cause comes first.
 _RULES = (
     waiting.step_limit,
     waiting.deadlock,
@@ -19,15 +20,21 @@ _RULES = (
     accesses.private_atomics,
     waiting.divergent_barriers,
     waiting.wrong_masks,
+    accesses.overlaid_arrays,
     races.data_races,
     values.divisions_by_zero,
     values.idle_lanes,
     values.uninitialised,
+    sharing.repeated_groups,
+    precision.double_arithmetic,
 )
 
 
 def explain(outcome: Outcome, kernel: ir.Kernel, launch: Launch, model: DeviceModel) -> tuple[Finding, ...]:
-    """Errors come first."""
+    """Errors come first, and each cause before its effects.
+
+    Remedies are tried out on copies of the launch's buffers, so those should hold what the launch began with.
+    """
     scene = Scene(outcome, kernel, launch, model)
-    findings = (finding for rule in _RULES for finding in rule(scene))
-    return tuple(sorted(findings, key=lambda finding: finding.severity != "error"))
+    findings = [finding for rule in _RULES for finding in rule(scene)]
+    return tuple(map(scene.with_calls, causes_first(scene, findings)))

@@ -2,10 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import permutations
 
+from hetero_lab.analysis.findings.overruns import Overrun
 from hetero_lab.analysis.findings.scene import Scene, cell, counted, declared_shape
 from hetero_lab.core.counters import Region
 from hetero_lab.core.findings import Evidence, Finding
+from hetero_lab.core.launch import NullArgument
 from hetero_lab.core.trace import POINTER_BITS
 from hetero_lab.simulator import Fault
 
@@ -40,55 +43,18 @@ def _extent(region: Region, before_start: bool) -> str:
     return f"{region.name} has {size}{'' if before_start else last}."
 
 
-def _remedy(scene: Scene, fault: Fault, region: Region, times: int) -> str:
-    geometry, say, allocations = scene.launch.geometry, scene.say, scene.kernel.allocations
-    count, index = region.nbytes // max(region.element.size, 1), fault.offset // max(region.element.size, 1)
-    assert fault.region is not None
-    if fault.region < len(allocations) and allocations[fault.region].size is None:
-        # Only the first fault is known, and such arrays nearly always hold a few elements for each item.
-        enough = (max(index, 0) // geometry.group_size + 1) * geometry.group_size * region.element.size
-        return (
-            f"Its size comes from the launch, which gave shared_bytes={region.nbytes}. "
-            f"That counts bytes, not elements: try shared_bytes={enough}."
-        )
-    if index < 0:
-        return f"The index is negative. Skip or clamp the {say.item}s at the edge."
-    if 2**31 <= index < 2**32:
-        return f"The index looks like {index - 2**32} in an unsigned type. Use int, and guard the edge."
-    if region.space == "global" and count <= index == fault.group * geometry.group_size + fault.item:
-        if times == 1 and index == count < geometry.item_count - 1:
-            return (
-                f"The guard lets one {say.item} too many through. Look for <= where < was meant, and check "
-                "the size that it is compared with."
-            )
-        return (
-            f"The launch has {counted(geometry.item_count, say.item)}, which is more than that. "
-            "Guard the access, as in `if (i < n)`."
-        )
-    if region.space == "local" and count < geometry.group_size:
-        return (
-            f"The {say.group} has {counted(geometry.group_size, say.item)}. Make the array larger, or the "
-            f"{say.group} smaller."
-        )
-    if region.space == "local" and index >= geometry.group_size and fault.group:
-        local = "threadIdx" if scene.cuda else "get_local_id"
-        return (
-            f"Each {say.group} has its own {region.name}, so index it from {local}, not from the global "
-            "index."
-        )
-    if index == count:
-        return "The index is one past the end. Look for <= where < was meant, or a neighbour with no guard."
-    return "Check the index, and the sizes that it is computed from."
-
-
 def _stray_pointer(scene: Scene, fault: Fault, count: int) -> Finding:
     null = fault.values[0] >> POINTER_BITS == 0
     what = "a null pointer" if null else "a pointer that leads to no array"
-    advice = (
-        "Pass an array for it, or test the pointer before using it."
-        if null
-        else "A pointer must come from an argument or a variable of this launch, not from a number."
-    )
+    advice = "A pointer must come from an argument or a variable of this launch, not from a number."
+    if null:
+        given = zip(scene.kernel.signature.parameters, scene.launch.arguments, strict=True)
+        nones = " and ".join(p.name for p, argument in given if isinstance(argument, NullArgument))
+        advice = (
+            f"The launch gave None for {nones}. Pass an array, or test the pointer before using it."
+            if nones
+            else "Point it at an array first, or test it before using it."
+        )
     evidence = (scene.did(fault, f"{scene.verb(fault.site)} through {what}"),)
     return Finding(
         "out-of-bounds", "error", f"access through {what}", scene.at(fault.site), evidence, advice, count
@@ -109,7 +75,7 @@ def out_of_bounds(scene: Scene) -> Iterator[Finding]:
             f"out-of-bounds {action} {region.name}",
             scene.at(fault.site),
             (_access(scene, fault, region),),
-            f"{_extent(region, fault.offset < 0)} {_remedy(scene, fault, region, scene.times(faults))}",
+            f"{_extent(region, fault.offset < 0)} {Overrun(scene, fault, scene.times(faults)).remedy()}",
             scene.times(faults),
         )
 
@@ -122,6 +88,8 @@ def misaligned(scene: Scene) -> Iterator[Finding]:
         region, align = scene.regions[fault.region], scene.outcome.sites[fault.site].align
         step = align // max(region.element.size, 1)
         start = f"Start at an index that is a multiple of {step}" if step > 1 else "Check the pointer's cast"
+        if region.address % align and not fault.offset % align:
+            start = f"The array passed as {region.name} is a slice that starts there. Pass a copy of it"
         other = "access the elements one by one" if scene.cuda or scene.sycl else "use vloadn and vstoren"
         yield Finding(
             "misaligned",
@@ -174,3 +142,53 @@ def read_only_writes(scene: Scene) -> Iterator[Finding]:
             advice,
             scene.times(faults),
         )
+
+
+def overlaid_arrays(scene: Scene) -> Iterator[Finding]:
+    """Two `extern __shared__` arrays, where one is read after the other has been written over it."""
+    dynamic = [index for index, allocation in enumerate(scene.kernel.allocations) if allocation.size is None]
+    for kept, other in permutations(dynamic, 2):
+        if _side_by_side(scene, kept, other) and (sites := _overwritten(scene, kept, other)):
+            first, second = (scene.regions[index] for index in sorted((kept, other)))
+            name, over = scene.regions[kept].name, scene.regions[other].name
+            texts = f"{name} is written", f"{over} is written over it", f"{name} is read"
+            regions = kept, other, kept
+            yield Finding(
+                "aliased-shared",
+                "warning",
+                f"{first.name} and {second.name} are the same memory",
+                scene.at(sites[1]),
+                tuple(
+                    replace(scene.quote(text, scene.at(site)), _site=site, _region=region)
+                    for text, site, region in zip(texts, sites, regions, strict=True)
+                ),
+                "Every extern __shared__ array starts at the same address. Declare only one, and point the "
+                f"other past its n elements: `{second.element.name}* {second.name} = ({second.element.name}*)"
+                f"({first.name} + n);`. Let shared_bytes cover both, with the larger type first.",
+            )
+            return
+
+
+def _side_by_side(scene: Scene, one: int, other: int) -> bool:
+    """A helper that declares the memory again, under a name of its own, means to share it."""
+    places = sorted(filter(None, (scene.kernel.allocations[index].location for index in (one, other))))
+    if len(places) < 2 or places[0].file != places[1].file:
+        return False
+    lines = scene.kernel.listing.lines(places[0].file)
+    return not any("}" in lines[number] for number in range(places[0].line, places[1].line))
+
+
+def _overwritten(scene: Scene, kept: int, other: int) -> tuple[int, int, int] | None:
+    """The sites that write one array, write the other, and then read the first."""
+    spans = [scene.regions[index].written or (0, 0) for index in (kept, other)]
+    if max(start for start, _ in spans) >= min(end for _, end in spans):
+        return None
+    written = over = None
+    for index, site in enumerate(scene.outcome.profile.sites):
+        if site.regions == (kept,) and site.kind == "store":
+            written, over = index, None
+        elif site.regions == (other,) and site.kind != "load":
+            over = index
+        elif site.regions == (kept,) and written is not None and over is not None:
+            return written, over, index
+    return None

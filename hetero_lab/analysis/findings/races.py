@@ -3,7 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from hetero_lab.analysis.findings.barriers import Barriers
+from hetero_lab.analysis.findings.fences import Handover, missing_fence
 from hetero_lab.analysis.findings.scene import Scene, cell
+from hetero_lab.analysis.findings.sharing import shared_index
 from hetero_lab.compiler import ir
 from hetero_lab.core.counters import Region
 from hetero_lab.core.findings import Evidence, Finding
@@ -11,17 +14,24 @@ from hetero_lab.core.source import Location
 from hetero_lab.simulator import Fault
 
 # The example shown is the hardest to mend, so that its remedy covers the others.
-_REASONS = ("across_groups", "scope", "fence_flag", "in_group", "in_warp", "no_acquire", "same_value")
+_REASONS = (
+    *("across_groups", "scope", "no_release", "narrow_release", "fence_flag", "in_group", "in_warp"),
+    *("no_acquire", "no_relay", "no_acquire_nearby", "same_value"),
+)
+_TITLES = {
+    "same_value": "repeated write to",
+    **dict.fromkeys(("no_acquire", "no_acquire_nearby", "no_relay"), "missing fence before the use of"),
+}
 _NEAR_LINES = 2
 """A read that is further from an atomic is more likely another phase of the kernel, which lacks a barrier."""
 
 
 def is_error(scene: Scene, fault: Fault) -> bool:
-    """Code from before C11 atomics often has no fence on the reader's side, and that is only a warning."""
-    if fault.reason == "no_acquire":
+    """Code from before C11 atomics often passes a signal on with no fence, and that is only a warning."""
+    if fault.reason == "no_relay":
         atomics = (site.instruction for site in scene.outcome.sites)
         return any(isinstance(atomic, ir.Atomic) and atomic.order != "relaxed" for atomic in atomics)
-    return fault.reason != "same_value"
+    return fault.reason not in ("same_value", "no_acquire_nearby")
 
 
 def _region(scene: Scene, fault: Fault) -> Region:
@@ -54,52 +64,80 @@ def _sides(scene: Scene, fault: Fault) -> tuple[Evidence, Evidence]:
     )
 
 
-def _lines(first: Location, last: Location) -> str:
-    return f"{first} and {last}" if first.file or last.file else f"lines {first.line} and {last.line}"
+def _has_barrier(scene: Scene, first: Location | None = None, last: Location | None = None) -> bool:
+    return any(
+        isinstance(site.instruction, ir.Barrier)
+        and site.instruction.scope != "warp"
+        and not (first and last and not first < site.location < last)
+        for site in scene.outcome.sites
+    )
 
 
-def _barriers(scene: Scene) -> list[Location]:
-    sites = scene.outcome.sites
-    return [
-        site.location
-        for site in sites
-        if isinstance(site.instruction, ir.Barrier) and site.instruction.scope != "warp"
-    ]
+def _with_itself(scene: Scene, faults: list[Fault]) -> list[Fault]:
+    """Where several items write one cell from one place."""
+    own = (f for f in faults if scene.instruction(f.site) is scene.instruction(f.other_site))
+    return [fault for fault in own if isinstance(scene.instruction(fault.site), ir.Store)]
 
 
-def _writes(scene: Scene, site: int | None) -> bool:
-    return not scene.verb(site).endswith("reads")
+def _updates(scene: Scene, store: Fault) -> bool:
+    """Whether what a store writes is computed from what the same cell held."""
+    access = scene.instruction(store.site)
+    assert isinstance(access, ir.Store)
+    address = scene.indices.sum_of(access.address)
+    reads = {id(made) for made in scene.control.sources(access.values) if isinstance(made, ir.Load)}
+    return any(
+        id(info.instruction) in reads
+        and store.region in site.regions
+        and (
+            scene.indices.sum_of(scene.access(index).address) == address
+            or scene.line(index) == scene.line(store.site)
+        )
+        for index, (info, site) in enumerate(
+            zip(scene.outcome.sites, scene.outcome.profile.sites, strict=True)
+        )
+    )
 
 
-def _many_writers(scene: Scene, faults: list[Fault]) -> str | None:
-    """The remedy where items write one cell from one line, which no barrier can mend."""
-    if not any(
-        scene.line(f.site) == scene.line(f.other_site)
-        and _writes(scene, f.site)
-        and _writes(scene, f.other_site)
-        for f in faults
-    ):
-        return None
-    say = scene.say
-    if all(_writes(scene, fault.site) and _writes(scene, fault.other_site) for fault in faults):
+def _many_writers(scene: Scene, own: list[Fault]) -> str:
+    say, updates = scene.say, _updates(scene, own[0])
+    if found := shared_index(scene, own, updates):
+        return found
+    if updates:
         return (
-            f"Whichever writes last wins. Give each {say.item} a cell of its own, or let only one of them "
-            "write."
+            "Both can read the old value before either writes, and then an update is lost. "
+            f"Use an atomic such as {say.atomic_add}, or give each {say.item} a cell of its own."
+        )
+    if all(fault.reason == "same_value" for fault in own):
+        return _same_value(scene, own[0])
+    return (
+        f"Whichever writes last wins. Give each {say.item} a cell of its own, or let only one of them write. "
+        "To combine their values, use an atomic."
+    )
+
+
+def _same_value(scene: Scene, fault: Fault) -> str:
+    if scene.stores_constant(fault.site) and scene.stores_constant(fault.other_site):
+        return (
+            "Both write the same constant, so their order makes no difference. If they are meant to share "
+            "this cell, one write is enough. If not, check the index."
         )
     return (
-        f"Both can read the old value before either writes, and then an update is lost. "
-        f"Use an atomic such as {say.atomic_add}, or give each {say.item} a cell of its own."
+        "With these inputs both write the same value. If that is always so, it is enough for one "
+        f"{scene.say.item} to write it. If not, whichever writes last wins: give each a cell of its own, or "
+        "combine their values with an atomic."
     )
 
 
 def _read_before_atomic(scene: Scene, fault: Fault) -> str | None:
     """The remedy where a plain read leads straight to an atomic, as in `if (t > a[0]) atomicMax(a, t)`."""
-    read, update = sorted((fault.site, fault.other_site), key=scene.at)
+    read, update = sorted((fault.site, fault.other_site), key=scene.point)
     atomic, first, last = scene.instruction(update), scene.at(read), scene.at(update)
-    if not (isinstance(scene.instruction(read), ir.Load) and isinstance(atomic, ir.Atomic)):
+    if not (isinstance(load := scene.instruction(read), ir.Load) and isinstance(atomic, ir.Atomic)):
         return None
     near = first.file == last.file and last.line - first.line <= _NEAR_LINES
-    if not near or any(first < at < last for at in _barriers(scene)):
+    same_cell = scene.indices.sum_of(load.address) == scene.indices.sum_of(atomic.address)
+    from_data = any(isinstance(made, ir.Load) for made in scene.control.sources([load.address]))
+    if not near or not (same_cell or from_data) or _has_barrier(scene, first, last):
         return None
     text = "An atomic protects only against other atomics, so the plain read may see an old value."
     if atomic.operation.endswith(("min", "max")):
@@ -109,92 +147,96 @@ def _read_before_atomic(scene: Scene, fault: Fault) -> str | None:
     return f"{text} Leave out the read, and use the old value that the atomic returns."
 
 
-def _within_group(scene: Scene, fault: Fault) -> str:
+def _wrong_flags(scene: Scene, fault: Fault) -> str:
+    say, memory = scene.say, scene.say.memory(_region(scene, fault).space)
+    both = say.local_barrier if scene.sycl else "barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)"
+    return f"The barrier between them does not cover {memory}. Write it as {both}."
+
+
+def _within_group(scene: Scene, fault: Fault, barriers: Barriers) -> str:
     say = scene.say
-    barrier = say.local_barrier if _region(scene, fault).space == "local" else say.global_barrier
-    first, last = sorted((scene.line(fault.site), scene.line(fault.other_site)))
-    between = [at for at in _barriers(scene) if first < at < last]
-    if "async_work_group" in scene.code(first):
-        wait = "wait() on its event" if scene.sycl else "wait_group_events"
-        return f"The copy may still be running. Call {wait} before touching what it copies."
-    if fault.reason == "fence_flag":
+    if not scene.can_wait_in(""):
         return (
-            f"The barrier between them does not cover {say.memory(_region(scene, fault).space)}. Use "
-            f"{barrier}, or both flags joined by |."
+            "Nothing orders these two, and a kernel needs an nd_item to call a barrier. Write the results to "
+            "another array, or split the kernel into two launches."
         )
     if fault.reason == "in_warp" and getattr(scene.instruction(fault.site), "volatile", False):
         return (
             "A warp does not run in lockstep on this device, so volatile does not order its lanes. "
-            f"Read into a variable, call {say.warp_barrier}, write, and call it again."
+            f"Read into a variable, call {say.warp_barrier}, write, and call it again. Every lane of the "
+            "warp must reach both calls."
         )
-    if first == last:
-        remedy = (
-            f"Read into a variable, call {barrier}, and then write. "
-            f"In a loop, end each round with {barrier} too."
-        )
-    elif between:
-        remedy = (
-            "If they are in a loop, the next round can overtake this one: "
-            f"put another {barrier} after {last}."
-        )
-    else:
-        remedy = f"Put {barrier} between {_lines(first, last)}."
-    return f"Nothing orders these two. {remedy}"
+    return f"Nothing orders these two. {barriers.rearranged()}"
 
 
 def _across_groups(scene: Scene, fault: Fault) -> str:
-    say, sites = scene.say, scene.outcome.sites
-    lines = scene.line(fault.site), scene.line(fault.other_site)
-    signals = [
-        scene.line(index)
-        for index, site in enumerate(sites)
-        if isinstance(site.instruction, ir.Atomic) or site.kind == "loop"
-    ]
+    say = scene.say
     text = f"They are in different {say.group}s, which run in any order."
-    if any(site.kind == "loop" and scene.line(index) in lines for index, site in enumerate(sites)):
-        return f"{text} Read and write a flag with atomics, or the wait may never see it change."
-    if _barriers(scene):
+    if _has_barrier(scene):
         text += f" A barrier cannot help: it waits only for the {say.item}s of its own {say.group}."
-    if set(signals) - set(lines):
+    first, second = sorted((fault.site, fault.other_site), key=scene.point)
+    if isinstance(scene.instruction(first), ir.Store) and isinstance(scene.instruction(second), ir.Atomic):
         return (
-            f"{text} If a flag or a lock is meant to order them, call {say.device_fence} after {lines[1]}, "
-            "before the flag is set or the lock is released. Otherwise split the kernel into two launches."
+            f"{text} Give {_region(scene, fault).name} its first values in Python, or in an earlier launch."
         )
+    if scene.writes(first):
+        return f"{text} If one needs the other's result, split the kernel into two launches."
     return f"{text} Write the results to another array, or split the kernel into two launches."
 
 
-def _advice(scene: Scene, fault: Fault, faults: list[Fault]) -> str:
-    say = scene.say
-    if fault.reason == "same_value":
-        return (
-            "Both write the same value, so the result is right in practice. It is enough for one "
-            f"{say.item} to write it."
-        )
-    if fault.reason == "no_acquire":
-        return (
-            f"The {say.item} waited for the other, but may still be served old data from its cache. "
-            f"Call {say.device_fence} between the wait and {scene.line(fault.site)}, "
-            "or wait with an acquiring atomic."
-        )
+def _special(scene: Scene, fault: Fault) -> str | None:
+    """Where the kind of race, or of access, settles the remedy."""
+    lines = scene.line(fault.site), scene.line(fault.other_site)
+    if fenceless := missing_fence(scene, fault):
+        return fenceless
     if fault.reason == "scope":
         scope = "scope sycl::memory_scope::device" if scene.sycl else "scope memory_scope_device"
         return (
             "An atomic is atomic only within its scope, and these two are further apart. Use the "
             f"{'plain form, without _block' if scene.cuda else scope}."
         )
-    kinds = [type(scene.instruction(site)) for site in (fault.site, fault.other_site)]
-    mixed = " An atomic protects only against other atomics." if ir.Atomic in kinds else ""
-    locks = any(site.kind == "loop" for site in scene.outcome.sites)
-    if writers := _many_writers(scene, faults):
-        fence = (
-            f" Under a lock, call {say.device_fence} after taking it and before releasing it."
-            if locks
-            else ""
-        )
-        return writers + fence
+    if fault.reason != "across_groups" and "async_work_group" in scene.code(min(lines)):
+        wait = "wait() on its event" if scene.sycl else "wait_group_events"
+        return f"The copy may still be running. Call {wait} before touching what it copies."
+    if fault.reason == "fence_flag":
+        return _wrong_flags(scene, fault)
+    spins = (scene.line(index) for index, site in enumerate(scene.outcome.sites) if site.kind == "loop")
+    reads = [scene.line(site) for site in (fault.site, fault.other_site) if not scene.writes(site)]
+    if not set(spins).isdisjoint(reads) and lines[0] != lines[1]:
+        return "Read and write a flag with atomics, or the wait may never see it change."
+    return None
+
+
+def _advice(scene: Scene, fault: Fault, faults: list[Fault]) -> str:
+    if special := _special(scene, fault):
+        return special
+    own, barriers = _with_itself(scene, faults), Barriers(scene, fault, faults)
+    if fault.reason == "same_value":
+        return _many_writers(scene, own) if own else _same_value(scene, fault)
     if remedy := _read_before_atomic(scene, fault):
         return remedy
-    return (_across_groups if fault.reason == "across_groups" else _within_group)(scene, fault) + mixed
+    in_group, handover = all(each.group == each.other_group for each in faults), Handover(scene, fault)
+    apart = f"They are in different {scene.say.group}s, which run in any order."
+    unordered = "Nothing orders these two." if in_group else apart
+    lockstep = fault.reason == "in_warp" and getattr(scene.instruction(fault.site), "volatile", False)
+    if untaken := handover.untaken_lock():
+        return f"{unordered} {untaken}"
+    if in_group and not lockstep and not (own and handover) and (placed := barriers.placed()):
+        return f"{unordered} {placed}{_mixed(scene, fault)}"
+    if handover:
+        return f"{unordered} {handover.advice()}"
+    if own:
+        return _many_writers(scene, own)
+    remedy = _within_group(scene, fault, barriers) if in_group else _across_groups(scene, fault)
+    return remedy + _mixed(scene, fault)
+
+
+def _mixed(scene: Scene, fault: Fault) -> str:
+    sides = [scene.access(site) for site in (fault.site, fault.other_site)]
+    if not any(isinstance(side, ir.Atomic) for side in sides):
+        return ""
+    volatile = any(getattr(side, "volatile", False) for side in sides)
+    return f" An atomic protects only against other atomics{', and volatile does not make one' * volatile}."
 
 
 def data_races(scene: Scene) -> Iterator[Finding]:
@@ -208,11 +250,15 @@ def data_races(scene: Scene) -> Iterator[Finding]:
         name, advice = _region(scene, fault).name, _advice(scene, fault, faults)
         if second._region is not None and second._region != first._region:
             advice = f"{name} and {scene.regions[second._region].name} are the same memory. {advice}"
-        titles = {"same_value": "repeated write to", "no_acquire": "missing fence before the use of"}
+        if (seed := getattr(fault, "seed", None)) is not None:
+            advice += (
+                ' In this run they happened to take turns. Launch with schedule="contended", '
+                f"seed={seed} to see an order in which they do not."
+            )
         yield Finding(
             "data-race",
             "error" if is_error(scene, fault) else "warning",
-            f"{titles.get(fault.reason, 'data race on')} {name}",
+            f"{_TITLES.get(fault.reason, 'data race on')} {name}",
             max(scene.at(fault.site), scene.at(fault.other_site)),
             (first, second),
             advice,

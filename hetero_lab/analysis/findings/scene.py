@@ -1,13 +1,18 @@
 """Names the things that a fault points at: work-items, cells and source lines."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import replace
+from functools import cached_property
 
+from hetero_lab.analysis.findings.control import Control, Point
+from hetero_lab.analysis.findings.indices import Index, Indices, Part
+from hetero_lab.analysis.findings.statements import Statements, frames
 from hetero_lab.compiler import ir
 from hetero_lab.core import types
 from hetero_lab.core.counters import Region
-from hetero_lab.core.findings import Evidence
+from hetero_lab.core.findings import Evidence, Finding
 from hetero_lab.core.launch import Launch, Triple
 from hetero_lab.core.source import Location
 from hetero_lab.core.words import words
@@ -58,8 +63,31 @@ class Scene:
         self.model = model
         self.cuda = kernel.signature.language == "cuda"
         self.sycl = kernel.signature.language == "sycl"
-        self.say = words(kernel.signature.language)
         self.regions = outcome.profile.regions
+        self.trials = 0
+        """How often a remedy has been tried out."""
+        indices = (v for v in kernel.variables if re.match(r"(const )?sycl::(nd_item|item|id)<", v.type.name))
+        self._it = next((v.name for v in indices if self.sycl), "it")
+        self.say = words(kernel.signature.language).with_item_named(self._it)
+
+    @cached_property
+    def control(self) -> Control:
+        return Control(self.kernel, self.launch.geometry)
+
+    @cached_property
+    def indices(self) -> Indices:
+        return Indices(self.kernel, self.launch, self.control, self.model.warp_width)
+
+    @cached_property
+    def statements(self) -> Statements:
+        return Statements(self.kernel, self.control)
+
+    def can_wait_in(self, helper: str) -> bool:
+        """Whether a barrier can be written in a helper, or with "" in the kernel. SYCL needs an nd_item."""
+        if not self.sycl or not helper:
+            return not self.sycl or (self.kernel.signature.index or ("",))[0] == "nd_item"
+        own = (v for v in self.kernel.variables if v.function == helper and v.name == self._it)
+        return any("nd_item" in variable.type.name for variable in own)
 
     def faults(self, kind: str) -> list[Fault]:
         return [fault for fault in self.outcome.faults if fault.kind == kind]
@@ -83,6 +111,65 @@ class Scene:
 
     def instruction(self, site: int | None) -> ir.Instruction | None:
         return None if site is None else self.outcome.sites[site].instruction
+
+    def access(self, site: int | None) -> ir.Load | ir.Store | ir.Atomic:
+        instruction = self.instruction(site)
+        assert isinstance(instruction, ir.Load | ir.Store | ir.Atomic)
+        return instruction
+
+    def point(self, site: int | None) -> Point:
+        return self.control.point(self.access(site))
+
+    def writes(self, site: int | None) -> bool:
+        return not self.verb(site).endswith("reads")
+
+    def stores_constant(self, site: int | None) -> bool:
+        store = self.instruction(site)
+        return isinstance(store, ir.Store) and all(isinstance(value, ir.Constant) for value in store.values)
+
+    def index(self, fault: Fault) -> Index | None:
+        assert fault.region is not None
+        return self.indices.index(self.access(fault.site), self.regions[fault.region].element.size)
+
+    def axis(self, axis: int) -> str:
+        return "xyz"[axis] if self.cuda else f"dimension {self._dimension(axis)}"
+
+    def _dimension(self, axis: int) -> int:
+        return self.launch.geometry.dimensions - 1 - axis if self.sycl else axis
+
+    def id(self, what: str, axis: int) -> str:
+        """The source for "local_id", "group_id" or "global_id"."""
+        if self.cuda:
+            whole = "blockIdx.{0} * blockDim.{0} + threadIdx.{0}"
+            return {"local_id": "threadIdx.{}", "group_id": "blockIdx.{}"}.get(what, whole).format(
+                "xyz"[axis]
+            )
+        if not self.sycl:
+            return f"get_{what}({axis})"
+        if not self.can_wait_in(""):
+            return f"{self._it}[{self._dimension(axis)}]"
+        return f"{self._it}.get_{what.replace('group_id', 'group')}({self._dimension(axis)})"
+
+    def name(self, part: Part) -> str | None:
+        """What the source calls a part of an index, if anything."""
+        if variable := self.indices.variable(part.terms):
+            return variable
+        for axis in range(3):
+            if part.terms == self.indices.global_id(axis).terms:
+                return self.id("global_id", axis)
+        return self.id(*min(part.ids)) if [factor for _, factor in part.terms] == [1] and part.ids else None
+
+    def formula(self, index: Index | None) -> str:
+        assert index is not None
+        terms = [(index.constant, "")] * bool(index.constant)
+        for part in index.parts:
+            name = self.name(part) or "..."
+            terms.insert(0, (part.step, f"({name})" if " " in name and part.step != 1 else name))
+        text = ""
+        for number, name in sorted(terms, key=lambda term: term[0] < 0):
+            product = name if name and abs(number) == 1 else f"{name} * {abs(number)}".removeprefix(" * ")
+            text += f" {'-' if number < 0 else '+'} {product}"
+        return text.removeprefix(" +").strip() or "0"
 
     def at(self, site: int | None) -> Location:
         return self.kernel.signature.location if site is None else self.outcome.sites[site].location
@@ -134,3 +221,22 @@ class Scene:
         text = f"{self.item(fault.other_group, fault.other_item)} {text}"
         row = Evidence(text) if fault.other_site is None else self.quote(text, self.at(fault.other_site))
         return replace(row, group=fault.other_group, item=fault.other_item, _site=fault.other_site)
+
+    def with_calls(self, finding: Finding) -> Finding:
+        """With a row for each call that led to a row in a helper, from the innermost outwards."""
+        rows: dict[tuple[Location, ...], Evidence] = {}
+        chains = {
+            tuple(frames(row.location)[:-1])
+            for row in finding.evidence
+            if row.location and row.item is not None
+        }
+        for row in finding.evidence:
+            calls = row.location.calls if row.location else ()
+            for depth in range(len(calls), 0, -1):
+                function = calls[depth - 1].function.replace("operator()", "the lambda or functor")
+                text = f"{function} is called here"
+                if len(chains) > 1 and row.group is not None and row.item is not None:
+                    text = f"{self.item(row.group, row.item)} calls {function} here"
+                key = tuple(call.at for call in calls[:depth])
+                rows.setdefault(key, self.quote(text, calls[depth - 1].at))
+        return replace(finding, evidence=(*finding.evidence, *rows.values()))

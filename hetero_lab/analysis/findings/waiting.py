@@ -17,6 +17,26 @@ _ABSENCES = {
 }
 
 
+def _way_to_barrier(scene: Scene, fault: Fault) -> str:
+    control, group, barrier = scene.control, scene.say.group, scene.instruction(fault.site)
+    assert barrier is not None
+    if (split := control.splits.get(control.point(barrier)[0])) is None:
+        return (
+            "Move it out of the condition, and make the loops around it run equally often for the whole "
+            f"{group}."
+        )
+    test = control.blocks[split].end.at
+    if loop := control.ends_loop(split):
+        return (
+            f"The test on {test} lets some leave the loop on {scene.statements.place_of(loop) or test} "
+            f"before others. Make the loop run equally often for the whole {group}, and guard the work "
+            "inside it with an if."
+        )
+    if control.early_return(split):
+        return f"Some return on {test}. Guard their work with an if instead."
+    return f"The test on {test} sends them different ways. Move the barrier out from under that condition."
+
+
 def divergent_barriers(scene: Scene) -> Iterator[Finding]:
     say, size = scene.say, scene.launch.geometry.group_size
 
@@ -39,8 +59,7 @@ def divergent_barriers(scene: Scene) -> Iterator[Finding]:
         else:
             advice = (
                 f"Every {say.item} of a {say.group} must reach the same barrier, the same number of "
-                "times. Move it out of "
-                f"the condition, and make the loops around it run equally often for the whole {say.group}."
+                f"times. {_way_to_barrier(scene, fault)}"
             )
         yield Finding(
             "barrier-divergence",
@@ -122,7 +141,8 @@ def deadlock(scene: Scene) -> Iterator[Finding]:
             "and starts another "
             "only when one has finished. If they wait for each other, launch at most "
             f"{outcome.resident_groups:,} "
-            f"and loop over the data, or split the kernel into two launches."
+            "and loop over the data, or split the kernel into two launches. If not, check that the flag is "
+            "set or the lock released on every path."
         )
     else:
         advice = (

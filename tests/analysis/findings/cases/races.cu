@@ -82,7 +82,7 @@ __global__ void reader_without_fence(int* data, int* flag, int* out) {
   if (I == 0) {
     while (atomicAdd(flag, 0) == 0) continue;
     if (FIXED) __threadfence();
-    out[0] = data[0];  // reader_without_fence: warning data-race
+    out[0] = data[0];  // reader_without_fence: error data-race
   }
 }
 

@@ -1,0 +1,134 @@
+"""Why several items come to one cell from one place: an id that the index lacks, or rows that overlap."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+from hetero_lab.analysis.findings.indices import Id, ids_in
+from hetero_lab.analysis.findings.scene import Scene, counted
+from hetero_lab.compiler import ir
+from hetero_lab.core.findings import Finding
+from hetero_lab.simulator import Fault
+
+
+def _listed(scene: Scene, what: str, axes: list[int], joint: str = " and ") -> str:
+    return joint.join(scene.id(what, axis) for axis in axes)
+
+
+def _spread(scene: Scene, what: str, used: set[Id]) -> list[int]:
+    """The axes along which the launch has several values of an id that is not used."""
+    geometry = scene.launch.geometry
+    sizes = geometry.groups if what == "group_id" else geometry.local_size
+    return [axis for axis in range(3) if sizes[axis] > 1 and (what, axis) not in used]
+
+
+def _global_index(scene: Scene, axes: list[int]) -> str:
+    return (
+        f"{_listed(scene, 'local_id', axes)} count{'s' * (len(axes) == 1)} only within a {scene.say.group}. "
+        f"A {scene.say.item}'s place in the whole {scene.say.range} is {_listed(scene, 'global_id', axes)}."
+    )
+
+
+def _never_used(scene: Scene, across_groups: bool) -> str | None:
+    used, say = ids_in(scene.control.flow.instructions()), scene.say
+    groups = _spread(scene, "group_id", used) if across_groups else []
+    if local := [axis for axis in groups if ("local_id", axis) in used]:
+        names = _listed(scene, "group_id", local, " or ")
+        names += "" if scene.cuda else f" or {_listed(scene, 'global_id', local, ' or ')}"
+        repeats = f"The kernel never uses {names}, so its {say.group}s repeat each other's work."
+        return f"{repeats} {_global_index(scene, local)}"
+    for axis in sorted({*groups, *_spread(scene, "local_id", used)}) if used else ():
+        size = scene.launch.geometry.global_size[axis]
+        ids = [what for what in ("group_id", "local_id") if (what, axis) not in used]
+        names = " or ".join(scene.id(what, axis) for what in ids)
+        if not scene.cuda and len(ids) == 2:
+            names = scene.id("global_id", axis)
+        return (
+            f"The launch has {counted(size, say.item)} along {scene.axis(axis)}, but the kernel never uses "
+            f"{names}, so they repeat each other's work. Check the ids in the index, and the launch's sizes."
+        )
+    return None
+
+
+def _overlap(scene: Scene, fault: Fault) -> str | None:
+    index, say = scene.index(fault), scene.say
+    for low, high in pairwise(index.parts if index else ()):
+        if not (low.ids and high.ids and low.most and 0 < low.step <= high.step <= low.most * low.step):
+            continue
+        if [what for what, _ in sorted(low.ids | high.ids)] == ["group_id", "local_id"]:
+            (_, axis), (_, other) = low.ids | high.ids
+            if axis == other:
+                return (
+                    f"The index is {scene.formula(index)}, which is the same for {say.item}s of different "
+                    f"{say.group}s. A {say.item}'s place in the whole {say.range} is "
+                    f"{scene.id('global_id', axis)}."
+                )
+        return (
+            f"The index is {scene.formula(index)}, and {scene.name(low)} goes up to {low.most:,}, so one row "
+            f"runs into the next. Check the length of a row, and that {scene.name(low)} stays below it."
+        )
+    return None
+
+
+def _multiplied(scene: Scene, sources: list[ir.Instruction]) -> str | None:
+    for made in (made for made in sources if isinstance(made, ir.Op) and made.name == "mul"):
+        factors = {scene.indices.sum_of(operand).terms for operand in made.operands}
+        for axis in range(3):
+            if factors == {frozenset({((what, axis), 1)}) for what in ("local_id", "group_id")}:
+                return (
+                    f"The index multiplies {scene.id('group_id', axis)} by {scene.id('local_id', axis)}. A "
+                    f"{scene.say.item}'s place in the whole {scene.say.range} is "
+                    f"{scene.id('global_id', axis)}."
+                )
+    return None
+
+
+def shared_index(scene: Scene, faults: list[Fault], updates: bool) -> str | None:
+    """For the races of one store with itself. With `updates`, it adds to what it read."""
+    fault, say = faults[0], scene.say
+    sources = scene.control.sources([scene.access(fault.site).address])
+    used = ids_in(sources)
+    across = any(f.group != f.other_group for f in faults)
+    if any(isinstance(made, ir.Atomic) for made in sources):
+        return None
+    atomic = f" If they are meant to add to the same cells, use an atomic such as {say.atomic_add}." * updates
+    if never := _never_used(scene, across):
+        return never + atomic * (not used)
+    if any(isinstance(made, ir.Load | ir.Collective) for made in sources):
+        return None
+    if across and (axes := _spread(scene, "group_id", used)):
+        groups = _listed(scene, "group_id", axes, " or ")
+        text = f"The index does not depend on {groups}, so different {say.group}s come to the same cell."
+        if local := [axis for axis in axes if ("local_id", axis) in used]:
+            return f"{text} {_global_index(scene, local)}{atomic}"
+        if all(f.item == f.other_item for f in faults) and not scene.stores_constant(fault.site):
+            return f"{text} If each has a result of its own, put {groups} in the index.{atomic}"
+    if found := _multiplied(scene, sources) or _overlap(scene, fault):
+        return found + atomic
+    return None
+
+
+def repeated_groups(scene: Scene) -> Iterator[Finding]:
+    """A forgotten group id makes no race where the results go through atomics."""
+    geometry = scene.launch.geometry
+    sites = list(enumerate(scene.outcome.profile.sites))
+    if geometry.group_count == 1 or not any(site.counters.global_atomic_requests for _, site in sites):
+        return
+    asked = ids_in(i for block in scene.kernel.blocks for i in block.body)
+    if any(what == "group_id" for what, _ in asked) or scene.faults("race"):
+        return
+    for number, site in (pair for pair in sites if pair[1].counters.global_load_requests):
+        region = scene.regions[site.regions[0]]
+        count, read = region.nbytes // region.element.size, (region.read or (0, 0))[1] // region.element.size
+        # The launch was sized for this array, yet only the first group's share of it was read.
+        fits = geometry.item_count - geometry.group_size < count <= geometry.item_count
+        if fits and read == geometry.group_size and (advice := _never_used(scene, across_groups=True)):
+            text = f"every {scene.say.group} reads the first {read:,} of its {count:,} elements"
+            yield Finding(
+                "repeated-work",
+                "warning",
+                f"only the start of {region.name} is read",
+                scene.at(number),
+                (scene.quote(text, scene.at(number)),),
+                advice,
+            )
+            return
