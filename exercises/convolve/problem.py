@@ -1,9 +1,16 @@
 import numpy as np
 
 
-def inputs(rng, width, height):
-    picture = rng.uniform(0, 1, (height, width)).astype(np.float32)
-    return {"in": picture, "mask": rng.uniform(-1, 1, 25).astype(np.float32)}
+def signed(rng, least, most, shape):
+    """None is near 0, so none can be left out of a sum or counted twice unnoticed."""
+    return (rng.uniform(least, most, shape) * rng.choice([-1, 1], shape)).astype(np.float32)
+
+
+def inputs(rng, width, height, zeros=0):
+    picture, mask = signed(rng, 0.25, 1, (height, width)), signed(rng, 0.25, 1, 25)
+    if zeros:
+        picture[::2, ::3] = mask[::4] = 0
+    return {"in": picture, "mask": mask}
 
 
 def reference(mask, **values):

@@ -1,8 +1,16 @@
 import numpy as np
 
 
-def inputs(rng, n):
-    return {"start": rng.uniform(20, 400, n).astype(np.float32)}
+def signed(rng, least, most, shape):
+    """None is near 0, so none can be left out of a sum or counted twice unnoticed."""
+    return (rng.uniform(least, most, shape) * rng.choice([-1, 1], shape)).astype(np.float32)
+
+
+def inputs(rng, n, zeros=0):
+    start = signed(rng, 20, 400, n)
+    if zeros:
+        start[::3] = 0
+    return {"start": start}
 
 
 def reference(start):

@@ -2,7 +2,8 @@ import numpy as np
 
 
 def inputs(rng, n):
-    return {"x": rng.uniform(-1, 1, n).astype(np.float32)}
+    # No two are alike, so that none can be misplaced unnoticed.
+    return {"x": ((rng.permutation(n) - n // 2) * rng.uniform(0.1, 0.9)).astype(np.float32)}
 
 
 def reference(x):

@@ -2,8 +2,9 @@ import numpy as np
 
 
 def inputs(rng, n):
-    tone = 0.8 * np.sin(np.arange(n) * rng.uniform(0.02, 0.2))
-    return {"in": (tone + rng.uniform(-0.2, 0.2, n)).astype(np.float32)}
+    samples = 0.8 * np.sin(np.arange(n) * rng.uniform(0.02, 0.2)) + rng.uniform(-0.2, 0.2, n)
+    samples[1:4] = -1, 0, 1
+    return {"in": samples.astype(np.float32)}
 
 
 def reference(**values):

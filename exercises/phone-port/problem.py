@@ -1,8 +1,16 @@
 import numpy as np
 
 
-def inputs(rng, n):
-    return {"in": rng.uniform(0, 1, n + 4).astype(np.float32)}
+def signed(rng, least, most, shape):
+    """None is near 0, so none can be left out of a sum or counted twice unnoticed."""
+    return (rng.uniform(least, most, shape) * rng.choice([-1, 1], shape)).astype(np.float32)
+
+
+def inputs(rng, n, zeros=0):
+    values = signed(rng, 0.25, 1, n + 4)
+    if zeros:
+        values[::3] = 0
+    return {"in": values}
 
 
 def reference(**values):

@@ -3,7 +3,7 @@ import numpy as np
 
 def inputs(rng, width, height, degrees):
     angle = np.radians(degrees)
-    picture = rng.uniform(0, 1, (height, width)).astype(np.float32)
+    picture = rng.uniform(-0.5, 1, (height, width)).astype(np.float32)
     return {"in": picture, "c": np.float32(np.cos(angle)), "s": np.float32(np.sin(angle))}
 
 

@@ -2,7 +2,10 @@ import numpy as np
 
 
 def inputs(rng, n):
-    return {"x": rng.uniform(0, 4, n).astype(np.float32)}
+    x = rng.uniform(-0.3, 4, n)
+    if n > 8:
+        x[2:8] = 0, 0, -0.3, -0.3, 40, 40
+    return {"x": x.astype(np.float32)}
 
 
 def reference(x):
