@@ -49,6 +49,11 @@ class Counters:
     constant_load_requests: int = 0
     private_requests: int = 0
     """Accesses to private arrays that could not be kept in registers."""
+    global_atomic_operations: int = 0
+    """One for each work-item in each atomic request."""
+    local_atomic_operations: int = 0
+    collectives: int = 0
+    """Shuffles, votes, reductions and scans, executed by warps."""
 
     def __add__(self, other: "Counters") -> "Counters":
         return Counters(*(getattr(self, f.name) + getattr(other, f.name) for f in fields(self)))
@@ -117,6 +122,14 @@ class Line:
 
 
 @dataclass(frozen=True)
+class Busiest:
+    """The most that any one warp did of something, and that warp's group as a linear index."""
+
+    amount: int = 0
+    group: int = 0
+
+
+@dataclass(frozen=True)
 class Profile:
     """The counters, tied to the source."""
 
@@ -127,3 +140,6 @@ class Profile:
     """What the launch used of `max_steps`."""
     complete: bool = True
     """False if a finding stopped the launch before every work-item had finished."""
+    most_instructions: Busiest = Busiest()
+    most_global_requests: Busiest = Busiest()
+    most_local_requests: Busiest = Busiest()

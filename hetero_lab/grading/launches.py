@@ -67,6 +67,11 @@ class Trial:
     def steps(self) -> int:
         return sum(record.result._profile.steps for record in self.records if record.result._profile)
 
+    @property
+    def ran_out(self) -> bool:
+        """Whether the limit of steps stopped it, with no other error found by then."""
+        return {it.kind for record in self.records for it in record.result._errors} == {"step-limit"}
+
 
 def _copy(value: Any) -> Any:
     if isinstance(value, Image):
@@ -83,9 +88,9 @@ def _with_fixed_limit(record: Record) -> Record:
     return replace(record, result=replace(record.result, findings=findings))
 
 
-def run_case(paper: Paper, case: Case, built: Built) -> Trial:
-    """Raises Rejected if the answer cannot be launched."""
-    runner = _Runner(paper.rules, case, built)
+def run_case(paper: Paper, case: Case, built: Built, schedule: int | None = None) -> Trial:
+    """`schedule` is the seed of a contended one. Raises Rejected if the answer cannot be launched."""
+    runner = _Runner(paper.rules, case, built, schedule)
     try:
         for launch in runner.launches():
             findings = runner.launch(launch).result.findings or ()
@@ -99,8 +104,8 @@ def run_case(paper: Paper, case: Case, built: Built) -> Trial:
 
 
 class _Runner:
-    def __init__(self, rules: Rules, case: Case, built: Built) -> None:
-        self._rules, self._case, self._built = rules, case, built
+    def __init__(self, rules: Rules, case: Case, built: Built, schedule: int | None) -> None:
+        self._rules, self._case, self._built, self._schedule = rules, case, built, schedule
         self._backend = simulator_for(rules)
         self._variables: dict[str, NDArray[np.uint8]] = {}
         self.trial = Trial({name: _copy(value) for name, value in case.values.items()}, case.numbers)
@@ -121,6 +126,8 @@ class _Runner:
             schedule="ordered" if self._case.shuffle is None else "shuffled",
             seed=self._case.shuffle or 0,
         )
+        if self._schedule is not None:
+            options = replace(options, schedule="contended", seed=self._schedule)
         geometry = sizes.geometry(kernel.signature, options, self._backend.limits)
         trial.numbers |= {
             f"{launch.bare_name}_groups": geometry.group_count,
@@ -163,7 +170,7 @@ class _Runner:
         """Each with its name, if it has one. Then the bytes of local memory that are not an argument."""
         passed, shared_bytes = [], 0
         cuda, module = signature.language == "cuda", self._built.module
-        texts = launch.arguments or launch.parameter_names
+        texts = launch.argument_texts
         for text, declared, parameter in zip(texts, launch.parameters, launch.parameter_names, strict=True):
             node = arithmetic.chosen(arithmetic.parse(text), self.trial.numbers)
             name = node.id if isinstance(node, ast.Name) else ""

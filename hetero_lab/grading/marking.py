@@ -2,11 +2,14 @@
 
 import hashlib
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from typing import Literal
 
 from hetero_lab.core.diagnostics import CompileError, Diagnostic
 from hetero_lab.core.words import words
-from hetero_lab.grading import tiers
+from hetero_lab.grading import schedules, tiers
 from hetero_lab.grading.answer import Answer, Built, Rejected, build
+from hetero_lab.grading.blame import blame
 from hetero_lab.grading.launches import Trial, run_case
 from hetero_lab.grading.outputs import mismatch
 from hetero_lab.grading.paper import Paper, elements
@@ -71,11 +74,9 @@ def _last_writer(trial: Trial, name: str, element: int | None) -> tuple[str, int
     record, size = trial.records[launch], elements(trial.values[name]).itemsize
     if element is None or record.result._profile is None:
         return "", launch, 0
-    touches, total = record.inspect().replay.touches(region, element * size, size)
+    touches, _ = record.inspect().replay.touches(region, element * size, size)
     sites, said = record.result._profile.sites, words(record.signature.language)
     stores = [touch for touch in touches if sites[touch["site"]].kind != "load"]
-    if total > len(touches):
-        return "", launch, 0
     if not stores:
         return f"No {said.item} stores to it{' in the last launch' * (launch > 0)}.", launch, 0
     group, item, site = (int(stores[-1][key]) for key in ("group", "item", "site"))
@@ -120,6 +121,21 @@ def _judged(check: Check, paper: Paper, index: int, trial: Trial) -> Check:
     return _passed(check, **details)
 
 
+def _under_contention(row: Check, paper: Paper, index: int, built: Built, ordinary: Trial) -> Check | None:
+    """The failure of a case that passed its ordinary run, if another schedule gives one."""
+    for seed, trial in schedules.contended(paper, index, built, ordinary):
+        if (check := _judged(row, paper, index, trial)).status == "failed":
+            said = words(built.module.source.language)
+            why = (
+                f"This case passes in the usual order, and fails when one {said.warp} is held up at an "
+                "atomic or volatile access while others go on, as can happen on any GPU. The picture replays "
+                f'that order. A launch gets it with schedule="contended", seed={seed}.'
+            )
+            picture = check.picture and check.picture.model_copy(update={"schedule": seed})
+            return _failed(check, check.reason, f"{check.message}\n{why}".strip(), picture=picture)
+    return None
+
+
 def _cases(paper: Paper, built: Built, rows: Sequence[Check], trials: dict[int, Trial]) -> Iterator[Check]:
     """Adds the measured cases' trials to `trials`."""
     public_failed = False
@@ -129,6 +145,8 @@ def _cases(paper: Paper, built: Built, rows: Sequence[Check], trials: dict[int, 
         try:
             trial = run_case(paper, case, built)
             check = _judged(row, paper, index, trial)
+            if check.status == "passed":
+                check = _under_contention(row, paper, index, built, trial) or check
             if case.measured:
                 trials[index] = trial
         except Rejected as rejected:
@@ -152,8 +170,19 @@ def _tier(row: Check, paper: Paper, number: int, trials: dict[int, Trial]) -> Ch
             if missed:
                 return _failed(row, "budget", "The public cases are within budget, but a hidden one is not.")
         elif missed:
-            picture = tiers.picture_of(tier, missed[0], trial, index) if trial.records else None
-            return _failed(row, "budget", "\n".join(reading.text for reading in missed), picture=picture)
+            blames = [blame(trial, reading.culprit, bool(paper.harnesses)) for reading in missed]
+            lines = (line for it, why in zip(missed, blames, strict=True) for line in (it.text, why.text))
+            first = blames[0]
+            picture = Picture(
+                case=index,
+                launch=first.launch,
+                group=first.group,
+                view=tier.view or first.view,
+                line=first.line,
+                site=first.site,
+            )
+            message = "\n".join(dict.fromkeys(filter(None, lines)))
+            return _failed(row, "budget", message, picture=picture if trial.records else None)
         else:
             shown = shown or "\n".join(reading.text for reading in readings)
     return _passed(row, message=shown)
@@ -179,6 +208,28 @@ def mark(paper: Paper, answer: Answer) -> Report:
             break
         done.append(_tier(row, paper, number, trials))
     return report_of(paper, answer, done, built.module.source.language)
+
+
+def screen(paper: Paper, built: Built, limits: Sequence[int]) -> Literal["wrong", "slow", "full marks"]:
+    """As `mark` would grade it, but quickly: with a limit of steps for each case, and no word on why."""
+    unseen = replace(paper, cases=tuple(replace(case, hidden=True) for case in paper.cases))
+    row, trials = checklist(paper)[0], {}
+    try:
+        for index in sorted(range(len(limits)), key=limits.__getitem__):
+            rules = paper.rules.model_copy(update={"max_steps": min(limits[index], paper.rules.max_steps)})
+            trials[index] = run_case(replace(paper, rules=rules), paper.cases[index], built)
+            if _judged(row, unseen, index, trials[index]).status == "failed":
+                return "wrong"
+        measured = {index: trial for index, trial in trials.items() if paper.cases[index].measured}
+        if any(
+            _tier(row, unseen, tier, measured).status == "failed" for tier in range(len(paper.rules.tier))
+        ):
+            return "slow"
+        if any(_under_contention(row, unseen, index, built, trial) for index, trial in trials.items()):
+            return "wrong"
+    except Rejected:
+        return "wrong"
+    return "full marks"
 
 
 def refusal(paper: Paper, answer: Answer, reason: str, message: str) -> Report:

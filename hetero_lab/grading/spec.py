@@ -126,6 +126,10 @@ class LaunchSpec(Stored):
         return tuple("".join(re.findall(r"\w+", parameter)[-1:]) for parameter in self.parameters)
 
     @property
+    def argument_texts(self) -> tuple[str, ...]:
+        return self.arguments or self.parameter_names
+
+    @property
     def sizes(self) -> dict[str, str]:
         return {key: text for key in SIZE_KEYS if (text := getattr(self, key)) is not None}
 
@@ -149,6 +153,10 @@ class OutputSpec(Stored):
     atol: Annotated[float, Field(ge=0, strict=True)] = 0
     terms: Expression | None = None
     any_order: StrictBool = False
+
+    @property
+    def dtype(self) -> str:
+        return C_TYPES[self.type]
 
 
 class TierSpec(Stored):
@@ -182,6 +190,21 @@ class Rules(Stored):
     scratch: dict[Name, Annotated[str, _readable_by(scratch_of)]] = Field(default_factory=dict)
     outputs: Annotated[dict[Name, OutputSpec], Field(min_length=1)]
     tier: tuple[TierSpec, ...] = ()
+    allow_races: tuple[Name, ...] = ()
+
+    @model_validator(mode="after")
+    def _allows_races_on_arguments(self) -> Self:
+        passed = {
+            name: None
+            for launch in self.launch
+            for text, declared in zip(launch.argument_texts, launch.parameters, strict=True)
+            if "*" in declared or "[" in declared
+            for name in re.findall(r"[A-Za-z_]\w*", text)
+        }
+        for name in self.allow_races:
+            if name not in passed:
+                raise ValueError(f"allow_races: no launch is given an array {name}")
+        return self
 
     @property
     def total_points(self) -> int:

@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from hetero_lab.core.counters import Counters, Line, Profile, Region, Site
+from hetero_lab.core.counters import Busiest, Counters, Line, Profile, Region, Site
 from hetero_lab.core.source import Location
+from hetero_lab.simulator.bytecode import NONE
 from hetero_lab.simulator.machine import Finished, copy_out
 from hetero_lab.simulator.native import constant, engine
 
@@ -15,7 +16,7 @@ _NAMES = {field.name for field in fields(Counters)}
 _NOTHING = Counters()
 
 
-def _site_counts(kind: str, raw: Any) -> dict[str, int]:
+def _site_counts(kind: str, size: int, raw: Any) -> dict[str, int]:
     if kind == "branch":
         return {"branches": raw.branches, "divergent_branches": raw.divergent_branches}
     if kind not in ("load", "store", "atomic"):
@@ -35,6 +36,8 @@ def _site_counts(kind: str, raw: Any) -> dict[str, int]:
             counts[f"{space}_{kind}_{unit}"] = traffic.units
             counts[f"{space}_{kind}_ideal_{unit}"] = traffic.ideal_units
             counts[f"{space}_{kind}_bytes"] = traffic.bytes
+            # The bytes count each address of a request once, and a collision is each further lane there.
+            counts[f"{space}_{kind}_operations"] = traffic.bytes // size + traffic.collisions
             counts["atomic_collisions"] += traffic.collisions
     return {name: count for name, count in counts.items() if name in _NAMES}
 
@@ -47,6 +50,7 @@ def _with_extents(region: Region, raw: Any) -> Region:
 def count(run: Finished) -> tuple[Counters, Profile]:
     bytecode, report, regions = run.bytecode, run.report, run.layout.regions
     lines: defaultdict[Location | None, Counter[str]] = defaultdict(Counter)
+    collectives = Counter[int]()
     for index, segment in enumerate(bytecode.segments):
         warps, items = report.blocks[index].warps, report.blocks[index].items
         for location, tally in segment.tallies.items() if warps else ():
@@ -55,10 +59,15 @@ def count(run: Finished) -> tuple[Counters, Profile]:
             line["item_instructions"] += items * tally.instructions
             line["flops"] += items * tally.flops
             line["barriers"] += warps * tally.barriers
+        if warps:
+            for site in {code.site for code in segment.code} - {NONE}:
+                collectives[site] += warps * (bytecode.sites[site].kind == "collective")
     touched = copy_out(report.site_regions, len(bytecode.sites) * len(regions), np.bool_)
     sites = []
     for index, info in enumerate(bytecode.sites):
-        counts = _site_counts(info.kind, report.sites[index])
+        counts = _site_counts(info.kind, info.size, report.sites[index])
+        if collectives[index]:
+            counts["collectives"] = collectives[index]
         if any(counts.values()):
             lines[Location(info.location.file, info.location.line)].update(counts)
         own = tuple(np.flatnonzero(touched[index * len(regions) : (index + 1) * len(regions)]).tolist())
@@ -71,5 +80,6 @@ def count(run: Finished) -> tuple[Counters, Profile]:
         regions=tuple(_with_extents(region, report.extents[index]) for index, region in enumerate(regions)),
         steps=-(-report.ticks // engine().TICKS_PER_STEP),
         complete=run.complete,
+        most_instructions=Busiest(report.longest_warp),
     )
     return Counters(**sum(lines.values(), Counter())), profile

@@ -1,0 +1,51 @@
+"""The names that a budget may use for what a case's launches did."""
+
+from dataclasses import fields
+
+from hetero_lab.core.counters import Busiest, Counters, Profile
+from hetero_lab.grading.launches import Trial
+
+TIME = "modelled_ns"
+EFFICIENCIES = ("global_efficiency", "local_efficiency", "branch_efficiency")
+_TOTALS = {
+    f"{space}_{unit}": tuple(f"{space}_{kind}_{unit}" for kind in ("load", "store", "atomic"))
+    for space, costs in (("global", "sectors"), ("local", "wavefronts"))
+    for unit in ("requests", costs)
+} | {
+    f"atomic_{unit}": (f"global_atomic_{unit}", f"local_atomic_{unit}") for unit in ("requests", "operations")
+}
+_OF_COUNTERS = (*(field.name for field in fields(Counters)), *EFFICIENCIES, *_TOTALS)
+OF_LONGEST_WARP = {
+    "longest_warp_instructions": "instructions",
+    "longest_warp_share": "instructions",
+}
+"""Each with what it counts."""
+SHARES = (*EFFICIENCIES, "longest_warp_share")
+NAMES = (*_OF_COUNTERS, *OF_LONGEST_WARP)
+
+
+def counted(counters: Counters, name: str) -> float:
+    """A float, so that dividing two of them does not round."""
+    if name in _TOTALS:
+        return sum(counted(counters, part) for part in _TOTALS[name])
+    value = getattr(counters, name)
+    return 1.0 if value is None else float(value)  # where nothing was moved, nothing was wasted
+
+
+def longest_warp(profile: Profile, name: str) -> Busiest:
+    busiest: Busiest = getattr(profile, f"most_{OF_LONGEST_WARP[name]}")
+    return busiest
+
+
+def of(trial: Trial) -> dict[str, float]:
+    results = [record.result for record in trial.records]
+    values = {TIME: 1e9 * sum(result.seconds or 0 for result in results)}
+    if not all(result.counters for result in results):  # the NPU has none
+        return values
+    total = sum((result.counters for result in results if result.counters), Counters())
+    values |= {name: counted(total, name) for name in _OF_COUNTERS}
+    # One launch follows another, so their longest warps add up.
+    for name in OF_LONGEST_WARP:
+        values[name] = float(sum(longest_warp(it._profile, name).amount for it in results if it._profile))
+    values["longest_warp_share"] /= max(total.instructions, 1)
+    return values

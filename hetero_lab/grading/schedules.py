@@ -1,0 +1,60 @@
+"""Further runs of a case, for an answer whose results may depend on which warp gets to a cell first."""
+
+from collections.abc import Iterator
+from typing import get_args
+
+from hetero_lab.compiler import ir
+from hetero_lab.core.launch import Schedule
+from hetero_lab.grading.answer import Built
+from hetero_lab.grading.drawing import generator
+from hetero_lab.grading.launches import Trial, run_case
+from hetero_lab.grading.paper import Paper
+
+_IN_ALL = 96
+"""Shared among the cases. If one schedule in seven shows a fault, all miss it less than once in a million."""
+_LEAST = 8
+_LIMITS_SPENT = 7
+"""No schedule starts once a case's have taken this many times max_steps."""
+_SLOWDOWN = 16
+"""Times the number of warps: each of them can make every other try again, and none may be endless."""
+
+
+def _is_contended(instruction: ir.Instruction) -> bool:
+    return isinstance(instruction, ir.Atomic) or (
+        isinstance(instruction, ir.Load | ir.Store) and instruction.volatile
+    )
+
+
+def _may_matter(built: Built) -> bool:
+    """Without atomics or flags, two accesses whose order is open are a race, which any one run finds."""
+    blocks = (block for kernel in built.kernels.values() for block in kernel._ir.blocks)
+    return any(_is_contended(instruction) for block in blocks for instruction in block.body)
+
+
+def _most_steps(ordinary: Trial) -> int:
+    """What a right answer could take under any schedule."""
+    warps = max(
+        record.geometry.group_count * -(-record.geometry.group_size // record.model.warp_width)
+        for record in ordinary.records
+        if record.model
+    )
+    return ordinary.steps * _SLOWDOWN * warps
+
+
+def contended(paper: Paper, index: int, built: Built, ordinary: Trial) -> Iterator[tuple[int, Trial]]:
+    """Each schedule's seed, and the case's trial under it."""
+    if "contended" not in get_args(Schedule):
+        return
+    if not (_may_matter(built) and any(record.model for record in ordinary.records)):
+        return
+    count, limit, spent = max(-(-_IN_ALL // len(paper.cases)), _LEAST), paper.rules.max_steps, 0
+    # Seeds that follow each other, since the simulator takes a schedule's style from its seed.
+    first = int(generator("schedules", paper.seed, index).randint(1_000_000))
+    for seed in range(first, first + count):
+        if spent >= _LIMITS_SPENT * limit:
+            return
+        trial = run_case(paper, paper.cases[index], built, seed)
+        spent += trial.steps
+        # The limit was set for the ordinary run, so here it only tells of an answer that is far slower.
+        if not (trial.ran_out and _most_steps(ordinary) > limit):
+            yield seed, trial
