@@ -1,7 +1,7 @@
 """`hetero-lab exercise`: write, prove and hand out exercises."""
 
 import argparse
-import shutil
+from collections.abc import Iterable
 from pathlib import Path
 from textwrap import indent
 
@@ -9,9 +9,9 @@ from hetero_lab.commands import nbgrader_export
 from hetero_lab.commands.options import EXERCISES_HELP, add_jobs, at_least_one, writing
 from hetero_lab.commands.pools import local_pool
 from hetero_lab.core.errors import HeteroLabError
+from hetero_lab.core.files import write_file
 from hetero_lab.grading import handout, progress
 from hetero_lab.grading.exercise import (
-    Exercise,
     built_in_folder,
     checked_name,
     checked_seed,
@@ -20,7 +20,7 @@ from hetero_lab.grading.exercise import (
     find_all,
 )
 from hetero_lab.grading.paper import SUFFIXES
-from hetero_lab.grading.proving import Proof, prove
+from hetero_lab.grading.proving import Proof, prove, prove_by_mutants
 from hetero_lab.grading.stored import ExerciseError
 from hetero_lab.views.exercise import progress_text
 from hetero_lab.views.text import count
@@ -40,7 +40,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     action.set_defaults(act=_new)
 
     action = actions.add_parser(
-        "check", help="prove that solutions pass, and starters and wrong answers fail"
+        "check", help="prove that solutions pass, and that starters, wrong answers and mutants fail"
     )
     action.add_argument(
         "names", metavar="EXERCISES", nargs="*", help=f"{EXERCISES_HELP} (default: the built-in ones)"
@@ -50,6 +50,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     action.add_argument(
         "--seeds", metavar="N", type=at_least_one, default=3, help="how many to try (default: %(default)s)"
+    )
+    action.add_argument("--no-mutants", action="store_true", help="skip mutation testing, the slow part")
+    action.add_argument(
+        "--strict", action="store_true", help="fail on a surviving mutant or a wide tolerance too"
     )
     add_jobs(action)
     action.set_defaults(act=_check)
@@ -94,30 +98,44 @@ def _new(arguments: argparse.Namespace) -> None:
         ]:
             target = folder / source.relative_to(model)
             target.parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(source, target)
+            write_file(target, source.read_bytes())
     print(f"Made {folder}. Edit its files, and prove it with: hetero-lab exercise check {folder}")
+
+
+def _gathered(proofs: Iterable[Proof]) -> list[Proof]:
+    try:
+        return list(proofs)
+    except ExerciseError as error:
+        return [Proof("the exercise", False, f"is faulty: {error}")]
+
+
+def _print(proofs: Iterable[Proof]) -> None:
+    for proof in proofs:
+        lines = indent(f"{proof.subject} {proof.text}", " " * 8).lstrip()
+        print(f"  {'ok  ' if proof.holds else 'WEAK' if proof.advisory else 'FAIL'}  {lines}", flush=True)
+
+
+def _is_faulty(proofs: Iterable[Proof]) -> bool:
+    return not all(proof.holds or proof.advisory for proof in proofs)
 
 
 def _check(arguments: argparse.Namespace) -> int:
     exercises = find_all(*arguments.names) if arguments.names else exercises_in(built_in_folder())
     seeds = [checked_seed(arguments.seed + offset) for offset in range(arguments.seeds)]
-
-    def proofs(exercise: Exercise) -> list[Proof]:
-        try:
-            return list(prove(exercise, seeds))
-        except ExerciseError as error:
-            return [Proof("the exercise", False, f"is faulty: {error}")]
-
-    faulty = 0
+    faulty = weak = 0
     with local_pool(arguments.jobs) as pool:
-        for exercise, found in zip(exercises, pool.executor.map(proofs, exercises), strict=True):
+        proved = pool.executor.map(lambda exercise: _gathered(prove(exercise, seeds)), exercises)
+        for exercise, found in zip(exercises, proved, strict=True):
             print(exercise.name)
-            for proof in found:
-                lines = indent(f"{proof.subject} {proof.text}", " " * 8).lstrip()
-                print(f"  {'ok  ' if proof.holds else 'FAIL'}  {lines}", flush=True)
-            faulty += not all(proof.holds for proof in found)
-    print(f"{count(len(exercises), 'exercise')} checked with {count(len(seeds), 'seed')}: {faulty} faulty.")
-    return int(faulty > 0)
+            _print(found)
+            if not (arguments.no_mutants or _is_faulty(found)):
+                _print(by_mutants := _gathered(prove_by_mutants(exercise, seeds, pool.executor)))
+                found += by_mutants
+            faulty += _is_faulty(found)
+            weak += not _is_faulty(found) and not all(proof.holds for proof in found)
+    checked = f"{count(len(exercises), 'exercise')} checked with {count(len(seeds), 'seed')}"
+    print(f"{checked}: {faulty} faulty{f', {weak} weak' * bool(weak)}.")
+    return int(bool(faulty or (weak and arguments.strict)))
 
 
 def _handout(arguments: argparse.Namespace) -> None:
@@ -125,7 +143,7 @@ def _handout(arguments: argparse.Namespace) -> None:
         paper, path = exercise.draw(), arguments.to / f"{exercise.name}{handout.SUFFIX}"
         with writing(path):
             path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(handout.write_handout(paper.without_hints() if arguments.no_hints else paper))
+            write_file(path, handout.write_handout(paper.without_hints() if arguments.no_hints else paper))
         print(f"Wrote {path}. Beside a notebook, it is found by: %exercise {exercise.name}")
 
 

@@ -12,9 +12,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from hetero_lab.core.errors import MachineError
 from hetero_lab.core.images import Image, Sampler
 from hetero_lab.grading import arithmetic, outputs
-from hetero_lab.grading.arithmetic import C_TYPES
 from hetero_lab.grading.paper import Case, Expected, elements
 from hetero_lab.grading.spec import CaseSpec, OutputSpec, Rules
 from hetero_lab.grading.stored import ExerciseError
@@ -58,6 +58,8 @@ class Problem:
     def _blamed(self) -> Iterator[None]:
         try:
             yield
+        except MemoryError:
+            raise MachineError("there is no memory to draw the exercise's inputs.") from None
         except Exception as error:
             frames = traceback.extract_tb(error.__traceback__)
             lines = [f"line {frame.lineno}: " for frame in frames if frame.filename == str(self._path)]
@@ -122,7 +124,7 @@ def _array(result: Any) -> NDArray[Any]:
 
 
 def _right_values(problem: Problem, name: str, result: Any, spec: OutputSpec) -> NDArray[Any]:
-    values, dtype = _array(result), np.dtype(C_TYPES[spec.type])
+    values, dtype = _array(result), np.dtype(spec.dtype)
     if values.dtype.kind not in "biuf":
         raise problem.error(f"the reference's {name} must be numbers, not {values.dtype}")
     if dtype.kind == "f":
@@ -132,6 +134,11 @@ def _right_values(problem: Problem, name: str, result: Any, spec: OutputSpec) ->
     if ((whole != values) & ~np.ma.getmaskarray(elements(result))).any():
         raise problem.error(f"the reference's {name} has values that the type {spec.type} cannot hold")
     return whole
+
+
+def reference_of(problem: Problem, rules: Rules, known: Mapping[str, Any]) -> dict[str, NDArray[Any]]:
+    results = _results(problem, "reference", _mapped(known, lambda x: x), rules)
+    return {name: _array(result) for name, result in results.items()}
 
 
 def draw_case(
@@ -154,7 +161,7 @@ def draw_case(
 
     expected = {}
     for name, output in rules.outputs.items():
-        result, dtype = results[name], np.dtype(C_TYPES[output.type])
+        result, dtype = results[name], np.dtype(output.dtype)
         wanted = _right_values(problem, name, result, output)
         terms = arithmetic.number(arithmetic.parse(output.terms or "0"), sizes | values)
         scale = (

@@ -10,14 +10,18 @@ from functools import cached_property
 from numbers import Integral
 from os import PathLike, fspath
 from pathlib import Path
+from typing import Any
+
+from numpy.typing import NDArray
 
 from hetero_lab.core.source import Language
+from hetero_lab.core.text import NotText, source_text
 from hetero_lab.grading.arithmetic import BadArithmetic
-from hetero_lab.grading.drawing import Problem, draw_case, generator
-from hetero_lab.grading.paper import SUFFIXES, Paper
+from hetero_lab.grading.drawing import Problem, draw_case, generator, reference_of
+from hetero_lab.grading.paper import SUFFIXES, Case, Paper
 from hetero_lab.grading.spec import Spec
 from hetero_lab.grading.starters import starter_from
-from hetero_lab.grading.stored import ExerciseError, validated
+from hetero_lab.grading.stored import ExerciseError, Model, validated
 
 NAME = re.compile(r"[a-z0-9]+([-_][a-z0-9]+)*")
 RESERVED = ("hl-", "hl_")
@@ -30,11 +34,22 @@ _PACKAGE = Path(__file__).parent.parent
 
 def read_text(path: Path) -> str:
     try:
-        return path.read_text(encoding="utf-8-sig")
+        return source_text(path.read_bytes())
     except OSError as error:
         raise ExerciseError(f"{path} cannot be read: {error.strerror}.") from None
-    except UnicodeError:
-        raise ExerciseError(f"{path} is not UTF-8 text. Save it again with that encoding.") from None
+    except NotText as error:
+        raise ExerciseError(f"{path} {error}.") from None
+
+
+def _from_toml(model: type[Model], text: str, path: Path) -> Model:
+    try:
+        return validated(model, tomllib.loads(text), str(path))
+    except tomllib.TOMLDecodeError as error:
+        raise ExerciseError(f"{path} is not valid TOML: {error}.") from None
+
+
+def read_toml(model: type[Model], path: Path) -> Model:
+    return _from_toml(model, read_text(path), path)
 
 
 def checked_name(folder: Path) -> str:
@@ -61,10 +76,7 @@ class Exercise:
         self.folder, self.name = folder, checked_name(folder)
         path = folder / "exercise.toml"
         settings = read_text(path)
-        try:
-            self.spec = validated(Spec, tomllib.loads(settings), str(path))
-        except tomllib.TOMLDecodeError as error:
-            raise ExerciseError(f"{path} is not valid TOML: {error}.") from None
+        self.spec = _from_toml(Spec, settings, path)
         self.task = read_text(folder / "task.md")
         self.solutions, self.harnesses = self._sources("solution"), self._sources("harness")
         if not self.solutions:
@@ -101,6 +113,10 @@ class Exercise:
         except BadArithmetic as error:
             raise ExerciseError(f"{self.folder / 'exercise.toml'}: in an output's terms, {error}.") from None
         return Paper(self.name, self.revision, seed, rules, self.task, self.starters, self.harnesses, cases)
+
+    def reference(self, case: Case, changed: dict[str, Any]) -> dict[str, NDArray[Any]]:
+        """The right outputs of a case, had some of its inputs been these."""
+        return reference_of(self._problem, self.spec.rules, case.sizes | case.inputs | changed)
 
 
 def built_in_folder() -> Path:

@@ -33,13 +33,16 @@ def tolerance(
     """`scale` is each value's size or, for a sum, the sum of its terms' sizes.
 
     Rounding errors mostly cancel, so in any order they grow with the square root of the number of terms. The
-    worst case grows with the number itself, and would let a large sum lose a term unseen.
+    worst case grows with the number itself, and would let a large sum lose a term unseen. So would the
+    square root in the end, so this part of the tolerance stops at half of an average term.
     """
     floating = dtype.kind == "f"
     epsilon, least = (
         (float(np.finfo(dtype).eps), float(np.finfo(dtype).smallest_subnormal)) if floating else (0, 0)
     )
-    relative = (_DEFAULT_EPSILONS * epsilon if spec.rtol is None else spec.rtol) + 2 * terms**0.5 * epsilon
+    default = _DEFAULT_EPSILONS * epsilon
+    for_order = min(2 * terms**0.5 * epsilon, max(0.5 / terms - default, 0)) if terms else 0
+    relative = (default if spec.rtol is None else spec.rtol) + for_order
     size = np.nan_to_num(np.abs(scale.astype(np.float64)), nan=0, posinf=0)
     return np.array(spec.atol + least * (relative > 0) + relative * size, np.float64)
 

@@ -40,6 +40,12 @@ class Case:
     """The seed of the warps' order, or None for the plain order."""
 
     @property
+    def inputs(self) -> dict[str, Any]:
+        """The values that problem.py gave."""
+        poisoned = {name for name, expected in self.expected.items() if expected.poisoned}
+        return {name: value for name, value in self.values.items() if name not in poisoned}
+
+    @property
     def numbers(self) -> dict[str, float]:
         return {
             name: value

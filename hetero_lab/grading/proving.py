@@ -3,17 +3,30 @@
 import pickle
 import re
 from collections.abc import Iterator, Sequence
+from concurrent.futures import Executor
 from dataclasses import dataclass
 from pathlib import Path
 
+from hetero_lab.grading import tolerances
 from hetero_lab.grading.answer import Answer
 from hetero_lab.grading.exercise import Exercise, read_text
 from hetero_lab.grading.grader import grade
+from hetero_lab.grading.mutation import records, try_mutants
+from hetero_lab.grading.mutation.mutants import unread_lines
+from hetero_lab.grading.mutation.syntax import Kind
 from hetero_lab.grading.paper import SUFFIXES, Paper
 from hetero_lab.grading.report import Check, Report
 
 _STATED = re.compile(r"\A\s*//\s*fails:\s*([\w-]+)", re.IGNORECASE)
-_UNUSABLE = ("compile", "language", "signature", "crash")
+_UNUSABLE = ("compile", "language", "signature")
+_LACKING: dict[Kind, str] = {
+    "comparison": "For a comparison, add a case with a tie, or with the deciding element first or last.",
+    "guard": "For a guard or a loop, add a case that needs it: a ragged size, a large one, an extreme value.",
+    "constant": "For a constant, add a case that reaches that value, or narrow the tolerance.",
+    "arithmetic": "For an operator, draw inputs that tell the two apart: not 0, 1, symmetric or of one sign.",
+    "statement": "For a removed statement, add a case that needs it, or a budget that it serves.",
+    "ordering": "For a barrier, fence or atomic, add a case in which several warps and groups meet there.",
+}
 
 
 @dataclass(frozen=True)
@@ -21,6 +34,8 @@ class Proof:
     subject: str
     holds: bool
     text: str
+    advisory: bool = False
+    """Whether it tells of a weak exercise, and not of a broken one."""
 
 
 def _why(check: Check | None) -> str:
@@ -86,3 +101,29 @@ def prove(exercise: Exercise, seeds: Sequence[int]) -> Iterator[Proof]:
         yield _right(subject, answer, papers)
     for subject, answer in _answers(exercise.folder / "wrong"):
         yield _wrong(subject, answer, papers)
+    for text in tolerances.too_wide(exercise, papers[0]):
+        yield Proof("the tolerance", False, text, advisory=True)
+
+
+def prove_by_mutants(
+    exercise: Exercise, seeds: Sequence[int], executor: Executor | None = None
+) -> Iterator[Proof]:
+    """The solutions must get full marks."""
+    result = try_mutants(exercise, seeds, executor)
+    for language, solution in exercise.solutions.items():
+        for line in unread_lines(solution):
+            text = "has syntax that hides it from mutation, so it may lack some mutants"
+            yield Proof(f"solution{SUFFIXES[language]}:{line}", False, text, advisory=True)
+    for text in result.stale:
+        yield Proof(records.FILE, False, text)
+    lines = [
+        f"{result.killed} lose marks, {result.equivalent} recorded as equivalent, "
+        f"{len(result.survivors)} keep full marks" + ":" * bool(result.survivors),
+        *(f"  {mutant}" for mutant in result.survivors),
+        *dict.fromkeys(_LACKING[mutant.kind] for mutant in result.survivors),
+    ]
+    if result.survivors:
+        lines.append(
+            f"If one is as right as the solution, list its change in {records.FILE}, with the reason."
+        )
+    yield Proof("mutants:", not result.survivors, "\n".join(lines), advisory=True)

@@ -10,6 +10,14 @@ _KEPT = re.compile(r"(\s*)//\s*STARTER:? ?(.*)")
 _NEARLY = re.compile(r"\b(BEGIN|END)\W*SOLUTION", re.IGNORECASE)
 
 
+def marked_lines(solution: str) -> set[int]:
+    """The numbers of the lines that students write, in a solution whose markers take turns."""
+    markers = [number for number, line in enumerate(solution.split("\n"), 1) if _MARKER.fullmatch(line)]
+    return {
+        line for begin, end in zip(markers[::2], markers[1::2], strict=True) for line in range(begin, end)
+    }
+
+
 def starter_from(solution: str, file: str) -> str:
     lines: list[str] = []
     kept: list[str] | None = None

@@ -7,6 +7,7 @@ from itertools import groupby
 from markupsafe import Markup
 
 from hetero_lab.core.source import Language, Listing, Source
+from hetero_lab.core.text import with_newlines
 from hetero_lab.grading.exercise import Exercise
 from hetero_lab.grading.paper import Paper
 from hetero_lab.grading.progress import Standing
@@ -18,7 +19,7 @@ from hetero_lab.views.prose import blocks
 
 
 def code_html(source: str, first_line: int = 1) -> Markup:
-    lines = highlighted(Listing(Source(source.rstrip(), "opencl", first_line=first_line)))
+    lines = highlighted(Listing(Source(with_newlines(source).rstrip(), "opencl", first_line=first_line)))
     return render("code.html", lines=lines)
 
 

@@ -1,0 +1,62 @@
+"""Every mutant of a solution: a copy with one change in the part that students write."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+
+from hetero_lab.core.source import Language
+from hetero_lab.grading.mutation import logic, ordering
+from hetero_lab.grading.mutation.syntax import Kind, Tree
+from hetero_lab.grading.paper import SUFFIXES
+from hetero_lab.grading.starters import marked_lines
+
+_HELPERS = Path(__file__).with_name("helpers.h")
+_NOISE = re.compile(r"//[^\n]*|/\*.*?\*/|\bsycl::", re.DOTALL)
+
+
+@dataclass(frozen=True)
+class Mutant:
+    language: Language
+    line: int
+    change: str
+    """What was changed, in words that do not depend on the rest of the file."""
+    kind: Kind
+    text: str
+
+    @property
+    def file(self) -> str:
+        return f"solution{SUFFIXES[self.language]}"
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}: {self.change}"
+
+
+def key_of(change: str) -> str:
+    return "".join(change.split())
+
+
+def unread_lines(solution: str) -> list[int]:
+    """Marked lines that the grammar could not make out, and that may therefore lack some mutants."""
+    tree = Tree(solution)
+    unread = {tree.line(node) for node in tree.nodes() if node.is_error}
+    return sorted(unread & marked_lines(solution))
+
+
+def mutants_of(solution: str, language: Language) -> list[Mutant]:
+    """In the order of the text. The second change of one name has "#2" after it, and so on."""
+    tree, marked, helpers = Tree(solution), marked_lines(solution), _HELPERS.read_text(encoding="utf-8")
+    mutants, seen = [], Counter[str]()
+    for node in tree.nodes():
+        if tree.line(node) not in marked:
+            continue
+        removal = ordering.removal(tree, node)
+        for edit in (
+            [removal] if removal else [*logic.edits(tree, node), *ordering.edits(tree, node, language)]
+        ):
+            name = " ".join(_NOISE.sub("", edit.name).split())
+            seen[key := key_of(name)] += 1
+            text = helpers * edit.needs_helpers + tree.replaced(edit.node, edit.new)
+            change = name + f" #{seen[key]}" * (seen[key] > 1)
+            mutants.append(Mutant(language, tree.line(edit.node), change, edit.kind, text))
+    return mutants
