@@ -198,8 +198,8 @@ def test_a_missed_share_is_given_in_per_cent(tmp_path):
         .replace("if (i < n)", "for (i *= 2; i < min(n, 2 + 2 * (int)get_global_id(0)); i++)")
     )
     missed = failure(hl.grade(folder, strided))
-    assert (
-        missed.message == "global_efficiency is 50.4%, and the budget is at least 90%: that is 39.6% short."
+    assert missed.message.startswith(
+        "global_efficiency is 50.4%, and the budget is at least 90%: that is 39.6% short.\n"
     )
     assert missed.picture.view == "memory"
 
