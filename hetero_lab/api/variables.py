@@ -10,7 +10,7 @@ from hetero_lab.backends.protocol import CompiledKernel
 from hetero_lab.compiler import Module, ir
 from hetero_lab.core import types
 from hetero_lab.core.errors import HeteroLabError, LaunchError
-from hetero_lab.runtime.layouts import only_scalar, same_layout
+from hetero_lab.runtime.layouts import is_bfloat16, only_scalar, same_layout
 from hetero_lab.runtime.values import pack, pack_scalars
 
 
@@ -92,9 +92,10 @@ def _encode(kind: types.Type, array: NDArray[Any], value: Any) -> bytes:
     if not (isinstance(kind, types.Array) and listed):
         return pack(kind, value, lambda *_: None)
     scalar = only_scalar(kind)
+    is_values = is_bfloat16(kind) and isinstance(value, np.ndarray) and value.dtype.kind == "f"
     if isinstance(value, np.ndarray) and same_layout(value.dtype, array.dtype):
         data = value.tobytes()
-    elif scalar is None or (array.dtype.names and not isinstance(value, np.ndarray)):
+    elif scalar is None or is_values or (array.dtype.names and not isinstance(value, np.ndarray)):
         return pack(kind, value, lambda *_: None)
     else:
         try:

@@ -20,7 +20,7 @@ from hetero_lab.core.launch import (
     ValueArgument,
 )
 from hetero_lab.core.signature import Parameter, Signature
-from hetero_lab.runtime.layouts import check_array, describe, spell
+from hetero_lab.runtime.layouts import check_array, describe, only_scalar, spell
 from hetero_lab.runtime.memory import Memory, Resident
 from hetero_lab.runtime.options import checked_dtype, checked_shape
 from hetero_lab.runtime.values import pack
@@ -128,7 +128,7 @@ def _array(name: str, pointer: types.Pointer, value: object, memory: Memory) -> 
 
 
 def _local(pointer: types.Pointer, value: object) -> LocalArgument:
-    example = f"hl.Local({spell(pointer.target)}, {value._shape if isinstance(value, Local) else 64})"
+    example = _local_example(pointer.target, value._shape if isinstance(value, Local) else (64,))
     if not isinstance(value, Local):
         raise LaunchError(
             f"it got {describe(value)}, but local memory is not filled from Python. "
@@ -142,3 +142,12 @@ def _local(pointer: types.Pointer, value: object) -> LocalArgument:
             f"it got local memory of {value._dtype}, shape {value._shape}. Pass {example}."
         ) from None
     return LocalArgument(outline.shape, outline.dtype)
+
+
+def _local_example(target: types.Type, shape: tuple[int, ...]) -> str:
+    """For elements of several numbers, one more axis holds those."""
+    scalar = only_scalar(target)
+    if scalar is not None and (each := target.size // scalar.itemsize) > 1:
+        has_parts = len(shape) > 1 and shape[-1] in (each, len(types.members(target)))
+        shape = (*shape[: -1 if has_parts else None], each)
+    return f"hl.Local({spell(target)}, {64 if shape == (64,) else shape})"

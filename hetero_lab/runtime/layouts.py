@@ -1,9 +1,11 @@
 """Which arrays a pointer takes."""
 
 from collections.abc import Iterator
+from math import prod
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from hetero_lab.core import types
 from hetero_lab.core.errors import LaunchError
@@ -86,6 +88,14 @@ def same_layout(given: np.dtype[Any], wanted: np.dtype[Any]) -> bool:
     return bool((covered == needed).all())
 
 
+def is_bfloat16(kind: types.Type) -> bool:
+    """Whether a type holds only these. NumPy has no such dtype, so their arrays hold the bits."""
+    if isinstance(kind, types.Array):
+        return is_bfloat16(kind.element)
+    parts = types.members(kind)
+    return kind.name.endswith("nv_bfloat16") or (bool(parts) and all(is_bfloat16(p.type) for p in parts))
+
+
 def check_array(target: types.Type, value: object) -> Array:
     """The value, if a pointer to `target` can take it."""
     if isinstance(target, types.Pointer):
@@ -94,41 +104,102 @@ def check_array(target: types.Type, value: object) -> Array:
         raise LaunchError(f"it takes a NumPy array, but got {describe(value)}. {_make_array(target, value)}")
     given, scalar = value.dtype, only_scalar(target)
     if given.hasobject or not given.itemsize:
-        raise LaunchError(f"it takes numbers, but got {describe(value)}. Use .astype({spell(target)}).")
+        fix = _to_bfloat16("x") if is_bfloat16(target) else f".astype({spell(target)})"
+        raise LaunchError(f"it takes numbers, but got {describe(value)}. Use {fix}.")
     if scalar is not None and same_bits(given, scalar):
-        _check_padding(target, value.shape)
+        _check_rows(target, value, target.size // scalar.itemsize)
         return value
     if isinstance(target, types.Opaque):
         return value
     while isinstance(target, types.Array):
         target = target.element
-    composite = not isinstance(target, types.Scalar)
-    if composite and (given == np.uint8 or same_layout(given, types.numpy_dtype(target))):
+    raw = given == np.uint8 and _is_bytes(target, value)
+    if not isinstance(target, types.Scalar) and (raw or same_layout(given, types.numpy_dtype(target))):
         return value
     if given.names is not None or scalar is None:
         raise LaunchError(
             f"it got {describe(value)}, whose elements are not laid out as {target.name} "
             f"({target.size} bytes). Make the array with dtype={spell(target)}."
         )
-    as_pairs = given.kind == "c" and given.itemsize == 2 * scalar.itemsize
-    raise LaunchError(
-        f"it takes an array of {scalar}, but got one of {given}. Make the array with dtype={spell(target)}, "
-        f"or convert it first with .{'view' if as_pairs else 'astype'}({spell(target)})."
-    )
+    if is_bfloat16(target):
+        fix = "x.view(np.uint16)" if given.name == "bfloat16" else _to_bfloat16("x")
+        raise LaunchError(
+            f"it takes the bits of bfloat16 numbers, in an array of uint16, but got one of {given}. "
+            f"For a NumPy array x, those are {fix}."
+        )
+    raise LaunchError(f"it takes an array of {scalar}, but got one of {given}. {_convert(value, scalar)}")
+
+
+def _to_bfloat16(source: str) -> str:
+    return f"np.uint16((np.array({source}, np.float32).view(np.uint32) + 0x8000) >> 16)"
+
+
+def _loses_values(array: NDArray[Any], scalar: np.dtype[Any]) -> bool:
+    """Whether converting would do more than round a float."""
+    with np.errstate(all="ignore"):
+        converted = array.astype(scalar)
+    if scalar.kind == "f":
+        return bool((np.isfinite(array) != np.isfinite(converted)).any())
+    return bool((converted != array).any())
+
+
+def _convert(array: Array, scalar: np.dtype[Any]) -> str:
+    given, dtype = array.dtype, f"np.{scalar.type.__name__}"
+    make = f"Make the array with dtype={dtype}"
+    if given.kind in "SU":
+        return (
+            f"For text, pass np.frombuffer(text.encode(), {dtype})." if scalar.itemsize == 1 else f"{make}."
+        )
+    if isinstance(array, Resident) or given.kind not in "biufc":
+        return f"{make}."
+    if given.kind == "c":
+        if scalar.name not in ("float32", "float64"):
+            return f"{make}."
+        pairs = np.dtype(f"c{2 * scalar.itemsize}")
+        narrowed = f".astype(np.{pairs.name})" * (given != pairs)
+        return f"To pass each number as its real and imaginary parts, use {narrowed}.view({dtype})."
+    if _loses_values(array, scalar):
+        return f"{make}, or change the parameter's type: some of these values do not fit in {scalar}."
+    return f"{make}, or convert it first with .astype({dtype})."
 
 
 def _make_array(target: types.Type, value: object) -> str:
     if isinstance(value, list | tuple | range):
-        return f"Convert it first with np.array(values, dtype={spell(target)})."
+        array = _to_bfloat16("values") if is_bfloat16(target) else f"np.array(values, dtype={spell(target)})"
+        return f"Convert it first with {array}."
+    if isinstance(value, str | bytes) and target.size == 1:
+        return f"Convert it first with np.frombuffer(text{'.encode()' * isinstance(value, str)}, np.uint8)."
     if isinstance(value, int | float | np.number):
         return f"Check the order of the arguments. For one result, pass np.zeros(1, dtype={spell(target)})."
     return f"Pass, for example, np.zeros(n, dtype={spell(target)})."
 
 
-def _check_padding(target: types.Type, shape: tuple[int, ...]) -> None:
-    padded = isinstance(target, types.Vector) and target.size > target.count * target.element.size
-    if padded and len(shape) > 1 and shape[-1] == 3:
+def _holds_whole(shape: tuple[int, ...], each: int) -> bool:
+    """Whether an array is flat, or no element of `each` entries would lie across two of its rows."""
+    spans = (prod(shape[axis:]) for axis in range(len(shape)))
+    return prod(shape[1:]) == 1 or not each or shape[-1] % each == 0 or each in spans
+
+
+def _is_bytes(target: types.Type, array: Array) -> bool:
+    """Whether an array of uint8 can be the raw bytes of its elements, as against an image's channels."""
+    shape = array.shape
+    if prod(shape[1:]) == 1:
+        return not isinstance(target, types.Vector) or prod(shape) % target.size == 0
+    return shape[-1] % max(target.size, 1) == 0
+
+
+def _check_rows(target: types.Type, array: Array, each: int) -> None:
+    if _holds_whole(shape := array.shape, each):
+        return
+    fitting = (*shape[:-1], each)
+    if isinstance(target, types.Vector) and shape[-1] == target.count:
         raise LaunchError(
-            f"a {target.name} takes the room of 4 numbers, so rows of 3 would be misread. "
-            f"Pass an array of shape {(*shape[:-1], 4)}, whose last column is unused."
+            f"each {target.name} takes the room of {each} numbers, so rows of {shape[-1]} would be misread. "
+            f"Pass an array of shape {fitting}, whose last column is unused."
         )
+    flat = "a flat array" if isinstance(array, Resident) else "its .reshape(-1)"
+    raise LaunchError(
+        f"each {target.name} takes {each} numbers, but the array has the shape {shape}, so its rows of "
+        f"{shape[-1]} would be misread. Pass an array whose last axis has {each}, or change the parameter's "
+        f"type. If the kernel is meant to read on across the rows, pass {flat}."
+    )

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from hetero_lab.core import types
 from hetero_lab.core.errors import LaunchError
-from hetero_lab.runtime.layouts import describe, same_layout
+from hetero_lab.runtime.layouts import describe, is_bfloat16, same_layout
 from hetero_lab.runtime.options import whole
 
 OnPointer = Callable[[str, types.Pointer, int, object], None]
@@ -49,6 +49,8 @@ def _parts(kind: types.Type, value: object) -> bytes | list[tuple[types.Field, o
         return _scalar(kind, value)
     if isinstance(kind, types.Pointer):
         return []
+    if kind.size == 2 and is_bfloat16(kind) and isinstance(value, Real):
+        return _bfloat16(value)
     if isinstance(value, np.void) and same_layout(value.dtype, types.numpy_dtype(kind)):
         return value.tobytes()
     if isinstance(value, bytes) and len(value) == kind.size:
@@ -69,7 +71,7 @@ def _parts(kind: types.Type, value: object) -> bytes | list[tuple[types.Field, o
         return list(zip(fields, value, strict=True))
     got = f"{len(value)}" if listed else describe(value)  # type: ignore[arg-type]
     example = f", as in {_example(fields)}" if isinstance(kind, types.Struct) else " in a tuple"
-    raise LaunchError(f"it takes {len(fields)} values{example}, but got {got}.")
+    raise LaunchError(f"it takes {len(fields)} value{'s' * (len(fields) != 1)}{example}, but got {got}.")
 
 
 def _example(fields: tuple[types.Field, ...]) -> str:
@@ -119,6 +121,15 @@ def _float(kind: types.Scalar, value: Real) -> bytes:
     except (OverflowError, FloatingPointError):
         most = float(np.finfo(dtype).max)
         raise LaunchError(f"it takes a number of size up to {most:.5g}, but got {describe(value)}.") from None
+
+
+def _bfloat16(value: Real) -> bytes:
+    """The nearest one, or for a uint16 the one with those bits, as in an array."""
+    if isinstance(value, np.uint16):
+        return value.tobytes()
+    bits = int.from_bytes(_float(types.Scalar("float", "float32"), value), "little")
+    nearest = 0x7FC0 if math.isnan(value) else (bits + 0x7FFF + (bits >> 16 & 1)) >> 16
+    return nearest.to_bytes(2, "little")
 
 
 def pack_scalars(dtype: np.dtype[Any], numbers: NDArray[Any]) -> bytes:

@@ -1,3 +1,6 @@
+import re
+from functools import cache
+
 import numpy as np
 import pytest
 
@@ -184,3 +187,109 @@ def test_a_flat_array_for_a_2d_accessor_names_the_shape(element, shape):
     source = f"void k(sycl::nd_item<1> it, sycl::accessor<{element}, 2> a) {{ a[0][0] += 1.0f; }}"
     with pytest.raises(hl.LaunchError, match=rf"takes the shape \({shape}\)"):
         hl.compile(source, lang="sycl")["k"](floats(8), global_size=1)
+
+
+TAKERS = {
+    "cuda": "struct Point { float x, y, z; };\n__global__ void k(TYPE* a) {}",
+    "opencl": "kernel void k(global TYPE* a) {}",
+    "sycl": "void k(sycl::id<1> i, sycl::accessor<sycl::TYPE, 1> a) {}",
+}
+
+
+@cache
+def taker(language, element):
+    return hl.compile(TAKERS[language].replace("TYPE", element), lang=language)["k"]
+
+
+@pytest.mark.parametrize("on_device", [False, True])
+@pytest.mark.parametrize(
+    ("language", "element", "shape", "dtype", "expected"),
+    [
+        ("cuda", "uchar3", (3, 2, 4), "u1", "rows of 4 would be misread"),
+        ("cuda", "uchar3", (6, 6, 1), "u1", "rows of 1 would be misread"),
+        ("cuda", "float4", (8, 3), "f4", "rows of 3 would be misread"),
+        ("cuda", "float4", (4, 10), "f4", "rows of 10 would be misread"),
+        ("cuda", "float4", (4, 4, 4), "u1", "array of float32, but got one of uint8"),
+        ("cuda", "float4", (20,), "u1", "array of float32, but got one of uint8"),
+        ("cuda", "Point", (6, 4), "f4", "each Point takes 3 numbers"),
+        ("opencl", "uchar4", (4, 4, 3), "u1", "rows of 3 would be misread"),
+        ("opencl", "float3", (4, 3), "f4", "room of 4"),
+        ("sycl", "float3", (4, 3), "f4", "room of 4"),
+        ("sycl", "float4", (4, 2), "f4", "rows of 2 would be misread"),
+    ],
+)
+def test_an_array_that_contradicts_the_element_is_refused(
+    language, element, shape, dtype, expected, on_device
+):
+    array = hl.Queue("sim").zeros(shape, dtype) if on_device else np.zeros(shape, dtype)
+    with pytest.raises(hl.LaunchError, match=expected) as caught:
+        taker(language, element)(array, global_size=1)
+    assert not on_device or not re.search(r"\.(astype|reshape)", str(caught.value))
+
+
+@pytest.mark.parametrize(
+    ("shape", "dtype"),
+    [
+        *((shape, "f4") for shape in [(10,), (8, 1), (5, 4), (3, 64), (5, 2, 2), (0, 4)]),
+        *((shape, "u1") for shape in [(32,), (2, 16), (2, 64)]),
+    ],
+)
+def test_flat_arrays_whole_rows_and_bytes_are_taken(shape, dtype):
+    assert taker("cuda", "float4")(np.zeros(shape, dtype), global_size=1).findings == ()
+
+
+def told(kernel, *arguments):
+    with pytest.raises(hl.LaunchError) as caught:
+        kernel(*arguments, global_size=1)
+    return str(caught.value)
+
+
+@cache
+def widen():
+    return hl.compile("""#include <cuda_bf16.h>
+    __global__ void k(const __nv_bfloat16* x, __nv_bfloat16 by, float* y) {
+        for (int i = 0; i < 3; i++) y[i] = __bfloat162float(x[i]) * __bfloat162float(by);
+    }""")["k"]
+
+
+@pytest.mark.parametrize("make", [np.float32, np.float64, np.float16, np.int32, list])
+def test_the_suggested_bits_keep_the_values_of_bfloat16(make):
+    given, y = make([-3, 0, 96] if make is np.int32 else [1.5, -0.375, 96]), floats(3)
+    code = re.search(r"np\.uint16\(.*\)", told(widen(), given, 1, y))[0]
+    widen()[1, 1](eval(code, {"np": np, "x": given, "values": given}), 1, y)
+    assert y.tolist() == list(given)
+
+
+@pytest.mark.parametrize(("by", "value"), [(2, 2), (-1.5, -1.5), (1.005, 1.0078125), (np.uint16(0x4040), 3)])
+def test_a_bfloat16_by_value_takes_a_number(by, value):
+    widen()[1, 1](np.uint16([0x3F80] * 3), by, y := floats(3))
+    assert y[0] == value
+
+
+@pytest.mark.parametrize("given", [np.complex64([1 + 2j]), np.complex128([1 + 2j]), np.float64([1, 2])])
+def test_the_suggested_conversion_keeps_the_values(given):
+    kernel = taker("cuda", "float2")
+    converted = eval("given" + re.search(r"(\.\w+\(np\.\w+\))+", told(kernel, given))[0])
+    kernel[1, 1](converted)
+    assert converted.tolist() == [1, 2]
+
+
+@pytest.mark.parametrize("given", [np.float32([0.5]), np.int64([2**40]), np.float64([np.nan])])
+def test_no_conversion_is_suggested_that_would_lose_values(given):
+    message = told(taker("cuda", "int"), given)
+    assert "do not fit in int32" in message
+    assert "astype" not in message
+
+
+@pytest.mark.parametrize("given", [hl.Local("f4", (8, 3)), hl.Local("i4", 8), floats(8)])
+def test_the_suggested_local_memory_holds_whole_vectors(given):
+    kernel = hl.compile("kernel void k(local float3* a) { a[7] = 1; }")["k"]
+    local = eval(re.search(r"hl\.Local\(.*\)", told(kernel, given))[0])
+    assert kernel[1, 1](local).findings == ()
+
+
+def test_a_bfloat16_variable_takes_floats_as_values_and_uint16_as_bits():
+    program = hl.compile("#include <cuda_bf16.h>\n__device__ __nv_bfloat16 w[2];\n__global__ void k() {}")
+    for given in (np.float32([1, 3]), np.uint16([0x3F80, 0x4040])):
+        program.variables["w"] = given
+        assert program.variables["w"].view(np.uint16).tolist() == [0x3F80, 0x4040]
