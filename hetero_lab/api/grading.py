@@ -7,12 +7,16 @@ from pathlib import Path
 
 from hetero_lab.api.run import Run
 from hetero_lab.api.sources import StrPath, language_of, read_source
-from hetero_lab.core.errors import HeteroLabError
+from hetero_lab.core.errors import HeteroLabError, interruptible
 from hetero_lab.grading import grader
 from hetero_lab.grading.answer import Answer
 from hetero_lab.grading.handout import find_paper
 from hetero_lab.grading.paper import Paper
 from hetero_lab.grading.report import Check
+from hetero_lab.grading.stored import ExerciseError
+from hetero_lab.grading.unfinished import without_a_mark
+
+_NO_PICTURE = "the grade stands, but its picture was stopped."
 
 
 class Grade:
@@ -53,11 +57,14 @@ class Grade:
         return self._report.seed
 
     @cached_property
+    @interruptible(_NO_PICTURE)
     def run(self) -> Run | None:
         """The first public case that failed, or else the first one. None if that could not be launched."""
         failure = self._report.failure
         if failure and failure.picture:
-            return Run(grader.replay(self._paper, self._answer, failure.picture.case))
+            return Run(
+                grader.replay(self._paper, self._answer, failure.picture.case, failure.picture.schedule)
+            )
         if self.checks[1].status != "passed" or (failure and failure.id.startswith("case")):
             return None
         return Run(grader.replay(self._paper, self._answer, 0))
@@ -70,6 +77,7 @@ class Grade:
 
         return grade_text(self._report)
 
+    @interruptible(_NO_PICTURE)
     def _ipython_display_(self) -> None:
         from IPython.display import display
 
@@ -81,14 +89,18 @@ class Grade:
         display({"text/html": str(html), "text/plain": repr(self)}, raw=True)  # type: ignore[no-untyped-call]
         if picture and self.run:
             place = {"launch": picture.launch, "group": picture.group}
-            View(self.run._job, picture.view, line=picture.line, **place)._ipython_display_()
+            View(
+                self.run._job, picture.view, line=picture.line, site=picture.site, **place
+            )._ipython_display_()
 
 
+@without_a_mark(ExerciseError)
 def grade(exercise: StrPath, source: StrPath, lang: str | None = None, seed: int | None = None) -> Grade:
     """Grade kernel source, given as text or as a `pathlib.Path`, on the simulator.
 
     `exercise` is a built-in exercise's name, or the path of a folder or handout. Without `lang`, the source's
     keywords decide. Without `seed`, the inputs are fresh. A faulty answer gets a Grade, never an exception.
+    A fault of the machine raises MachineError, and never gives a Grade.
     """
     grader.warm_up()
     paper = find_paper(exercise, seed)

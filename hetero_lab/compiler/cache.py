@@ -10,7 +10,6 @@ import contextlib
 import hashlib
 import os
 import pickle
-import tempfile
 from functools import cache
 from pathlib import Path
 
@@ -19,6 +18,7 @@ import platformdirs
 from hetero_lab.compiler import limits
 from hetero_lab.compiler.module import Module
 from hetero_lab.compiler.source.includes import Bundle
+from hetero_lab.core.files import write_file
 
 _DIGEST_BYTES = 32
 _PICKLE_PROTOCOL = 5
@@ -66,7 +66,7 @@ def load(key: str) -> Module | None:
     if hashlib.sha256(data[_DIGEST_BYTES:]).digest() != data[:_DIGEST_BYTES]:
         return None
     with contextlib.suppress(OSError):
-        path.touch()
+        os.utime(path)
     module: Module = pickle.loads(data[_DIGEST_BYTES:])
     return module
 
@@ -75,9 +75,7 @@ def store(key: str, module: Module) -> None:
     data, folder = pickle.dumps(module, _PICKLE_PROTOCOL), _folder()
     with contextlib.suppress(OSError):
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with tempfile.NamedTemporaryFile(dir=folder, delete=False) as file:
-            file.write(hashlib.sha256(data).digest() + data)
-        os.replace(file.name, folder / key)
+        write_file(folder / key, hashlib.sha256(data).digest() + data, 0o600)
         if key.startswith("0"):  # listing the folder is too slow to do every time
             _trim(folder)
 

@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
-import importlib.util
 import json
-import subprocess
-import sys
+import mmap
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from hetero_lab.compiler import limits
+from hetero_lab.compiler import clang_process, limits
+from hetero_lab.compiler.clang_process import Ending
 from hetero_lab.compiler.places import HEADER_FOLDER, HEADERS, MAIN_FILE, USER_FOLDER, user_path
 from hetero_lab.compiler.source.includes import Bundle
 from hetero_lab.core.diagnostics import CompileError
+from hetero_lab.core.errors import MachineError
 from hetero_lab.core.source import Language
 
 INSTANCE = "__hl_instance"
@@ -22,7 +23,6 @@ DEFINES_FILE = "/source/(defines)"
 _INSTANCE_FILE = "/source/(instance)"
 _HIDING_FILE = "/source/(hiding)"
 _PRECOMPILED_FILE = "/source/(prelude)"
-_MOST_PRINTED = 1 << 20
 
 # -O1 only keeps clang from marking everything as not to be inlined; no pass runs.
 _COMMON = (
@@ -48,7 +48,10 @@ _DIALECTS: dict[Language, tuple[str, ...]] = {
     ),
     "sycl": (f"{_CXX} -isystem {HEADERS}/cuda",),
 }
-_RUNAWAY = "Look for a macro, template or constexpr function that expands without end."
+_IN_THE_SOURCE = re.compile(r"^/source/.*?:\d+:\d+: (?:(?:fatal )?error|note): ", re.MULTILINE)
+_CANNOT_READ = re.compile(r"^\S*:\d+:\d+: fatal error: ((?:cannot open|error opening) file .*)", re.MULTILINE)
+_STALE_PRELUDE = "since the precompiled header"
+_LAST_NODE = re.compile(r"!(\d+) = .*\n")
 
 _precompiled: dict[Language, bytes] = {}
 
@@ -58,13 +61,6 @@ class Output:
     assembly: str | None
     """None if there were errors."""
     printed: str
-
-
-def _program() -> Path:
-    package = importlib.util.find_spec("ziglang")
-    if not package or not package.origin:
-        raise CompileError("the compiler is not installed; run: pip install ziglang==0.15.2")
-    return Path(package.origin).with_name("zig.exe" if sys.platform == "win32" else "zig")
 
 
 def _hiding(names: Sequence[str]) -> str:
@@ -112,39 +108,57 @@ def _write_files(bundle: Bundle, instance: str, hidden: Sequence[str], folder: P
     return folder / "overlay"
 
 
-def _call(command: list[str], output: Path) -> tuple[int, str]:
-    """Returns clang's status, and what it printed."""
-    log = output.with_name("log")
-    with log.open("wb") as printed:
-        try:
-            status = subprocess.run(
-                [*command, "-o", str(output)],
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.PIPE,  # its closing wakes us at once; without a pipe Python polls
-                stderr=printed,
-                timeout=limits.CLANG_SECONDS,
-                check=False,
-            ).returncode
-        except subprocess.TimeoutExpired:
-            raise CompileError(
-                f"clang took more than {limits.CLANG_SECONDS:g} s, which is the limit. {_RUNAWAY}"
-            ) from None
-    with log.open("rb") as printed:
-        return status, printed.read(_MOST_PRINTED).decode(errors="replace")
+def _is_whole(assembly: str) -> bool:
+    """LLVM ends with its metadata, in order of number, and each node is mentioned before it is defined."""
+    last = _LAST_NODE.fullmatch(assembly, assembly.rfind("\n", 0, -1) + 1)
+    if not last:
+        return False
+    following = re.compile(rf"!{int(last[1]) + 1}\b")
+    return not (following.search(assembly) and following.search(re.sub(r'"[^"\n]*"', "", assembly)))
 
 
-def _compile(command: list[str], folder: Path) -> Output:
-    status, text = _call(command, output := folder / "output")
-    if status not in (0, 1) and "error: " not in text:
-        raise CompileError("clang crashed on this source, as it does when an expression is nested too deeply")
-    if status:
-        return Output(None, text)
-    if output.stat().st_size > limits.CLANG_OUTPUT_BYTES:
+def _verdict(ending: Ending) -> Output | None:
+    """None for a failure that does not show whose fault it is."""
+    if unread := _CANNOT_READ.search(ending.printed):
+        raise MachineError(f"clang said: {unread[1]}")
+    if ending.status:
+        explained = _IN_THE_SOURCE.search(ending.printed) or _STALE_PRELUDE in ending.printed
+        return Output(None, ending.printed) if explained and ending.status == 1 else None
+    assembly = ending.output.decode(errors="replace").replace("\r\n", "\n")
+    if not _is_whole(assembly):
+        raise MachineError("clang's output was cut short")
+    return Output(assembly, ending.printed)
+
+
+def _compile(options: list[str]) -> Output:
+    """An unexplained failure is the source's only if an empty source compiles, and this one fails again."""
+    first = clang_process.call([*options, MAIN_FILE])
+    if output := _verdict(first):
+        return output
+    if (control := clang_process.call([*options, "-"])).status:
+        raise MachineError(f"clang fails even with no source. {control}")
+    second = clang_process.call([*options, MAIN_FILE])
+    if output := _verdict(second):
+        return output
+    if second.status != first.status or (second.out_of_memory and not _has_memory()):
+        raise MachineError(f"clang failed. {second}")
+    if "error: " in second.printed:
+        return Output(None, second.printed)
+    if second.out_of_memory:
         raise CompileError(
-            f"the source expands to more than {limits.CLANG_OUTPUT_BYTES >> 20} MiB of code, "
-            f"which is the limit. {_RUNAWAY}"
+            f"compiling needed more than {limits.MEMORY_BYTES >> 20} MiB of memory, which is the limit. "
+            "Look for a huge array with an initialiser"
         )
-    return Output(output.read_text(encoding="utf-8", errors="replace"), text)
+    raise CompileError("clang crashed on this source, as it does when an expression is nested too deeply")
+
+
+def _has_memory() -> bool:
+    """Whether this machine would grant all that a compilation may use."""
+    try:
+        mmap.mmap(-1, limits.MEMORY_BYTES, access=mmap.ACCESS_COPY).close()
+    except OSError:
+        return False
+    return True
 
 
 def _prelude(command: list[str], folder: Path, language: Language, hidden: Sequence[str]) -> list[str]:
@@ -156,9 +170,13 @@ def _prelude(command: list[str], folder: Path, language: Language, hidden: Seque
         return ["-include", _HIDING_FILE, *included]
     file = folder / "prelude"
     if language not in _precompiled:
-        if _call([*command, *included, "-emit-pch", "-"], file)[0]:
+        try:
+            ending = clang_process.call([*command, *included, "-emit-pch", "-"])
+        except CompileError:
+            raise MachineError("clang passed a limit on hetero-lab's own headers") from None
+        if ending.status:
             return included
-        _precompiled[language] = file.read_bytes()
+        _precompiled[language] = ending.output
     file.write_bytes(_precompiled[language])
     return ["-include-pch", _PRECOMPILED_FILE]
 
@@ -169,17 +187,19 @@ def run(bundle: Bundle, instance: str, folder: Path, hidden: Sequence[str] = ())
     If no dialect fits, the errors are those of the first.
     """
     language = bundle.listing.source.language
-    start = [str(_program()), "clang", "-cc1", *_COMMON.split(), "-isystem", f"{HEADERS}/{language}"]
+    start = [*_COMMON.split(), "-isystem", f"{HEADERS}/{language}"]
     start += ["-ivfsoverlay", str(_write_files(bundle, instance, hidden, folder))]
-    end = ["-I", USER_FOLDER, "-include", DEFINES_FILE, "-emit-llvm", MAIN_FILE]
-    failures = []
+    end = ["-I", USER_FOLDER, "-include", DEFINES_FILE, "-emit-llvm"]
+    written, failures = list(folder.iterdir()), []
     for dialect in _DIALECTS[language]:
         command = [*start, *dialect.split()]
-        output = _compile([*command, *_prelude(command, folder, language, hidden), *end], folder)
-        if "since the precompiled header" in output.printed:  # the package was installed again meanwhile
+        output = _compile([*command, *_prelude(command, folder, language, hidden), *end])
+        if _STALE_PRELUDE in output.printed:  # the package was installed again meanwhile
             _precompiled.clear()
-            output = _compile([*command, *_prelude(command, folder, language, hidden), *end], folder)
+            output = _compile([*command, *_prelude(command, folder, language, hidden), *end])
         if output.assembly is not None:
             return output
         failures.append(output)
+    if not all(map(Path.exists, written)):
+        raise MachineError(f"something deleted the temporary files in {folder}")
     return failures[0]

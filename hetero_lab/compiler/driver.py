@@ -14,6 +14,7 @@ from hetero_lab.compiler.source.device import device_part
 from hetero_lab.compiler.source.includes import Bundle, gather
 from hetero_lab.compiler.source.skipping import without_missing_headers
 from hetero_lab.core.diagnostics import CompileError, Diagnostic
+from hetero_lab.core.errors import MachineError
 from hetero_lab.core.source import Listing, Location, Source
 from hetero_lab.core.worker import Worker, WorkerError, WorkerOutOfMemory, WorkerTimeout
 
@@ -38,23 +39,24 @@ def _build(bundle: Bundle, instance: str, scratch: Path) -> Module:
 
 
 def _in_worker(bundle: Bundle, instance: str) -> Module:
-    with tempfile.TemporaryDirectory(prefix="hetero-lab-", ignore_cleanup_errors=True) as scratch:
-        try:
-            return _worker.call(_build, bundle, instance, Path(scratch), timeout=limits.SECONDS)
-        except CompileError:
-            raise
-        except WorkerTimeout:
-            raise CompileError(f"compiling took more than {limits.SECONDS:g} s, {_RUNAWAY}") from None
-        except WorkerOutOfMemory:
-            raise CompileError(
-                f"compiling needed more than {limits.MEMORY_BYTES >> 20} MiB of memory, {_RUNAWAY}"
-            ) from None
-        except WorkerError as error:
-            raise CompileError(f"the compiler failed: {error}\n{error.output[-1000:]}".strip()) from None
-        except RecursionError:
-            raise CompileError("the source is nested too deeply to compile") from None
-        except Exception as error:
-            raise CompileError(f"the compiler failed, which is a fault in hetero-lab: {error!r}") from error
+    try:
+        with tempfile.TemporaryDirectory(prefix="hetero-lab-", ignore_cleanup_errors=True) as scratch:
+            return _worker.compute(_build, bundle, instance, Path(scratch), seconds=limits.SECONDS)
+    except CompileError:
+        raise
+    except WorkerTimeout:
+        raise CompileError(f"compiling took more than {limits.SECONDS:g} s, {_RUNAWAY}") from None
+    except WorkerOutOfMemory:
+        raise CompileError(
+            f"compiling needed more than {limits.MEMORY_BYTES >> 20} MiB of memory, {_RUNAWAY}"
+        ) from None
+    except RecursionError:
+        raise CompileError("the source is nested too deeply to compile") from None
+    except (MachineError, OSError) as error:
+        last_words = error.output[-1000:] if isinstance(error, WorkerError) else ""
+        raise MachineError(f"the compiler could not run: {error}\n{last_words}".strip()) from None
+    except Exception as error:
+        raise MachineError(f"the compiler failed, which is a fault in hetero-lab: {error!r}") from error
 
 
 def _compile(bundle: Bundle, instance: str = "") -> Module:
@@ -69,7 +71,7 @@ def _compile(bundle: Bundle, instance: str = "") -> Module:
 
 
 def compile_source(source: Source) -> Module:
-    """Compiles every kernel that is not a template, or raises `CompileError`."""
+    """Compiles every kernel that is not a template, or raises `CompileError` or `MachineError`."""
     for name, value in source.defines:
         if not _MACRO.fullmatch(name):
             raise CompileError(f"{name!r} cannot be the name of a macro; write NAME or NAME=VALUE")

@@ -5,6 +5,7 @@ SOURCE_BYTES = 1 << 20
 INCLUDED_FILES = 200
 CLANG_SECONDS = 10.0
 SECONDS = 40.0
+"""Both are processor time, so that a busy machine fails nobody's source."""
 MEMORY_BYTES = 1 << 30
 CLANG_OUTPUT_BYTES = 32 << 20
 INLINED_INSTRUCTIONS = 300_000

@@ -22,7 +22,8 @@ from typing import Any, TypeVar, cast
 import psutil
 
 from hetero_lab.core import worker_main
-from hetero_lab.core.errors import HeteroLabError
+from hetero_lab.core.errors import HeteroLabError, MachineError
+from hetero_lab.core.stopwatch import Stopwatch
 
 T = TypeVar("T")
 Waiting = Callable[[], None]
@@ -30,6 +31,10 @@ Waiting = Callable[[], None]
 _POLL_SECONDS = 0.05
 _START_SECONDS = 120.0
 _OUTPUT_LIMIT = 64 << 20
+_PIPE_BYTES = 4000
+"""What a pipe holds on any system before its reader has to act."""
+STALL_SECONDS = 20.0
+TRIES = 2
 
 
 class WorkerError(HeteroLabError):
@@ -38,8 +43,8 @@ class WorkerError(HeteroLabError):
     output = ""
 
 
-class WorkerCrashed(WorkerError):
-    """The process ended by itself, or something else killed it."""
+class WorkerCrashed(WorkerError, MachineError):
+    """The process could not start, ended by itself, was killed, or stopped making progress."""
 
 
 class WorkerTimeout(WorkerError):
@@ -55,6 +60,7 @@ class _Process:
 
     def __init__(self, preload: Sequence[str], environment: Mapping[str, str]) -> None:
         self.ready = False
+        self.calls = 0
         self.owner = os.getpid()
         self.log = tempfile.TemporaryFile("a+b", buffering=0)  # noqa: SIM115 (closed by kill)
         self.popen = subprocess.Popen(
@@ -74,40 +80,42 @@ class _Process:
 
     def send(self, message: bytes) -> None:
         assert self.popen.stdin is not None
-        with contextlib.suppress(OSError):  # if it has died, `receive` says how
+        with contextlib.suppress(OSError, ValueError):  # if it has died, `receive` says how
             worker_main.send(self.popen.stdin, message)
 
-    def receive(
-        self, timeout: float | None, memory_limit: int | None, waiting: Waiting | None = None
-    ) -> bytes:
-        started = time.monotonic()
+    def send_without_waiting(self, message: bytes) -> None:
+        """A stalled process reads nothing, and someone has to be free to notice."""
+        if len(message) < _PIPE_BYTES:
+            return self.send(message)
+        try:
+            threading.Thread(target=self.send, args=(message,), daemon=True).start()
+        except RuntimeError as error:
+            raise WorkerCrashed(f"the worker process cannot be reached: {error}") from None
+
+    def receive(self, *watchers: Waiting | None) -> bytes:
+        """Each watcher is called every 50 ms, and may raise."""
         while True:
             try:
                 message = self.inbox.get(timeout=_POLL_SECONDS)
             except queue.Empty:
-                if timeout is not None and time.monotonic() - started > timeout:
-                    raise WorkerTimeout(f"the worker process did not finish within {timeout:g} s") from None
-                self._check_limits(memory_limit)
-                if waiting:
-                    waiting()
-                continue
-            if message is None:
-                raise WorkerCrashed(f"the worker process {self._ending()}")
-            return message
+                pass
+            else:
+                if message is None:
+                    raise WorkerCrashed(f"the worker process {self._ending()}")
+                return message
+            if os.fstat(self.log.fileno()).st_size > _OUTPUT_LIMIT:
+                raise WorkerError(f"the worker process printed more than {_OUTPUT_LIMIT >> 20} MiB")
+            for watcher in filter(None, watchers):
+                watcher()
 
-    def _check_limits(self, memory_limit: int | None) -> None:
-        if os.fstat(self.log.fileno()).st_size > _OUTPUT_LIMIT:
-            raise WorkerError(f"the worker process printed more than {_OUTPUT_LIMIT >> 20} MiB")
-        if memory_limit is None:
-            return
-        used = 0
-        for member in self._family():
-            with contextlib.suppress(psutil.Error):
-                used += member.memory_info().rss
-        if used > memory_limit:
-            raise WorkerOutOfMemory(f"the worker process needed more than {memory_limit >> 20} MiB of memory")
+    def wait_until_ready(self) -> None:
+        if not self.ready:
+            try:
+                self.ready = bool(self.receive(_Limits(self, processor_seconds=_START_SECONDS)))
+            except WorkerTimeout:
+                raise WorkerCrashed("the worker process did not finish starting") from None
 
-    def _family(self) -> list[psutil.Process]:
+    def family(self) -> list[psutil.Process]:
         try:
             root = psutil.Process(self.popen.pid)
             return [root, *root.children(recursive=True)]
@@ -135,7 +143,7 @@ class _Process:
     def kill(self) -> None:
         if self.owner == os.getpid() and not self.log.closed:
             if sys.platform == "win32":
-                for member in self._family():
+                for member in self.family():
                     with contextlib.suppress(psutil.Error):
                         member.kill()
             else:
@@ -147,6 +155,44 @@ class _Process:
         self.popen.stdin.close()
         self.inbox.close()
         self.log.close()
+
+
+class _Limits:
+    """Watches one call, from now on."""
+
+    def __init__(
+        self,
+        process: _Process,
+        *,
+        memory: int | None = None,
+        seconds: float | None = None,
+        processor_seconds: float | None = None,
+    ) -> None:
+        self._process, self._memory = process, memory
+        self._seconds, self._processor_seconds = seconds, processor_seconds
+        self._started, self._stopwatch = time.monotonic(), Stopwatch()
+
+    def __call__(self) -> None:
+        if self._seconds is not None and time.monotonic() - self._started > self._seconds:
+            raise WorkerTimeout(f"the worker process did not finish within {self._seconds:g} s")
+        if self._memory is None and self._processor_seconds is None:
+            return
+        family = self._process.family()
+        if self._memory is not None and sum(map(_resident_bytes, family)) > self._memory:
+            raise WorkerOutOfMemory(f"the worker process needed more than {self._memory >> 20} MiB of memory")
+        if self._processor_seconds is not None:
+            self._stopwatch.read(family)
+            if self._stopwatch.worked > self._processor_seconds:
+                raise WorkerTimeout(f"the worker process worked for more than {self._processor_seconds:g} s")
+            if self._stopwatch.idled > STALL_SECONDS:
+                raise WorkerCrashed(f"the worker process made no progress for {STALL_SECONDS:g} s")
+
+
+def _resident_bytes(process: psutil.Process) -> int:
+    try:
+        return process.memory_info().rss
+    except psutil.Error:
+        return 0
 
 
 class Worker:
@@ -182,9 +228,9 @@ class Worker:
         return process.popen.pid if process and process.popen.poll() is None else None
 
     def start(self) -> None:
-        """Start the process if none is running, without waiting for it to be ready."""
+        """Start the process if none is running, without waiting for it. A failure is left to the next call."""
         if self.pid is None:
-            with self._lock:
+            with self._lock, contextlib.suppress(WorkerCrashed):
                 self._running()
 
     def call(
@@ -201,17 +247,45 @@ class Worker:
         """
         request = pickle.dumps((function, arguments))
         with self._lock, self._replaced_on_failure() as process:
-            if not process.ready:
-                process.ready = bool(process.receive(_START_SECONDS, self._memory_limit))
             process.send(request)
-            reply = process.receive(timeout, self._memory_limit, waiting)
-        succeeded, value = pickle.loads(reply)
-        if succeeded:
-            return cast(T, value)
-        error, details = value
-        if isinstance(error, HeteroLabError):
-            raise error
-        raise error from RuntimeError(f"in the worker process:\n{details}")
+            reply = process.receive(_Limits(process, memory=self._memory_limit, seconds=timeout), waiting)
+        return cast(T, _unpacked(reply))
+
+    def compute(self, function: Callable[..., T], *arguments: Any, seconds: float) -> T:
+        """As `call`, for a function that is safe to repeat, and where it matters whose fault a failure is.
+
+        WorkerTimeout and WorkerOutOfMemory mean that this call itself used more than `seconds` of processor
+        time, or the memory limit. What the machine does wrong is a MachineError, once a fresh process has
+        failed too.
+        """
+        request = pickle.dumps((function, arguments))
+        with self._lock:
+            for _ in range(TRIES - 1):
+                reused = self._process is not None and self._process.calls > 0
+                try:
+                    return cast(T, self._compute_once(request, seconds))
+                except MachineError:
+                    pass
+                except WorkerOutOfMemory:
+                    if not reused:  # otherwise it may have been holding an earlier call's memory
+                        raise
+            return cast(T, self._compute_once(request, seconds))
+
+    def _compute_once(self, request: bytes, seconds: float) -> object:
+        try:
+            with self._replaced_on_failure() as process:
+                process.calls += 1
+                process.send_without_waiting(request)
+                reply = process.receive(
+                    _Limits(process, memory=self._memory_limit, processor_seconds=seconds)
+                )
+            return _unpacked(reply)
+        except MachineError:
+            self.close()
+            raise
+        except (MemoryError, OSError) as error:
+            self.close()
+            raise MachineError(str(error) if isinstance(error, OSError) else "no free memory") from error
 
     def take_output(self) -> str:
         """What the process has written to stdout and stderr since this was last asked."""
@@ -230,19 +304,33 @@ class Worker:
     def _running(self) -> _Process:
         if self._process is None or (self.pid is None and not self._stateful):
             self.close()
-            self._process = _Process(self._preload, self._environment)
+            try:
+                self._process = _Process(self._preload, self._environment)
+            except (OSError, RuntimeError) as error:  # the latter is for a thread that cannot start
+                raise WorkerCrashed(f"the worker process could not start: {error}") from None
         return self._process
 
     @contextlib.contextmanager
     def _replaced_on_failure(self) -> Iterator[_Process]:
         process = self._running()
         try:
+            process.wait_until_ready()
             yield process
         except BaseException as error:
             if isinstance(error, WorkerError) and not process.log.closed:
                 error.output = process.take_output()
             self.close()
             raise
+
+
+def _unpacked(reply: bytes) -> object:
+    succeeded, value = pickle.loads(reply)
+    if succeeded:
+        return value
+    error, details = value
+    if isinstance(error, HeteroLabError):
+        raise error
+    raise error from RuntimeError(f"in the worker process:\n{details}")
 
 
 _workers: weakref.WeakSet[Worker] = weakref.WeakSet()

@@ -1,4 +1,4 @@
-"""The program that a worker process runs. It is started by path and imports only the standard library."""
+"""The program that a worker process runs. It is started by path, and imports nothing of the package."""
 
 import importlib
 import os
@@ -83,9 +83,16 @@ class Inbox:
 
 def _end() -> None:
     # The pipe closes when the parent ends, however it ends, and the main thread may be in an endless kernel.
-    if sys.platform != "win32":
-        os.killpg(os.getpid(), signal.SIGKILL)
-    os._exit(0)
+    try:
+        if sys.platform == "win32":
+            import psutil
+
+            for child in psutil.Process().children(recursive=True):
+                child.kill()
+        else:
+            os.killpg(os.getpid(), signal.SIGKILL)
+    finally:
+        os._exit(0)
 
 
 def _answer(request: bytes) -> bytes:

@@ -5,8 +5,8 @@ import threading
 from collections.abc import Callable
 from typing import TypeVar
 
-from hetero_lab.core.errors import HeteroLabError
-from hetero_lab.core.worker import Worker, WorkerError, WorkerOutOfMemory, WorkerTimeout
+from hetero_lab.core.errors import HeteroLabError, MachineError
+from hetero_lab.core.worker import Worker, WorkerOutOfMemory, WorkerTimeout
 from hetero_lab.grading.answer import Answer, build
 from hetero_lab.grading.launches import run_case
 from hetero_lab.grading.marking import mark, refusal
@@ -22,53 +22,58 @@ MEMORY_BYTES = 1536 << 20
 BASE_SECONDS = 60.0
 _EXTRA_SECONDS = 30.0
 _SECONDS_PER_STEP = 1e-7
-"""Ten times what a step takes, so that on a busy machine it is still the count of steps that ends a loop."""
+"""Ten times what a step takes, so that on a slow processor too it is the count of steps that ends a loop."""
+_RUNS_PER_CASE = 9
+"""The most, with the schedules that an answer with atomics is put to."""
+_NO_GRADE = "the grader failed, which says nothing about the answer. There is no grade yet, so try again."
 
 _local = threading.local()
 
 
-def _worker() -> Worker:
+def worker() -> Worker:
     """Each thread has its own, so threads grade side by side. It ends with its thread."""
     if not hasattr(_local, "worker"):
         _local.worker = Worker(preload=("hetero_lab.grading.marking",), memory_limit=MEMORY_BYTES)
-    worker: Worker = _local.worker
-    return worker
+    own: Worker = _local.worker
+    return own
 
 
 def warm_up() -> None:
-    _worker().start()
+    worker().start()
 
 
 def grade(paper: Paper, answer: Answer) -> Report:
-    """Raises ExerciseError for a fault of the exercise, and nothing for any fault of the answer."""
-    seconds = BASE_SECONDS + len(paper.cases) * paper.rules.max_steps * _SECONDS_PER_STEP
+    """A Report says only what the answer did. Any other failure is an ExerciseError or a MachineError."""
+    seconds = BASE_SECONDS + len(paper.cases) * _RUNS_PER_CASE * paper.rules.max_steps * _SECONDS_PER_STEP
     try:
-        return _worker().call(mark, paper, answer, timeout=seconds)
+        return worker().compute(mark, paper, answer, seconds=seconds)
     except ExerciseError:
         raise
     except WorkerTimeout:
-        return refusal(paper, answer, "limit", f"Grading took more than {seconds:.0f} s, which is the limit.")
-    except (WorkerOutOfMemory, MemoryError):
+        message = f"Grading took more than {seconds:.0f} s of processor time, which is the limit."
+        return refusal(paper, answer, "limit", message)
+    except WorkerOutOfMemory:
         message = f"Grading needed more than {MEMORY_BYTES >> 20:,} MiB of memory, which is the limit."
         return refusal(paper, answer, "limit", message)
+    except MachineError as error:
+        raise MachineError(f"{_NO_GRADE} The cause: {error}") from None
     except Exception as error:
-        # Its own words could hold something of a hidden case, so they go to the log and not in the grade.
+        worker().close()
+        # Its own words could hold something of a hidden case, so they go to the log alone.
         logging.getLogger(__name__).exception("Grading an answer to %s failed.", paper.name)
-        what = "stopped" if isinstance(error, WorkerError) else f"failed with a {type(error).__name__}"
-        message = f"The grader {what} on this answer, which may not be the answer's fault. Tell your teacher."
-        return refusal(paper, answer, "crash", message)
+        raise MachineError(f"{_NO_GRADE} The cause: {type(error).__name__} in hetero-lab.") from None
 
 
 def attempt(function: Callable[..., T], *arguments: object) -> T | None:
     """For an extra such as a picture: a call within the worker's limits, or None if it fails."""
     try:
-        return _worker().call(function, *arguments, timeout=_EXTRA_SECONDS)
-    except (HeteroLabError, MemoryError):
+        return worker().compute(function, *arguments, seconds=_EXTRA_SECONDS)
+    except HeteroLabError:
         return None
 
 
-def replay(paper: Paper, answer: Answer, case: int) -> list[Record]:
+def replay(paper: Paper, answer: Answer, case: int, schedule: int | None = None) -> list[Record]:
     """A public case's launches, run again in this process for their pictures. Grade the answer first."""
     if paper.cases[case].hidden:
         raise ExerciseError("a hidden case has no pictures.")
-    return run_case(paper, paper.cases[case], build(paper, answer)).records
+    return run_case(paper, paper.cases[case], build(paper, answer), *[schedule] * (schedule is not None)).records

@@ -27,13 +27,21 @@ def _file(exercise: str) -> Path:
     return user_folder() / "progress" / f"{exercise}.json"
 
 
-def standing(exercise: str) -> Standing:
-    """A damaged file counts as none. Raises NewerFormat."""
+def _stored(exercise: str) -> Standing:
+    """Raises OSError for a file that is there but cannot be read just now, so that it is not written over."""
     try:
         return from_json(Standing, _file(exercise).read_bytes(), str(_file(exercise)))
     except NewerFormat:
         raise
-    except (OSError, ExerciseError):
+    except (FileNotFoundError, ExerciseError):
+        return Standing(exercise=exercise)
+
+
+def standing(exercise: str) -> Standing:
+    """A damaged file counts as none. Raises NewerFormat."""
+    try:
+        return _stored(exercise)
+    except OSError:
         return Standing(exercise=exercise)
 
 
@@ -43,7 +51,7 @@ def standings() -> dict[str, Standing]:
 
 def note_attempt(report: Report) -> None:
     with suppress(OSError, NewerFormat):
-        old = standing(report.exercise)
+        old = _stored(report.exercise)
         changes = {"title": report.title, "attempts": old.attempts + 1, "best": max(old.best, report.score)}
         save(_file(report.exercise), old.model_copy(update=changes))
 
@@ -51,7 +59,7 @@ def note_attempt(report: Report) -> None:
 def note_starter(exercise: str, place: str) -> bool:
     """Whether this is the first starter for that place."""
     with suppress(OSError, NewerFormat):
-        if place in (old := standing(exercise)).starters:
+        if place in (old := _stored(exercise)).starters:
             return False
         save(_file(exercise), old.model_copy(update={"starters": (*old.starters[-49:], place)}))
     return True

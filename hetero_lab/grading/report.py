@@ -27,6 +27,10 @@ class Picture(Recorded):
     group: int = 0
     view: View | None = None
     line: int | None = None
+    site: int | None = None
+    """The access, as an index into the launch's sites, where a line has several."""
+    schedule: int | None = None
+    """The seed of the contended schedule that failed. None for the case's ordinary run."""
 
 
 class Check(Recorded):

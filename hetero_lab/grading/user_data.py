@@ -1,11 +1,11 @@
 """The folder where a student's progress and class are remembered."""
 
 import os
-import tempfile
 from pathlib import Path
 
 import platformdirs
 
+from hetero_lab.core.files import write_file
 from hetero_lab.grading.stored import Stored
 
 
@@ -16,6 +16,4 @@ def user_folder() -> Path:
 def save(path: Path, record: Stored) -> None:
     """Whole or not at all, and readable only by its owner."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.NamedTemporaryFile(dir=path.parent, delete=False) as file:
-        file.write(record.model_dump_json().encode())
-    os.replace(file.name, path)
+    write_file(path, record.model_dump_json(), 0o600)

@@ -139,7 +139,7 @@ def test_public_printf_is_shown_and_markup_stays_text():
 def test_a_seed_decides_the_grade():
     wrong = vector_add(f"{GUARDED} out[i] = a[i] - b[i];")
     fresh = grade(wrong, seed=None)
-    grader._worker().close()
+    grader.worker().close()
     assert grade(wrong, seed=fresh.seed).to_json() == fresh.to_json()
     assert failure(grade(wrong, seed=None)).message != failure(fresh).message
 
@@ -228,25 +228,25 @@ def test_an_answer_can_read_no_file(directive, tmp_path, monkeypatch):
     secret = tmp_path / "secret.h"
     secret.write_text("#error swordfish\n")
     monkeypatch.chdir(tmp_path)
-    grader._worker().close()  # so that the next one starts in this folder
+    grader.worker().close()  # so that the next one starts in this folder
     for name in (secret, "secret.h", f"../../../../../../..{secret}"):
         lines = f'__constant char leak[] = {{\n{directive} "{name}"\n, 0}};'
         result = grade(vector_add(f'{ADD} printf("%s", leak);', lines))
         assert not result.passed
         assert "swordfish" not in result.to_json()
     assert not grade(f'#include "{find("vector-add").folder / "solution.cl"}"').correct
-    grader._worker().close()
+    grader.worker().close()
 
 
 @pytest.mark.parametrize(
     ("limit", "value", "words"),
-    [("BASE_SECONDS", -5.9, "took more than"), ("MEMORY_BYTES", 1 << 20, "memory")],
+    [("BASE_SECONDS", 0.1, "took more than"), ("MEMORY_BYTES", 1 << 20, "memory")],
 )
 def test_the_worker_bounds_time_and_memory(monkeypatch, limit, value, words):
     paper = find("vector-add").draw(1)
     slow = replace(paper, rules=paper.rules.model_copy(update={"max_steps": 10**9}))
     with monkeypatch.context() as patch:
-        patch.setattr(grader, "_SECONDS_PER_STEP", 1e-9)
+        patch.setattr(grader, "_SECONDS_PER_STEP", 0 if limit == "BASE_SECONDS" else 1e-7)
         patch.setattr(grader, limit, value)
         patch.setattr(grader, "_local", type(grader._local)())
         report = grader.grade(slow, Answer(vector_add(f"{ADD} while (n) n = n | 1;")))
