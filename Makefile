@@ -3,12 +3,13 @@
 PYTHON ?= python3
 DIR ?= hetero-lab-lessons
 DPCPP ?= .dpcpp
+WINDOWS ?= $(HOME)/.cache/hetero-lab-windows
 BIN := .venv/bin
 ENGINE := hetero_lab/simulator/engine
 C_FILES := $(wildcard $(ENGINE)/*.c $(ENGINE)/*.h)
 BENCHMARKS ?= $(filter-out benchmarks/_%,$(wildcard benchmarks/*.py))
 
-.PHONY: lab test test-dpcpp lint format bench engine extension
+.PHONY: lab test test-mutants test-windows test-dpcpp lint format bench engine extension
 .NOTPARALLEL:
 
 lab: .venv/installed engine
@@ -16,6 +17,14 @@ lab: .venv/installed engine
 
 test: lint engine
 	$(BIN)/python -m pytest --numprocesses=logical --maxprocesses=4 --dist=loadfile --no-loadscope-reorder $(ARGS)
+
+# Changes each built-in solution in every small way, and fails on a change that keeps full marks.
+test-mutants: .venv/installed-dev engine
+	$(BIN)/python -m pytest --numprocesses=logical tests/mutants $(ARGS)
+
+# It takes Wine and micromamba.
+test-windows:
+	tests/windows/run "$(WINDOWS)" $(ARGS)
 
 # Every test with dpcpp in its name. It first installs DPC++ from conda-forge: 3.4 GB, under Intel's licence.
 test-dpcpp: .venv/installed-dev engine $(DPCPP)/bin/icpx

@@ -2,6 +2,7 @@
 
 import os
 import tempfile
+from pathlib import Path
 
 import pytest
 from hypothesis import settings
@@ -18,6 +19,21 @@ def pytest_configure(config):
     os.environ["HETERO_LAB_DATA"] = cache.name
     # Parallel workers and reruns share the first process's compile cache.
     os.environ["HETERO_LAB_CACHE"] = os.environ.setdefault("HETERO_LAB_TEST_CACHE", cache.name)
+
+
+def pytest_ignore_collect(collection_path, config):
+    """The slow tiers run only when they are named."""
+    if collection_path.parent == Path(__file__).parent and collection_path.name in ("mutants", "windows"):
+        named = (config.invocation_params.dir / word.partition("::")[0] for word in config.args)
+        return not any(path.resolve().is_relative_to(collection_path.resolve()) for path in named) or None
+    return None
+
+
+@pytest.fixture
+def machine(tmp_path_factory, monkeypatch):
+    from tests.support.faults import Machine
+
+    return Machine(tmp_path_factory.mktemp("machine"), monkeypatch)
 
 
 def _forbid_skip_in_ci(report):
