@@ -1,25 +1,31 @@
 """`hetero-lab grade`: a class's submissions, in bulk."""
 
 import argparse
+import glob
 import os
 import sys
 from collections import Counter
 from collections.abc import Sequence
 from concurrent.futures import Future, as_completed
+from contextlib import suppress
 from dataclasses import replace
+from functools import cache
 from itertools import groupby
 from pathlib import Path
 
 from tqdm import tqdm
 
-from hetero_lab.commands.options import EXERCISES_HELP, add_jobs, writing
+from hetero_lab.commands.options import EXERCISES_HELP, add_encoding, add_jobs, writing
 from hetero_lab.commands.pools import Pool, cluster_pool, local_pool
 from hetero_lab.core.errors import HeteroLabError
+from hetero_lab.core.files import write_file
 from hetero_lab.grading import grader
 from hetero_lab.grading.answer import Answer
 from hetero_lab.grading.exercise import checked_seed, find_all
+from hetero_lab.grading.handins import Unused
 from hetero_lab.grading.paper import Paper
 from hetero_lab.grading.report import Report
+from hetero_lab.grading.stored import ExerciseError
 from hetero_lab.grading.submissions import Row, collect
 from hetero_lab.views import feedback
 from hetero_lab.views.feedback import Exhibits
@@ -27,6 +33,7 @@ from hetero_lab.views.markup import render
 from hetero_lab.views.text import count
 
 _Outcome = tuple[Report, Exhibits]
+_Job = tuple[Paper, Answer]
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -49,43 +56,74 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="draw the inputs from this (default: a fresh one, which is recorded)",
     )
     parser.add_argument("--no-hints", action="store_true", help="leave the hints out")
+    add_encoding(parser, "the files that are not in Unicode")
     add_jobs(parser)
     parser.add_argument("--cluster", metavar="ADDRESS", help="grade on this Dask scheduler's workers")
 
 
 def _grade(paper: Paper, answer: Answer, pages: bool) -> _Outcome:
     report = grader.grade(paper, answer)
-    return report, feedback.exhibits(paper, answer, report) if pages else Exhibits()
+    if pages:
+        with suppress(Exception):  # a page without its picture is better than no grade
+            return report, feedback.exhibits(paper, answer, report)
+    return report, Exhibits()
+
+
+def _outcomes(jobs: Sequence[_Job], pool: Pool, pages: bool) -> dict[_Job, _Outcome | Exception]:
+    """A faulty exercise or a lost worker must not cost the other rows."""
+    outcomes: dict[_Job, _Outcome | Exception] = {}
+    futures: dict[Future[_Outcome], _Job] = {}
+    share = cache(pool.share)
+    for paper, answer in jobs:
+        try:
+            futures[pool.executor.submit(_grade, share(paper), answer, pages)] = paper, answer
+        except Exception as error:
+            outcomes[paper, answer] = error
+    for future in tqdm(as_completed(futures), "Grading", len(futures), unit=" answers", mininterval=0.5):
+        try:
+            outcomes[futures[future]] = future.result()
+        except Exception as error:
+            outcomes[futures[future]] = error
+    return outcomes
 
 
 def _graded(rows: Sequence[Row], pool: Pool, pages: bool) -> list[tuple[Row, Exhibits]]:
-    papers = {paper: pool.share(paper) for paper in {row.paper for row in rows}}
-    futures: dict[tuple[Paper, Answer], Future[_Outcome]] = {
-        (paper, answer): pool.executor.submit(_grade, papers[paper], answer, pages)
-        for paper, answer in dict.fromkeys((row.paper, row.answer) for row in rows if row.answer)
-    }
-    for _ in tqdm(as_completed(futures.values()), "Grading", len(futures), unit=" answers", mininterval=0.5):
-        pass
+    jobs = list(dict.fromkeys((row.paper, row.answer) for row in rows if row.answer))
+    outcomes = _outcomes(jobs, pool, pages)
+    if again := [job for job in jobs if not isinstance(outcomes[job], tuple | ExerciseError)]:
+        outcomes |= _outcomes(again, pool, pages)
 
     def finished(row: Row) -> tuple[Row, Exhibits]:
         if row.answer is None:
             return row, Exhibits()
-        try:
-            report, shown = futures[row.paper, row.answer].result()
-        except Exception as error:  # a faulty exercise or a lost worker, which must not cost the other rows
-            return replace(row, status="error", note=str(error) or repr(error)), Exhibits()
-        crashed = report.failure and report.failure.reason == "crash"
-        return replace(row, report=report, status="error" if crashed else "graded"), shown
+        if isinstance(outcome := outcomes[row.paper, row.answer], Exception):
+            return replace(row, status="error", note=str(outcome) or repr(outcome)), Exhibits()
+        report, shown = outcome
+        if report.failure and report.failure.reason == "crash":
+            return replace(row, status="error", note=report.failure.message), Exhibits()
+        return replace(row, report=report), shown
 
     return [finished(row) for row in rows]
 
 
 def _write(path: Path, text: str, encoding: str = "utf-8") -> None:
-    """Whole or not at all, so that earlier grades are never half overwritten."""
-    unfinished = path.with_name(f".{path.name}.part")
     with writing(path):
-        unfinished.write_text(text, encoding, errors="replace")
-        os.replace(unfinished, path)
+        write_file(path, text.encode(encoding, errors="replace"))
+
+
+def _expanded(paths: Sequence[Path]) -> list[Path]:
+    """Windows's shells leave `*.ipynb` to the program."""
+    if sys.platform != "win32":
+        return list(paths)
+    return [Path(it) for path in paths for it in (not path.exists() and glob.glob(str(path))) or [path]]
+
+
+def _tell(unused: Sequence[Unused]) -> None:
+    if unused:
+        print(f"{count(len(unused), 'file')} not graded:", file=sys.stderr)
+    for file in unused:
+        line = f"  {file.path.removeprefix(os.path.join(os.getcwd(), ''))} {file.reason}."
+        print("".join(it if it.isprintable() else "\ufffd" for it in line), file=sys.stderr)
 
 
 def _write_pages(folder: Path, graded: Sequence[tuple[Row, Exhibits]]) -> None:
@@ -111,7 +149,10 @@ def run(arguments: argparse.Namespace) -> int:
     papers = [exercise.draw(seed) for exercise in find_all(arguments.exercises)]
     if arguments.no_hints:
         papers = [paper.without_hints() for paper in papers]
-    rows = collect(arguments.files, papers)
+    unused: list[Unused] = []
+    written = [path for path in (output, arguments.feedback) if path]
+    rows = collect(_expanded(arguments.files), papers, arguments.encoding, unused.append, written)
+    unused.sort(key=lambda file: file.path)
     _prepare_places(output, arguments.feedback)
     with cluster_pool(arguments.cluster) if arguments.cluster else local_pool(arguments.jobs) as pool:
         graded = _graded(rows, pool, pages=bool(arguments.feedback))
@@ -120,14 +161,21 @@ def run(arguments: argparse.Namespace) -> int:
     if output is None:
         sys.stdout.write(feedback.grades_csv(rows, seed).encode(errors="replace").decode())
     elif output.suffix.lower() == ".json":
-        _write(output, feedback.grades_json(rows, seed))
+        _write(output, feedback.grades_json(rows, seed, unused))
     else:
         _write(output, feedback.grades_csv(rows, seed), "utf-8-sig")  # the mark tells Excel that it is UTF-8
     if arguments.feedback:
         _write_pages(arguments.feedback, graded)
 
+    _tell(unused)
     statuses = Counter(row.status for row in rows)
     students = count(len({row.student for row in rows}), "student")
     tally = ", ".join(f"{number} {status}" for status, number in statuses.most_common())
     print(f"{students}, {count(len(papers), 'exercise')}, seed {seed}: {tally}.", file=sys.stderr)
+    if cause := next((row.note for row in rows if row.status == "error"), None):
+        print(
+            f"Rows with the status error have no score. The first cause: {cause}\n"
+            f"Mend that, and grade again with --seed {seed}.",
+            file=sys.stderr,
+        )
     return int(statuses["error"] > 0)

@@ -29,6 +29,22 @@ def add_jobs(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def encoding_name(text: str) -> str:
+    try:
+        "a".encode(text)
+    except (LookupError, ValueError):
+        raise argparse.ArgumentTypeError(
+            f"there is no encoding {text!r}. Some are utf-8, cp1250, cp1251, cp1252, gbk, big5 and cp932"
+        ) from None
+    return text
+
+
+def add_encoding(parser: argparse.ArgumentParser, of: str) -> None:
+    parser.add_argument(
+        "--encoding", metavar="NAME", type=encoding_name, help=f"of {of}, such as cp1250 (default: a guess)"
+    )
+
+
 @contextmanager
 def writing(path: Path) -> Iterator[None]:
     try:

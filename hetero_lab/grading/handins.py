@@ -1,33 +1,43 @@
-"""Whose files are whose: loose files, folders, and Canvas's and Moodle's archives."""
+"""The files that were handed in, on disk and in archives."""
 
+import errno
 import io
 import os
 import re
+import unicodedata
 import zipfile
 import zlib
-from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from contextlib import ExitStack
+from collections.abc import Callable, Collection, Iterator
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path, PurePosixPath
-from typing import IO
+from typing import IO, Literal, NoReturn
 
-from hetero_lab.core.errors import HeteroLabError
+from hetero_lab.core.errors import MachineError
+from hetero_lab.core.text import NotText, decode
 from hetero_lab.grading.notebooks import key
 from hetero_lab.grading.paper import SUFFIXES
 
 MAX_FILE_BYTES = 50 << 20
-READABLE = (".ipynb", ".zip", *SUFFIXES.values())
 
-# NAME[_LATE]_USER_ATTACHMENT_FILE, with no name if the grading is anonymous.
-_CANVAS = re.compile(
-    r"(?:(?P<name>\w*?)_)??(?P<late>LATE_)?(?P<id>\d+|anon_[^\W_]+)_"
-    r"(?:(?P<upload>\d+)_(?P<file>.+)|(?:text|link)\.html)"
-)
-# NAME_PARTICIPANT_assignsubmission_PLUGIN, as a folder or a prefix. The default group has no id.
-_MOODLE = re.compile(r"(?P<name>.+?)(?:_(?P<id>\d+))?_assignsubmission_[a-z]+_?(?P<file>.*)")
+Kind = Literal["notebook", "source", "zip", "c", "text", "archive", "document"]
+"""`c` is written in C but may be a header or host code. `text` is anything else that may hold a kernel."""
+
+_ENDINGS: dict[Kind, str] = {
+    "notebook": ".ipynb",
+    "source": " ".join(SUFFIXES.values()),
+    "zip": ".zip",
+    "c": ".c .cc .cxx .c++ .h .hpp .cuh .cuda .ocl .opencl .clc .sycl",
+    "text": ".txt .text .json .bak .orig",
+    "archive": ".tar .gz .tgz .bz2 .xz .zst .7z .rar",
+    "document": ".pdf .doc .docx .odt .rtf .pages .ppt .pptx .xls .xlsx .ods .csv .md .tex .html .htm .xml "
+    ".py .sh .png .jpg .jpeg .gif .heic .svg .mp4 .exe .out .o .ptx .log .npy .handout",
+}
+_KINDS = {ending: kind for kind, endings in _ENDINGS.items() for ending in endings.split()}
+_HIDDEN = re.compile(r"\.[^.]|(?:__MACOSX|__pycache__|Thumbs\.db|desktop\.ini)$")
 _COPY = re.compile(r"(-\d+|-?\(\d+\))$")
+_MACHINE_FAULTS = (errno.EIO, errno.EMFILE, errno.ENFILE, errno.ENOMEM, errno.ESTALE)
 
 
 class Unreadable(Exception):
@@ -42,11 +52,37 @@ class Student:
 
 
 @dataclass(frozen=True)
+class Unused:
+    """A file that no row's grade comes from."""
+
+    path: str
+    reason: str
+    """Completes "the file ..."."""
+
+
+def split_name(name: str) -> tuple[str, list[str]]:
+    """`j.doe.cu.txt` is `j.doe` with two endings. Only known endings count, since names have dots too."""
+    endings: list[str] = []
+    while (ending := PurePosixPath(name).suffix).lower() in _KINDS:
+        name, endings = name.removesuffix(ending), [ending.lower(), *endings]
+        if _KINDS[endings[0]] in ("notebook", "source", "c"):
+            break
+    return name, endings
+
+
+def original(name: str) -> str:
+    """Without the number that Canvas or a browser gives a second copy."""
+    return _COPY.sub("", name)
+
+
+@dataclass(frozen=True)
 class File:
     parts: tuple[str, ...]
     """Its path, from the folder or archive that it came in."""
     opener: Callable[[], IO[bytes]]
     late: bool = False
+    origin: str = ""
+    """Its whole path as the teacher gave it, through any archives."""
 
     @property
     def path(self) -> PurePosixPath:
@@ -56,139 +92,128 @@ class File:
     def suffix(self) -> str:
         return self.path.suffix.lower()
 
+    @property
+    def stem(self) -> str:
+        return split_name(self.parts[-1])[0]
+
+    @property
+    def kind(self) -> Kind:
+        """Notepad and browsers add `.txt` or `.json` to a name that had an ending."""
+        kinds = [_KINDS[ending] for ending in split_name(self.parts[-1])[1]]
+        return next((kind for kind in reversed(kinds) if kind != "text"), "text")
+
+    @property
+    def hidden(self) -> bool:
+        return any(map(_HIDDEN.match, self.parts))
+
     def named_for(self, exercises: Collection[str]) -> str:
-        """The exercise whose name it has, if any. Canvas and browsers number a second copy."""
-        stem = key(self.path.stem)
-        return next((name for name in (stem, _COPY.sub("", stem)) if name in exercises), "")
+        """The exercise whose name it has, if any."""
+        stem = key(self.stem)
+        return next((name for name in (stem, original(stem)) if name in exercises), "")
+
+    def open(self) -> IO[bytes]:
+        try:
+            return self.opener()
+        except _READING_ERRORS as error:
+            self._explain(error)
 
     def read(self) -> bytes:
         try:
-            with self.opener() as file:
+            with self.open() as file:
                 data = file.read(MAX_FILE_BYTES + 1)
-        except OSError as error:
-            raise Unreadable(f"cannot be read: {error.strerror or error}") from None
-        except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError):
-            raise Unreadable("is damaged or encrypted in its archive") from None
+        except _READING_ERRORS as error:
+            self._explain(error)
         if len(data) > MAX_FILE_BYTES:
             raise Unreadable(f"is larger than {MAX_FILE_BYTES >> 20} MiB, which is the limit")
         return data
 
+    def _explain(self, error: Exception) -> NoReturn:
+        if not isinstance(error, OSError):
+            raise Unreadable("is damaged or encrypted in its archive") from None
+        if error.errno in _MACHINE_FAULTS:
+            raise MachineError(f"the machine could not read {self.path}: {error.strerror}.") from None
+        raise Unreadable(f"cannot be read: {error.strerror or error}") from None
+
+
+_READING_ERRORS = (OSError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError)
+
+
+def _parts(path: str) -> tuple[str, ...]:
+    """A Mac spells an accent as a second character."""
+    return tuple(it for it in re.split(r"[/\\]", unicodedata.normalize("NFC", path)) if it not in ("", "."))
+
 
 def _open_plain(path: Path) -> IO[bytes]:
     # A student's link could lead to the solution, and their feedback would show it.
-    if path.is_symlink() or not path.is_file():
+    if path.is_symlink() or not (path.is_file() or path.is_dir()):
         raise Unreadable("is a link or a special file, which is not followed")
     return path.open("rb")
 
 
 def _open_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> IO[bytes]:
-    if member.compress_type not in (
-        zipfile.ZIP_STORED,
-        zipfile.ZIP_DEFLATED,
-    ):  # others unpack without a bound
+    # The other methods unpack without a bound.
+    if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
         raise Unreadable("is compressed in an unusual way. Use plain zip")
     return archive.open(member)
 
 
-def _visible(files: Iterable[File]) -> list[File]:
-    """Without what editors and systems leave, such as .ipynb_checkpoints and __MACOSX."""
-    kept = (
-        it for it in files if it.parts and not any(re.match(r"\.[^.]|__MACOSX$", part) for part in it.parts)
-    )
-    return sorted(kept, key=lambda file: file.parts)
+def on_disk(path: Path, name: str) -> File:
+    return File(_parts(name) or (name,), partial(_open_plain, path), origin=str(path))
 
 
-def _members(source: Path | IO[bytes], stack: ExitStack) -> list[File]:
-    """Nothing is unpacked to disk, so a member's name is only a name."""
+def in_folder(folder: Path, passed_over: Callable[[Unused], object]) -> Iterator[File]:
+    """A folder that is hidden, a link or closed to us counts as one file."""
+    closed: list[OSError] = []
+    paths = []
+    for parent, folders, names in os.walk(folder, onerror=closed.append):
+        if not folders and not names and Path(parent) != folder:
+            passed_over(Unused(parent, "is an empty folder"))
+        whole = [it for it in folders if _HIDDEN.match(it) or Path(parent, it).is_symlink()]
+        folders[:] = set(folders) - set(whole)
+        paths += [Path(parent, name) for name in (*names, *whole)]
+    for path in sorted([*paths, *(Path(error.filename) for error in closed)]):
+        yield on_disk(path, str(path.relative_to(folder)) if path != folder else folder.name)
+
+
+def _member_names(members: list[zipfile.ZipInfo], encoding: str | None) -> list[str]:
+    """Without zip's UTF-8 flag a name should be in cp437, but Macs and Asian Windows write their own."""
+    names = [it.filename for it in members]
+    unflagged = [n for n, it in enumerate(members) if not it.flag_bits & 0x800 and not it.filename.isascii()]
+    with suppress(NotText, ValueError):
+        data = "\n".join(members[n].orig_filename for n in unflagged).encode("cp437")
+        found = decode(data)
+        text = decode(data, encoding).text if encoding and found.regional else found.text
+        if encoding or len(text) < len(data):  # a guess at another encoding of single bytes is no better
+            renamed = dict(zip(unflagged, text.split("\n"), strict=True))
+            return [renamed.get(n, name) for n, name in enumerate(names)]
+    return names
+
+
+def members(
+    file: File, stack: ExitStack, encoding: str | None, passed_over: Callable[[Unused], object]
+) -> list[File]:
+    """The files in a zip archive. Nothing is unpacked to disk, so a member's name is only a name."""
+    stream = stack.enter_context(file.open())
+    if isinstance(stream, zipfile.ZipExtFile):  # each step back in it would unpack it anew
+        stream = io.BytesIO(file.read())
     try:
-        archive = stack.enter_context(zipfile.ZipFile(source))
+        archive = stack.enter_context(zipfile.ZipFile(stream))
     except (zipfile.BadZipFile, OSError, ValueError, RuntimeError):
         raise Unreadable("is not a whole zip archive") from None
-    return _visible(
-        File(
-            tuple(part for part in re.split(r"[/\\]", it.filename) if part not in ("", ".")),
-            partial(_open_member, archive, it),
-        )
-        for it in archive.infolist()
-        if not it.filename.endswith(("/", "\\"))
-    )
-
-
-def unpacked(file: File, stack: ExitStack) -> list[File]:
-    """The files in a student's own archive."""
-    return [replace(it, parts=file.parts + it.parts) for it in _members(io.BytesIO(file.read()), stack)]
-
-
-def _in_folder(folder: Path) -> list[File]:
-    paths = (Path(parent, name) for parent, _, names in os.walk(folder) for name in names)
-    return _visible(File(path.relative_to(folder).parts, partial(_open_plain, path)) for path in paths)
-
-
-def _from_lms(files: Sequence[File]) -> Iterator[tuple[Student | None, File]]:
-    canvas = {file.parts[0]: _CANVAS.fullmatch(file.parts[0]) for file in files}
-    uploads = [match["upload"] for match in canvas.values() if match and match["upload"]]
-    # lab_1_2_ann.cl and lab_1_2_bob.cl only look like Canvas's names.
-    is_canvas = len(set(uploads)) == len(uploads)
-    for file in files:
-        first, *rest = file.parts
-        if match := _MOODLE.fullmatch(first):
-            yield (
-                Student(match["name"], match["id"] or ""),
-                replace(file, parts=tuple(rest or [match["file"] or first])),
-            )
-        elif is_canvas and (match := canvas[first]):
-            renamed = replace(file, parts=(match["file"] or first, *rest), late=bool(match["late"]))
-            yield Student(match["name"] or match["id"], match["id"]), renamed
-        else:
-            yield None, file
-
-
-def _from_container(
-    name: str, files: list[File], exercises: Collection[str]
-) -> Iterator[tuple[Student, File]]:
-    """Each file or folder at its top is a student's. One folder around them all is passed through."""
-    while len({file.parts[0] for file in files}) == 1 and len({file.parts[1:2] for file in files} - {()}) > 1:
-        if _MOODLE.fullmatch(files[0].parts[0]):
-            break
-        name, files = files[0].parts[0], [replace(file, parts=file.parts[1:] or file.parts) for file in files]
-    for student, file in _from_lms(files):
-        if student:
-            yield student, file
-        elif len(file.parts) > 1:
-            yield Student(file.parts[0]), file
-        elif file.suffix in READABLE:
-            yield Student(name if file.named_for(exercises) else file.path.stem), file
-
-
-def _from_loose(paths: Sequence[Path], exercises: Collection[str]) -> Iterator[tuple[Student, File]]:
-    """A file's name is its student's, unless that is an exercise's or is in several folders."""
-    folders = defaultdict(set)
-    for path in paths:
-        folders[path.stem].add(path.parent)
-    files = [File((path.name,), partial(_open_plain, path)) for path in paths]
-    top = os.path.commonpath([path.parent.parent for path in paths]) if paths else ""
-    for path, (student, file) in zip(paths, _from_lms(files), strict=True):
-        by_folder = len(folders[path.stem]) > 1 or file.named_for(exercises)
-        yield student or Student(path.parent.relative_to(top).as_posix() if by_folder else path.stem), file
-
-
-def gather(paths: Sequence[Path], exercises: Collection[str], stack: ExitStack) -> dict[Student, list[File]]:
-    """The archives stay open until `stack` closes."""
-    owned: list[tuple[Student, File]] = []
-    loose = []
-    for path in dict.fromkeys(Path(os.path.abspath(path)) for path in paths):
-        if not os.path.lexists(path):
-            raise HeteroLabError(f"there is no file or folder {path}.")
-        if path.is_dir():
-            owned += _from_container(path.name, _in_folder(path), exercises)
-        elif path.suffix.lower() == ".zip" and not _CANVAS.fullmatch(path.name) and zipfile.is_zipfile(path):
-            try:
-                owned += _from_container(path.stem, _members(path, stack), exercises)
-            except Unreadable:
-                loose.append(path)
-        else:
-            loose.append(path)
-    students = defaultdict(list)
-    for student, file in (*owned, *_from_loose(loose, exercises)):
-        students[student].append(file)
-    return dict(sorted(students.items(), key=lambda item: (item[0].name.casefold(), item[0])))
+    files, folders, hidden = [], set(), {}
+    for member, name in zip(archive.infolist(), _member_names(archive.infolist(), encoding), strict=True):
+        parts = _parts(name)
+        shown = next((parts[: n + 1] for n, part in enumerate(parts) if _HIDDEN.match(part)), parts)
+        found = File(shown, partial(_open_member, archive, member), origin="/".join((file.origin, *shown)))
+        if found.hidden:
+            hidden[shown] = found
+        elif name.endswith(("/", "\\")):
+            folders.add(parts)
+        elif parts:
+            files.append(found)
+    files += hidden.values()
+    parents = {parts[:-1] for parts in (*folders, *(it.parts for it in files))}
+    holding = {parts[:depth] for parts in parents for depth in range(min(len(parts), 20) + 1)}
+    for parts in sorted(folders - holding):
+        passed_over(Unused("/".join((file.origin, *parts)), "is an empty folder"))
+    return sorted((replace(it, late=file.late) for it in files), key=lambda it: it.parts)

@@ -4,8 +4,11 @@ import json
 import re
 from dataclasses import dataclass
 
-_MAGIC = re.compile(r"\A(\s*)%%kernel\b([^\n]*)\n?")
-_FLAG = r"""(?<!\S)--{}[\s=]+(?:"([^"]*)"|'([^']*)'|([^\s#]+))"""
+from hetero_lab.core.kernel_cell import MagicError, has_variable, read_cell, read_flags
+from hetero_lab.core.text import decode, source_text
+
+_MOST_IN_A_LINE = 1000
+_MEANT_FOR = re.compile(r"""%kernel\b[^\n]{0,1000}?exer\w*[\s="']*([^\s"']*)""")
 
 
 @dataclass(frozen=True)
@@ -13,12 +16,16 @@ class Found:
     """Source that may be an answer."""
 
     exercise: str
-    """The name that it gives, as `key` spells it. Empty if it gives none."""
+    """The name that it gives, as `key` spells it. Empty if it gives none, or one that only Python knows."""
     text: str
     lang: str = ""
     first_line: int = 1
     cell: int | None = None
     """Counts from 1."""
+    refusal: str = ""
+    """Why a notebook would not grade it."""
+    by_path: bool = False
+    """It names a handout or a folder, which the student may have renamed."""
 
 
 def key(name: str) -> str:
@@ -27,38 +34,50 @@ def key(name: str) -> str:
     return re.sub(r"[_ ]", "-", last.strip().lower())
 
 
-def _flag(name: str, line: str) -> str:
-    return "".join((re.findall(_FLAG.format(name), line.partition(" #")[0]) or [()])[-1])
+def _refused(source: str, number: int | None, error: MagicError) -> Found | None:
+    meant = _MEANT_FOR.search(source)
+    return meant and Found(key(meant[1]), source, cell=number, refusal=str(error).partition(". ")[0])
 
 
-def cell_answer(source: str, cell: int | None = None) -> Found | None:
-    """None unless the source starts with `%%kernel`."""
-    source = re.sub(r"\r\n?", "\n", source.removeprefix("\ufeff"))
-    if not (magic := _MAGIC.match(source)):
+def cell_answer(source: str, number: int | None = None) -> Found | None:
+    """None unless it is a `%%kernel` cell. In a notebook, where it has a `number`, it must be an answer."""
+    try:
+        cell = read_cell(source)
+    except MagicError as error:
+        return _refused(source, number, error) if number else None
+    if cell is None:
         return None
-    line, first_line = magic[2][:1000], magic[1].count("\n") + 2
-    return Found(
-        key(_flag("exercise", line)), source[magic.end() :], _flag("lang", line).lower(), first_line, cell
-    )
+    unnamed = Found("", cell.text, "", cell.first_line, number)
+    try:
+        flags = read_flags(cell.line[:_MOST_IN_A_LINE])
+    except MagicError as error:
+        if has_variable(cell.line):
+            return unnamed
+        return _refused(source, number, error) or (None if number else unnamed)
+    if flags.exercise is None and number:
+        return None
+    name = "" if has_variable(flags.exercise or "") else flags.exercise or ""
+    by_path = bool(re.search(r"[./\\ (]", name))
+    return Found(key(name), cell.text, flags.lang or "", cell.first_line, number, by_path=by_path)
 
 
-def source_answer(data: bytes, most_characters: int) -> Found:
+def source_answer(data: bytes, most_characters: int, encoding: str | None = None) -> Found:
     """Raises ValueError, whose text completes "the file ...", if it is no text."""
-    if b"\0" in data:
-        raise ValueError("is not UTF-8 text. Save it again with that encoding")
-    # What is not UTF-8 is nearly always in a comment. Anywhere else the compiler points at it.
-    text = data[: 4 * most_characters].decode("utf-8-sig", errors="replace")[:most_characters]
+    text = source_text(data, encoding)[:most_characters]
+    if "\0" in text:
+        raise ValueError("is not text")
     return cell_answer(text) or Found("", text)
 
 
-def answers_in(notebook: bytes, most_characters: int) -> list[Found]:
+def answers_in(notebook: bytes, most_characters: int, encoding: str | None = None) -> list[Found]:
     """Raises ValueError, whose text completes "the file ...", if it is no notebook."""
+    text = decode(notebook, encoding).text
     try:
-        content = json.loads(notebook)
+        content = json.loads(text)
     except json.JSONDecodeError as error:
         raise ValueError(f"is not a whole notebook: its JSON breaks at line {error.lineno}") from None
     except (ValueError, RecursionError):
-        raise ValueError("is not a notebook: it is not JSON in UTF-8") from None
+        raise ValueError("is not a notebook: it is not JSON") from None
     cells = content.get("cells") if isinstance(content, dict) else None
     if not isinstance(cells, list):
         raise ValueError("is not a notebook of format 4: it has no list of cells")
@@ -68,7 +87,6 @@ def answers_in(notebook: bytes, most_characters: int) -> list[Found]:
             case {"cell_type": "code", "source": str() | list() as source}:
                 if isinstance(source, list) and not all(isinstance(line, str) for line in source):
                     raise ValueError(f"is damaged: cell {number} is not text")
-                answer = cell_answer("".join(source)[:most_characters], number)
-                if answer and answer.exercise:
+                if answer := cell_answer("".join(source)[:most_characters], number):
                     found.append(answer)
     return found

@@ -14,6 +14,7 @@ from hetero_lab.api.program import Program, plain_name
 from hetero_lab.api.sources import language_of
 from hetero_lab.core.diagnostics import CompileError, Diagnostic
 from hetero_lab.core.source import Language
+from hetero_lab.notebook import shadows
 from hetero_lab.notebook.helpers import Build, Cell, Helpers, has_kernel_keyword
 from hetero_lab.runtime.launching import LANGUAGE_TITLES
 
@@ -143,13 +144,10 @@ class Workspace:
         program = Program(build.module, cell.backend, cell.text)
         names = _names(program)
         _announce(program)
-        for name in names:
-            if name in self._namespace and not isinstance(self._namespace[name], Member):
-                kind = type(self._namespace[name]).__name__
-                output.sink.compiled(
-                    [Diagnostic("warning", f"the kernel {name} replaces your {kind} {name}")]
-                )
-        self._namespace.update(names)
+        for name, member in names.items():
+            if hidden := shadows.hidden_by(name, self._namespace):
+                output.sink.compiled([Diagnostic("warning", str(hidden))])
+            shadows.bind(name, member, self._namespace)
         kept = []
         for old in self._definitions:
             if cell.is_same_as(old.cell) or not self._bound(old):
@@ -194,7 +192,6 @@ class Workspace:
             definition.program._retired = ""
             definition.program = Program(build.module, cell.backend, cell.text)
             definition.names, definition.helpers = _names(definition.program), build.used
-            self._namespace.update(
-                {name: definition.names[name] for name in bound if name in definition.names}
-            )
+            for name in definition.names.keys() & bound:
+                shadows.bind(name, definition.names[name], self._namespace)
             print(f"Compiled again with it: {', '.join(bound)}.")

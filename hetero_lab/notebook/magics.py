@@ -1,12 +1,13 @@
 """`%%kernel`, `%backend` and `%exercise`. Loading them imports nothing heavy."""
 
-import argparse
 import re
-import shlex
+from contextlib import suppress
 from functools import cache, cached_property
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import TYPE_CHECKING, Any
 
-from hetero_lab.core.errors import HeteroLabError
+from hetero_lab.core.errors import interruptible
+from hetero_lab.core.kernel_cell import KernelCell, MagicError, read_cell, read_flags, words
+from hetero_lab.grading.unfinished import without_a_mark
 
 if TYPE_CHECKING:
     from IPython.core.interactiveshell import InteractiveShell
@@ -14,46 +15,15 @@ if TYPE_CHECKING:
     from hetero_lab.notebook.cells import Workspace
     from hetero_lab.notebook.exercises import Tutor
 
-_USAGE = "%%kernel [--lang opencl|cuda|sycl] [--backend NAME] [-D NAME=VALUE] [-I DIR] [--exercise NAME]"
-_MISPLACED = re.compile(r"%kernel\b|(?!%%).*?^%%?kernel\b", re.MULTILINE | re.DOTALL)
-
-
-class MagicError(HeteroLabError):
-    """A magic's own line is wrong."""
-
-
-class _Parser(argparse.ArgumentParser):
-    def error(self, message: str) -> NoReturn:
-        raise MagicError(f"{message}. The source starts on the next line, and this one takes:\n{_USAGE}")
-
-
-def _words(line: str) -> list[str]:
-    lexer = shlex.shlex(" ".join(line.split("\N{NO-BREAK SPACE}")), posix=True)
-    lexer.whitespace_split = True
-    lexer.escape = ""  # a backslash is part of a Windows path
-    try:
-        return list(lexer)
-    except ValueError:
-        raise MagicError(f"a quotation mark is not closed in: {line}") from None
-
-
-def _flags(line: str) -> argparse.Namespace:
-    parser = _Parser(add_help=False, allow_abbrev=False)
-    parser.add_argument("--lang")
-    parser.add_argument("--backend")
-    parser.add_argument("-D", dest="defines", action="append", default=[])
-    parser.add_argument("-I", dest="folders", action="append", default=[])
-    parser.add_argument("--exercise")
-    flags = parser.parse_args(_words(line))
-    if flags.exercise is not None and (flags.defines or flags.folders):
-        raise MagicError("an answer is graded by its text alone, so it takes no -D or -I. Use #define.")
-    return flags
+_STOPPED = "it was stopped. Run the cell again."
 
 
 class _Magics:
     def __init__(self, shell: "InteractiveShell") -> None:
         self._shell = shell
         self._running: Any = None
+        self._latest: tuple[KernelCell, str | None] | None = None
+        """The last `%%kernel` cell that was run, and its id if the front end gives one."""
 
     @cached_property
     def _workspace(self) -> "Workspace":
@@ -69,26 +39,30 @@ class _Magics:
 
     def note_cell(self, info: Any) -> None:
         self._running = info
+        with suppress(MagicError):
+            if cell := read_cell(getattr(info, "raw_cell", "")):
+                self._latest = cell, getattr(info, "cell_id", None)
 
-    def refuse_misplaced(self, lines: list[str]) -> list[str]:
-        """IPython would read such a cell as Python, and report a SyntaxError somewhere in the kernel."""
+    def transform(self, lines: list[str]) -> list[str]:
+        """Reads a `%%kernel` cell in IPython's place, whose rules for Python would change the source."""
         text = "".join(lines)
-        found = _MISPLACED.match(text)
-        if found and not re.search("\"\"\"|'''", found[0]):  # a Python string may hold a cell's text
+        try:
+            cell = read_cell(text)
+        except MagicError:
+            # IPython would read such a cell as Python, and report a SyntaxError somewhere in the kernel.
             with self._workspace.retiring_on_failure(None, text):
-                raise MagicError(
-                    "%%kernel needs both % signs, and must be the cell's first line. "
-                    "Move comments below it, and Python to a cell of its own."
-                )
-        return lines
+                raise
+        if cell is None:
+            return lines
+        call = f"get_ipython().run_cell_magic('kernel', {cell.line!r}, {cell.text!r})"
+        return [f"{line}\n" for line in (*cell.above, call)]
 
-    refuse_misplaced.has_side_effects = True  # type: ignore[attr-defined]  # so it runs only with the cell
+    transform.has_side_effects = True  # type: ignore[attr-defined]  # so it runs only with the cell
 
-    def _place(self) -> tuple[str | None, int]:
-        """The running cell's id, if the front end gives one, and the number of the line after `%%kernel`."""
-        for number, line in enumerate(getattr(self._running, "raw_cell", "").split("\n"), 1):
-            if line.lstrip().startswith("%%kernel"):
-                return getattr(self._running, "cell_id", None), number + 1
+    def _place(self, text: str) -> tuple[str | None, int]:
+        """The cell's id, and the number of the line after `%%kernel`."""
+        if self._latest and self._latest[0].text.rstrip() == text.rstrip():
+            return self._latest[1], self._latest[0].first_line
         return None, 2
 
     def kernel(self, line: str, text: str) -> None:
@@ -102,6 +76,11 @@ class _Magics:
 
         A cell with no kernel is a helper cell: later cells can use its functions, types and macros.
         """
+        stopped = interruptible("compiling was stopped. Run the cell again.")
+        with without_a_mark() if "--exercise" in line else stopped:
+            self._run(line, text)
+
+    def _run(self, line: str, text: str) -> None:
         from hetero_lab.compiler import warm_up
 
         warm_up()  # its process starts while the rest is imported
@@ -112,7 +91,7 @@ class _Magics:
         from hetero_lab.runtime import registry
 
         attach(self._shell)
-        identity, first_line = self._place()
+        identity, first_line = self._place(text)
         with self._workspace.retiring_on_failure(identity, text):
             # IPython fills in every {name} or, if one is unknown, none.
             for name in re.findall(r"\{([A-Za-z_]\w*)\}", line):
@@ -120,7 +99,7 @@ class _Magics:
                     raise MagicError(
                         f"{{{name}}} stands for a Python variable, but there is none called {name}."
                     )
-            flags = _flags(line)
+            flags = read_flags(line)
             pairs = (define.partition("=") for define in flags.defines)
             defines = checked_defines({name: value if equals else "1" for name, equals, value in pairs})
             if flags.backend is not None:
@@ -138,33 +117,37 @@ class _Magics:
         --lang NAME          the starter's language (opencl, cuda or sycl), which later exercises keep
         --no-starter         only show the task
         """
-        self._tutor.exercise(_words(line), getattr(self._running, "cell_id", None))
+        with interruptible(_STOPPED):
+            self._tutor.exercise(words(line), getattr(self._running, "cell_id", None))
 
     def submit(self, line: str) -> None:
         """`%submit NAME` hands your class the `%%kernel --exercise NAME` cell that you last ran."""
-        self._tutor.submit(_words(line))
+        with interruptible("%submit was stopped. %submissions shows whether your answer arrived."):
+            self._tutor.submit(words(line))
 
     def submissions(self, line: str) -> None:
         """`%submissions` shows your class's assignments, with your receipts and grades."""
-        self._tutor.submissions()
+        with interruptible(_STOPPED):
+            self._tutor.submissions()
 
     def backend(self, line: str) -> None:
         """`%backend NAME` chooses where kernels run, unless their cell or launch says otherwise.
 
         NAME is sim, sim:MODEL, opencl[:N], cuda[:N], dpcpp or a plug-in's. Without it, list the usable ones.
         """
-        from hetero_lab.runtime import registry
+        with interruptible(_STOPPED):
+            from hetero_lab.runtime import registry
 
-        match _words(line):
-            case [name]:
-                registry.set_default(name)
-            case []:
-                from hetero_lab.runtime.doctor import examine
+            match words(line):
+                case [name]:
+                    registry.set_default(name)
+                case []:
+                    from hetero_lab.runtime.doctor import examine
 
-                print(examine(), end="\n\n")
-            case _:
-                raise MagicError("%backend takes one name, such as sim or opencl:0.")
-        print(f"Kernels run on {registry.resolve(None).name}.")
+                    print(examine(), end="\n\n")
+                case _:
+                    raise MagicError("%backend takes one name, such as sim or opencl:0.")
+            print(f"Kernels run on {registry.resolve(None).name}.")
 
 
 @cache
@@ -176,8 +159,8 @@ def _magics_of(shell: "InteractiveShell") -> _Magics:
 def register(shell: "InteractiveShell") -> None:
     magics = _magics_of(shell)
     shell.events.register("pre_run_cell", magics.note_cell)
-    if magics.refuse_misplaced not in shell.input_transformers_cleanup:
-        shell.input_transformers_cleanup.append(magics.refuse_misplaced)
+    if magics.transform not in shell.input_transformers_cleanup:
+        shell.input_transformers_cleanup.insert(0, magics.transform)
     shell.register_magic_function(magics.kernel, "cell", "kernel")
     shell.register_magic_function(magics.backend, "line", "backend")
     shell.register_magic_function(magics.exercise, "line", "exercise")

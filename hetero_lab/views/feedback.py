@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from markupsafe import Markup
 
 from hetero_lab.grading.answer import Answer
-from hetero_lab.grading.handins import Student
+from hetero_lab.grading.handins import Student, Unused
 from hetero_lab.grading.paper import Paper
 from hetero_lab.grading.report import Report
 from hetero_lab.grading.submissions import Row
@@ -38,9 +38,11 @@ def _fields(row: Row) -> dict[str, object]:
     report = row.report
     failure = report and report.failure
     why = f"{failure.title}: {gist(failure)}".removesuffix(": ") if failure else ""
+    # What went wrong in the grader is no student's zero.
+    nothing = (None, None) if row.status == "error" else (0.0, 0)
     values = (
         *(row.student.name, row.student.id, row.late, row.paper.name, row.status),
-        *((round(report.score, 4), report.points) if report else (0.0, 0)),
+        *((round(report.score, 4), report.points) if report else nothing),
         row.paper.rules.total_points,
         failure.reason if failure else "",
         " ".join(filter(None, (why, row.note))),
@@ -61,9 +63,10 @@ def grades_csv(rows: Iterable[Row], seed: int) -> str:
     return table.getvalue()
 
 
-def grades_json(rows: Iterable[Row], seed: int) -> str:
+def grades_json(rows: Iterable[Row], seed: int, unused: Iterable[Unused] = ()) -> str:
     listed = [_fields(row) | {"grade": row.report and row.report.model_dump(mode="json")} for row in rows]
-    return json.dumps({"format": 1, "seed": seed, "rows": listed}, indent=1) + "\n"
+    files = [{"file": it.path, "reason": it.reason} for it in unused]
+    return json.dumps({"format": 1, "seed": seed, "rows": listed, "not_graded": files}, indent=1) + "\n"
 
 
 @dataclass(frozen=True)
@@ -90,6 +93,7 @@ def feedback_html(graded: Sequence[tuple[Row, Exhibits]]) -> Markup:
         css=styles("base", "profile", "grade", "units"),
         student=rows[0].student,
         points=sum(row.report.points for row in rows if row.report),
+        unfinished=any(row.status == "error" for row in rows),
         max_points=sum(row.paper.rules.total_points for row in rows),
         sections=sections,
     )

@@ -74,6 +74,7 @@ def test_a_class_with_every_kind_of_trouble(tmp_path, capsys):
     assert not (tmp_path / "ran").exists()
     said = capsys.readouterr().err
     assert "5/5" in said
+    assert "notes.txt holds no answer, and has no student's name" in said
     assert "8 students, 1 exercise, seed 4: 5 graded, 1 unreadable, 1 missing, 1 duplicate." in said
 
     pages = {path.stem: path.read_text() for path in (tmp_path / "pages").iterdir()}
@@ -210,20 +211,24 @@ def test_notebooks_as_they_are_really_saved(tmp_path, content, first_line):
 @pytest.mark.parametrize(
     ("name", "content", "words"),
     [
-        ("a.ipynb", "", "not a whole notebook"),
+        ("a.ipynb", "", "is empty"),
         ("a.ipynb", "<html>", "not a whole notebook"),
         ("a.ipynb", "[" * 100_000, "not a notebook"),
         ("a.ipynb", '{"cells": 3}', "no list of cells"),
         ("a.ipynb", '{"cells": [{"cell_type": "code", "source": [1]}]}', "cell 1 is not text"),
         ("a.ipynb", notebook(*[cell("")] * 501), "more than 500"),
-        ("a.cl", RIGHT.encode("utf-16"), "not UTF-8"),
+        ("a.cl", bytes(range(256)), "is not text"),
+        ("a.cl", "\n", "is empty"),
+        ("a.tar.gz", "x", "Use zip"),
+        ("a.ipynb", notebook("# mine\n" + cell(RIGHT)), "cell 1 is not an answer: %%kernel needs both"),
+        ("a.ipynb", notebook(cell(RIGHT, "vector-add -D N=1")), "takes no -D"),
         ("a.zip", "PK", "not a whole zip"),
         ("a.zip", zipped({"a.cl": " " * 300_000}), "which is the limit"),
         ("a.zip", zipped({"b.zip": zipped({"a.cl": RIGHT})}), "within an archive"),
-        ("a.zip", zipped({f"{n}.cl": "" for n in range(101)}), "more than 100"),
+        ("a.zip", zipped({f"{n}.cl": RIGHT for n in range(101)}), "more than 100"),
         ("a.zip", zipped({"a.cl": RIGHT}).replace(b"PK\3\4", b"PK\0\0"), "damaged"),
     ],
-    ids=range(12),
+    ids=range(16),
 )
 def test_an_unreadable_file_gets_a_row(tmp_path, monkeypatch, name, content, words):
     monkeypatch.setattr(handins, "MAX_FILE_BYTES", 200_000)
@@ -248,6 +253,8 @@ def test_a_faulty_exercise_spares_the_other_rows_and_tells_only_the_teacher(tmp_
     stored = json.loads((tmp_path / "out.json").read_text())
     faulty, fine = stored["rows"]
     assert (stored["format"], faulty["status"], faulty["grade"]) == (1, "error", None)
+    assert (faulty["score"], faulty["points"]) == (None, None)
+    assert "In all" not in (tmp_path / "ann.html").read_text()
     assert "secret_name" in faulty["note"]
     assert "secret_name" not in (tmp_path / "ann.html").read_text()
     assert Report.from_json(json.dumps(fine["grade"])).passed

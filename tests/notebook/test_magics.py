@@ -4,6 +4,9 @@ import sys
 import pytest
 
 import hetero_lab as hl
+from hetero_lab.grading.notebooks import answers_in
+from hetero_lab.notebook.exercises import Tutor
+from tests.grading.making import notebook, vector_add
 
 
 def kernel(value, name="k", flags=""):
@@ -155,3 +158,77 @@ def test_a_question_mark_shows_the_signature(cell):
     shown = cell("k?").out
     assert "k(__global int* x)" in shown
     assert "global_size" in shown
+
+
+def test_a_kernel_called_sum_says_so_and_python_s_still_works(cell):
+    for value in (1, 2):
+        assert "takes the name of Python's sum" in cell(kernel(value, "sum"), "a").err
+        assert cell("value_of(sum), sum([1, 2]), sum(it for it in (3, 4))").value == (value, 3, 7)
+    assert cell("x = np.zeros(1, 'i4'); sum(x, grid=1, block=1); x[0]").value == 2
+    assert "takes the name of Python's sum" in str(cell("sum(x)").error)
+    cell("%%kernel\ntemplate <int N> __global__ void max(int* x) { *x = N; }")
+    assert cell("value_of(max[5]), max(1, 2), max(np.arange(4)), max([1, -3], key=abs)").value == (
+        5,
+        2,
+        3,
+        -3,
+    )
+    assert "is a template" in str(cell("max.benchmark").error)
+
+
+def test_python_s_sum_outlives_a_changed_helper_and_a_failed_cell(cell):
+    cell("%%kernel\n#define A 1", "helper")
+    cell(kernel("A", "sum"), "a")
+    cell("%%kernel\n#define A 2", "helper")
+    assert cell("value_of(sum), sum([1, 2])").value == (2, 3)
+    cell(kernel("oops", "sum"), "b")
+    assert cell("sum([1, 2])").value == 3
+    assert "out of date" in str(cell("value_of(sum)").error)
+
+
+def test_a_kernel_that_hides_a_module_or_a_variable_is_no_mystery(cell):
+    assert "replaces your module np" in cell(kernel(3, "np")).err
+    assert cell("value_of(np), np.ones(2).sum()").value == (3, 2)
+    cell("k = np.zeros(3)\ndef add(a, b): return a + b")
+    cell(kernel(1))
+    cell(kernel(1, "add"))
+    assert "replaces your ndarray k" in str(cell("k.shape").error)
+    assert "replaces your function add" in str(cell("add(1, 2)").error)
+
+
+MAGIC = "%%kernel --exercise vector-add"
+
+
+@pytest.mark.parametrize(
+    ("head", "graded"),
+    [
+        (f"%%time\n{MAGIC}\n", True),
+        (f"\n%%capture --no-display out\n\n%%time\n {MAGIC}\n", True),
+        (f"%%timeit -n1 -r1\n{MAGIC}\n", True),
+        (f"\ufeff \r\n{MAGIC}\r\n", True),
+        (f"{MAGIC}\v// from a slide\u2028", True),
+        (f"In [3]: {MAGIC}\n", True),
+        ("%%kernel\t--lang=OpenCL\xa0--exercise 'vector'\"_add\" # --exercise sum\n", True),
+        ("%%kernel --exercise sum --exercise=vector-add#mine\n", True),
+        ("%%kernel --exercise {name} --lang $language\n", True),
+        ("%%kernel {flags}\n", True),
+        (f"# mine\n{MAGIC}\n", False),
+        (f"%%time\n# mine\n{MAGIC}\n", False),
+        (f"%%writefile answer.cl\n{MAGIC}\n", False),
+        (f"{MAGIC} -D N=1\n", False),
+        (f"{MAGIC} --lang metal\n", False),
+        ("%%kernel --exer vector-add\n", False),
+        ("%%kernel # --exercise vector-add\n", False),
+    ],
+    ids=ascii,
+)
+def test_the_grader_takes_from_a_cell_what_the_notebook_took(cell, monkeypatch, head, graded):
+    taken = []
+    monkeypatch.setattr(Tutor, "answer", lambda _, __, it, name: taken.append((it.text, it.first_line)))
+    cell("name, language, flags = 'vector-add', 'opencl', '--exercise vector-add'")
+    # IPython would take the second line for a Python prompt.
+    source = head + vector_add(before="/*\n" + ("" if "In [" in head else ">>> 1\n") + "*/")
+    cell(source)
+    found = answers_in(notebook(source).encode(), 10_000)
+    assert taken == [(it.text, it.first_line) for it in found if not it.refusal]
+    assert bool(taken) == graded

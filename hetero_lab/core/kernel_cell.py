@@ -1,0 +1,109 @@
+"""Reads a `%%kernel` cell. The notebook and the grader both use this, so that they cannot disagree."""
+
+import argparse
+import re
+import shlex
+from dataclasses import dataclass
+from typing import NoReturn, get_args
+
+from hetero_lab.core.errors import HeteroLabError
+from hetero_lab.core.source import Language
+from hetero_lab.core.text import with_newlines
+
+_USAGE = "%%kernel [--lang opencl|cuda|sycl] [--backend NAME] [-D NAME=VALUE] [-I DIR] [--exercise NAME]"
+_INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u200e\u200f\u2060\ufeff"))
+_KERNEL = re.compile(r"%%kernel(?: |$)")
+# IPython's magics that run the rest of their cell as a cell.
+_RUNS_THE_REST = re.compile(r"%%(?:time|timeit|capture|prun|debug)(?: |$)")
+_MISPLACED = re.compile(r"^%%?kernel\b(?!\?)", re.MULTILINE)
+# IPython takes these off a cell that was copied from a terminal.
+_PROMPT = re.compile(r"^(?:In \[\d+\]: |[ ]*\.{3,}:? ?|>>> ?)", re.MULTILINE)
+_VARIABLE = re.compile(r"[{$]")
+
+
+class MagicError(HeteroLabError):
+    """A magic's own line is wrong."""
+
+
+@dataclass(frozen=True)
+class KernelCell:
+    above: tuple[str, ...]
+    """Magics such as `%%time` that stand before `%%kernel`."""
+    line: str
+    """What follows `%%kernel` on its line."""
+    text: str
+    first_line: int
+    """The number of the text's first line in the cell."""
+
+
+@dataclass(frozen=True)
+class Flags:
+    lang: str | None
+    backend: str | None
+    defines: list[str]
+    folders: list[str]
+    exercise: str | None
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise MagicError(f"{message}. The source starts on the next line, and this one takes:\n{_USAGE}")
+
+
+def _plain(line: str) -> str:
+    return re.sub(r"\s", " ", line.translate(_INVISIBLE)).strip()
+
+
+def read_cell(source: str) -> KernelCell | None:
+    """None for any other kind of cell. Raises MagicError where `%%kernel` is not at the top."""
+    source = with_newlines(source)
+    if _PROMPT.match(source.lstrip()):
+        source = _PROMPT.sub("", source)
+    lines, above = source.split("\n"), list[str]()
+    for index, line in enumerate(map(_plain, lines)):
+        if magic := _KERNEL.match(line):
+            return KernelCell(tuple(above), line[magic.end() :], "\n".join(lines[index + 1 :]), index + 2)
+        if _RUNS_THE_REST.match(line):
+            above.append(line)
+        elif line.startswith("%%"):
+            return None
+        elif line:
+            rest = "\n".join([line, *lines[index + 1 :]])
+            # A Python string may hold a cell's text.
+            if (found := _MISPLACED.search(rest)) and not re.search("\"\"\"|'''", rest[: found.start()]):
+                raise MagicError(
+                    "%%kernel needs both % signs, and must be the cell's first line. "
+                    "Move comments below it, and Python to a cell of its own."
+                )
+            return None
+    return None
+
+
+def words(line: str) -> list[str]:
+    lexer = shlex.shlex(_plain(line), posix=True)
+    lexer.whitespace_split = True
+    lexer.escape = ""  # a backslash is part of a Windows path
+    try:
+        return list(lexer)
+    except ValueError:
+        raise MagicError(f"a quotation mark is not closed in: {line}") from None
+
+
+def has_variable(text: str) -> bool:
+    """Whether IPython would put a Python variable's value in it. The grader runs no Python, and cannot."""
+    return bool(_VARIABLE.search(text))
+
+
+def read_flags(line: str) -> Flags:
+    parser = _Parser(add_help=False, allow_abbrev=False)
+    parser.add_argument("--lang", type=str.lower)
+    parser.add_argument("--backend")
+    parser.add_argument("-D", dest="defines", action="append", default=[])
+    parser.add_argument("-I", dest="folders", action="append", default=[])
+    parser.add_argument("--exercise")
+    flags = Flags(**vars(parser.parse_args(words(line))))
+    if flags.lang is not None and flags.lang not in get_args(Language) and not has_variable(flags.lang):
+        raise MagicError(f"there is no language {flags.lang!r}. Choose opencl, cuda or sycl.")
+    if flags.exercise is not None and (flags.defines or flags.folders):
+        raise MagicError("an answer is graded by its text alone, so it takes no -D or -I. Use #define.")
+    return flags

@@ -1,0 +1,58 @@
+"""Reads the names that Canvas and Moodle give to the files in their archives."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from hetero_lab.grading.handins import Student
+
+# NAME[_LATE]_USER_ATTACHMENT_FILE, with no name if the grading is anonymous. Ids have no leading zero.
+_CANVAS = re.compile(
+    r"(?:(?P<name>[\w\x80-\U0010ffff]*?)_)??(?P<late>LATE_)?(?P<id>[1-9]\d*|anon_[^\W_]+)_"
+    r"(?:(?P<upload>[1-9]\d*)_(?P<file>.+)|(?:text|link)\.html)"
+)
+# NAME_PARTICIPANT_assignsubmission_PLUGIN, as a folder or a prefix. The default group has no id.
+_MOODLE = re.compile(r"(?P<name>.+?)(?:_(?P<id>\d+))?_assignsubmission_[a-z]+_?(?P<file>.*)")
+WORK = "lab|hw|homework|ex|exercise|assignment|pset|problem|sheet|task|week|exam|quiz"
+"""What a piece of work is called, and so no student."""
+_PIECE_OF_WORK = re.compile(rf"(?:{WORK})\d*", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Upload:
+    student: Student
+    file: str
+    """The name that the student gave it, if that follows."""
+    late: bool = False
+    certain: bool = True
+    """Nobody would write such a name by hand."""
+
+
+def _canvas(names: Iterable[str]) -> dict[str, Upload]:
+    """`ann_2031_10_lab.cu` and `bob_2031_10_lab.cu` only look like Canvas's names: an id is one person's."""
+    matches = [match for name in names if (match := _CANVAS.fullmatch(name))]
+    people, uploads = defaultdict(set), defaultdict(set)
+    for match in matches:
+        people[match["id"]].add(match["name"])
+        # The members of a group share an upload, which then has one name.
+        uploads[match["upload"]].add(match["file"])
+    found = {}
+    for match in matches:
+        certain = bool(match["late"] or not match["upload"] or match["id"].startswith("anon"))
+        consistent = len(people[match["id"]]) == len(uploads[match["upload"]]) == 1
+        if certain or (consistent and not _PIECE_OF_WORK.fullmatch(match["name"] or "")):
+            student = Student(match["name"] or match["id"], match["id"])
+            found[match[0]] = Upload(student, match["file"] or "", bool(match["late"]), certain)
+    return found
+
+
+def uploads(names: Iterable[str]) -> dict[str, Upload]:
+    """Those of a folder's names that either system made."""
+    names = set(names)
+    moodle = {
+        name: Upload(Student(match["name"], match["id"] or ""), match["file"])
+        for name in names
+        if (match := _MOODLE.fullmatch(name))
+    }
+    return _canvas(names - moodle.keys()) | moodle
