@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -51,12 +52,13 @@ def _program() -> Path:
 
 
 def _outputs(clang: subprocess.Popen[bytes]) -> tuple[bytes, bytes]:
-    stopwatch, watched = Stopwatch(), [psutil.Process(clang.pid)]
+    stopwatch = Stopwatch()
     while True:
         try:
             return clang.communicate(timeout=_POLL_SECONDS)
         except subprocess.TimeoutExpired:
-            stopwatch.read(watched)
+            with suppress(psutil.Error):
+                stopwatch.read([psutil.Process(clang.pid)])
         if stopwatch.worked > limits.CLANG_SECONDS:
             raise CompileError(f"clang took more than {limits.CLANG_SECONDS:g} s, {_RUNAWAY}")
         if stopwatch.idled > STALL_SECONDS:

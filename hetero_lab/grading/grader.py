@@ -76,4 +76,4 @@ def replay(paper: Paper, answer: Answer, case: int, schedule: int | None = None)
     """A public case's launches, run again in this process for their pictures. Grade the answer first."""
     if paper.cases[case].hidden:
         raise ExerciseError("a hidden case has no pictures.")
-    return run_case(paper, paper.cases[case], build(paper, answer), *[schedule] * (schedule is not None)).records
+    return run_case(paper, paper.cases[case], build(paper, answer), schedule).records

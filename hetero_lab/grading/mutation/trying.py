@@ -61,7 +61,7 @@ def _fates(papers: Sequence[Paper], steps: list[list[int]], answers: list[Answer
 def _in_worker(function: Callable[..., T], *arguments: object) -> T:
     """It needs no time limit, since the compiler has its own and every run has one in steps."""
     try:
-        return grader._worker().call(function, *arguments)
+        return grader.worker().call(function, *arguments)
     except (WorkerError, MemoryError) as error:
         raise MachineError(f"the mutants could not be tried: {error or 'there is no memory'}.") from error
 
