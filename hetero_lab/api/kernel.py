@@ -60,7 +60,8 @@ class Kernel(Member):
         shared_bytes    the size of CUDA's `extern __shared__` memory
         global_offset   where OpenCL's global ids start
         max_steps       how long the simulator waits for a loop to end
-        schedule, seed  "shuffled" runs the warps in another legal order
+        schedule, seed  "shuffled" or "contended" runs the warps in another legal order
+        allow_races     the name of an array whose races are meant, or a list of names
         timeout         seconds to wait for hardware
         snapshot        True copies device arrays back from hardware, so that the Run can be simulated
         raise_on_error  False gives the Run and the results even if the kernel is faulty

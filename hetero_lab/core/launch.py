@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Triple = tuple[int, int, int]
-Schedule = Literal["ordered", "shuffled"]
+Schedule = Literal["ordered", "shuffled", "contended"]
 
 
 def _unravel(index: int, extent: Triple) -> Triple:
@@ -128,5 +128,7 @@ class Launch:
     """None means the simulator's default."""
     schedule: Schedule = "ordered"
     seed: int = 0
+    allow_races: tuple[str, ...] = ()
+    """The arrays whose races are meant, by the kernel's names for them."""
     timeout: float | None = None
     """Seconds, on hardware. None means the backend's default. The simulator counts steps instead."""

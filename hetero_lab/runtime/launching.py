@@ -7,7 +7,7 @@ from typing import Any
 from numpy.typing import NDArray
 
 from hetero_lab.backends.protocol import Backend, CompiledKernel, Progress
-from hetero_lab.core.errors import LaunchError
+from hetero_lab.core.errors import LaunchError, interruptible
 from hetero_lab.core.launch import Launch
 from hetero_lab.core.signature import Signature
 from hetero_lab.runtime import sizes
@@ -74,6 +74,7 @@ def prepare(
         max_steps=options.max_steps,
         schedule=options.schedule,
         seed=options.seed,
+        allow_races=tuple(options.allow_races),
         timeout=options.timeout,
     )
     return Prepared(kernel, backend, launch, memory)
@@ -83,12 +84,9 @@ def execute(prepared: Prepared, progress: Progress | None = None) -> Record:
     """Run on the copies. The caller's arrays change only at `prepared.write_back()`."""
     kernel, backend, launch = prepared.kernel, prepared.backend, prepared.launch
     snapshot = STORE.keep(launch)
-    try:
-        with watching(f"{kernel.signature.name} on {backend.name}") as meter:
-            result = backend.launch(kernel, launch, progress or meter)
-    except KeyboardInterrupt as interrupt:
-        # IPython shows this in place of a traceback through our own files.
-        line = f"KeyboardInterrupt: {kernel.signature.name} was stopped. Its arrays are unchanged."
-        vars(interrupt)["_render_traceback_"] = [line].copy
-        raise
+    with (
+        interruptible(f"{kernel.signature.name} was stopped. Its arrays are unchanged."),
+        watching(f"{kernel.signature.name} on {backend.name}") as meter,
+    ):
+        result = backend.launch(kernel, launch, progress or meter)
     return Record(kernel, launch.geometry, result, snapshot, model_of(backend))

@@ -43,6 +43,7 @@ class LaunchOptions:
     max_steps: int | None = None
     schedule: Schedule = "ordered"
     seed: int = 0
+    allow_races: Sequence[str] = ()
     timeout: float | None = None
 
 
@@ -76,12 +77,23 @@ def checked(options: LaunchOptions, language: Language) -> LaunchOptions:
             "parameter, and pass hl.Local(np.float32, 64) or the like."
         )
     if not isinstance(options.schedule, str) or options.schedule not in get_args(Schedule):
-        raise LaunchError(f'schedule must be "ordered" or "shuffled", not {options.schedule!r}.')
+        raise LaunchError(f'schedule must be "ordered", "shuffled" or "contended", not {options.schedule!r}.')
     if options.timeout is not None and not (isinstance(options.timeout, Real) and options.timeout > 0):
         raise LaunchError(f"timeout must be a number of seconds, such as 60, not {options.timeout!r}.")
     max_steps = None if options.max_steps is None else bounded("max_steps", options.max_steps, 1, 2**63 - 1)
     seed = bounded("seed", options.seed, 0, 2**64 - 1)
-    return replace(options, shared_bytes=shared_bytes, max_steps=max_steps, seed=seed)
+    racy = _array_names(options.allow_races)
+    return replace(options, shared_bytes=shared_bytes, max_steps=max_steps, seed=seed, allow_races=racy)
+
+
+def _array_names(given: object) -> tuple[str, ...]:
+    names = (given,) if isinstance(given, str) else given
+    if not isinstance(names, tuple | list | set) or not all(isinstance(name, str) for name in names):
+        raise LaunchError(
+            'allow_races takes the name that the kernel has for an array, as in allow_races="level", or a '
+            "list of such names."
+        )
+    return tuple(names)
 
 
 def whole(value: object) -> int | None:

@@ -1,10 +1,9 @@
 """Runs a kernel with every check on: Python lowers the IR to bytecode, and the C engine interprets it."""
 
 from hetero_lab.simulator.faults import Fault
-from hetero_lab.simulator.machine import DEFAULT_MAX_STEPS, MAX_BYTES
+from hetero_lab.simulator.machine import DEFAULT_MAX_STEPS, MAX_BYTES, changing_buffers
 from hetero_lab.simulator.simulation import (
     Outcome,
-    changing_buffers,
     grid_trace,
     local_bytes,
     simulate,

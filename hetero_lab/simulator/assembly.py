@@ -3,7 +3,6 @@
 from typing import Any
 
 from hetero_lab.simulator.bytecode import Code, Fact, Given, Segment
-from hetero_lab.simulator.emitter import flags
 from hetero_lab.simulator.native import constant, ffi, opcodes
 
 _IDENTITIES = {
@@ -104,8 +103,5 @@ def assemble(
         ffi.new("uint32_t[]", lists),
         ffi.new("IdRegister[]", id_registers),
     )
-    every = [instruction for segment in segments for instruction in segment.code]
-    has_fences = any(instruction.flags & flags("release") for instruction in every)
-    narrow = any(i.op == "atomic" and i.scope != constant("SCOPE", "device") for i in every)
-    program = ffi.new("Program *", (*arrays, *map(len, arrays), registers.count, sites, has_fences, narrow))
+    program = ffi.new("Program *", (*arrays, *map(len, arrays), registers.count, sites))
     return program, arrays, inputs

@@ -9,6 +9,7 @@ from hetero_lab.compiler import ir
 from hetero_lab.core.counters import SiteKind
 from hetero_lab.core.source import Location
 from hetero_lab.core.trace import Piece
+from hetero_lab.simulator.dataflow import Arrays
 
 NONE = 0xFFFFFFFF
 
@@ -101,6 +102,18 @@ Residency = Literal["alone", "on demand", "full"]
 
 
 @dataclass(frozen=True)
+class Signalling:
+    """How a kernel's items may tell each other things through atomics and volatile accesses."""
+
+    listened: Arrays
+    """Where something is made of what an atomic or volatile read gives. No other memory can hold a flag."""
+    orders: bool
+    """Whether a signal may order other accesses."""
+    steers: bool
+    """Whether the order in which the warps run may change which accesses they make."""
+
+
+@dataclass(frozen=True)
 class Bytecode:
     program: Any
     """api.h's Program."""
@@ -113,5 +126,5 @@ class Bytecode:
     locations: tuple[Location, ...]
     pieces: tuple[Piece, ...]
     residency: Residency
-    written: tuple[frozenset[int], frozenset[int]] | None
-    """As `Dataflow.written` gives it."""
+    written: Arrays
+    signalling: Signalling

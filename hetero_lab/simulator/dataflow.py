@@ -6,6 +6,9 @@ from dataclasses import dataclass
 from hetero_lab.compiler import ir
 from hetero_lab.simulator.flow import Loop, successors
 
+Arrays = tuple[frozenset[int], frozenset[int]] | None
+"""The allocations and the parameters through which some accesses may go. None means any at all."""
+
 
 def results(instruction: ir.Instruction) -> tuple[ir.Value, ...]:
     if isinstance(instruction, ir.Load):
@@ -32,7 +35,7 @@ def _bases(instruction: ir.Instruction, _: int) -> Iterable[ir.Operand | None]:
     return (instruction.base,) if isinstance(instruction, ir.Offset) else _sources(instruction)
 
 
-def _is_shared_read(instruction: ir.Instruction) -> bool:
+def is_shared_read(instruction: ir.Instruction) -> bool:
     return isinstance(instruction, ir.Atomic) or (isinstance(instruction, ir.Load) and instruction.volatile)
 
 
@@ -82,11 +85,11 @@ class Dataflow:
                     pending.extend(step(*self.definitions[operand.id]))
         return seen
 
-    def written(self) -> tuple[frozenset[int], frozenset[int]] | None:
-        """The allocations and the parameters through which the kernel may write. None means any at all."""
+    def written(self) -> Arrays:
+        return self.arrays(i for i in self.instructions() if isinstance(i, ir.Store | ir.Atomic))
 
-        writes = (i for i in self.instructions() if isinstance(i, ir.Store | ir.Atomic))
-        pointers = [p for p in self._reach((i.address for i in writes), _bases) if p.type is ir.Type.PTR]
+    def arrays(self, accesses: Iterable[ir.Load | ir.Store | ir.Atomic]) -> Arrays:
+        pointers = [p for p in self._reach((i.address for i in accesses), _bases) if p.type is ir.Type.PTR]
         for made in map(self.definition, pointers):
             if made and not isinstance(made, ir.Offset | ir.Phi) and getattr(made, "name", "") != "select":
                 return None
@@ -100,7 +103,40 @@ class Dataflow:
         reached = self._reach(operands, lambda instruction, _: _sources(instruction))
         return [made for made in map(self.definition, reached) if made]
 
-    def _is_retry(self, instruction: ir.Instruction) -> bool:
+    def _conditions(self) -> Iterator[ir.Operand]:
+        return (block.end.condition for block in self.blocks if isinstance(block.end, ir.Branch))
+
+    def tested(self) -> list[ir.Instruction]:
+        """The instructions whose results go into some branch's condition."""
+        return self._inputs_of(self._conditions())
+
+    def used(self) -> set[ir.Operand]:
+        """The values that decide a branch, an address, or something that is written."""
+        needed: list[ir.Operand | None] = [*self._conditions()]
+        for i in self.instructions():
+            match i:
+                case ir.Load():
+                    needed.append(i.address)
+                case ir.Store():
+                    needed += (i.address, *i.values)
+                case ir.Atomic():
+                    needed += (i.address, i.value, i.expected)
+                case ir.Check():
+                    needed.append(i.condition)
+        return self._reach(needed, lambda instruction, _: _sources(instruction))
+
+    def stores_decided_by(self, atomics: Iterable[ir.Atomic]) -> Iterator[ir.Store]:
+        """Those that can come after a branch on one of the atomics."""
+        tested = set(map(id, self.tested()))
+        pending = [self.definitions[i.result.id][1] for i in atomics if id(i) in tested]
+        reached: set[int] = set()
+        while pending:
+            for index in set(successors(self.blocks[pending.pop()])) - reached:
+                reached.add(index)
+                yield from (i for i in self.blocks[index].body if isinstance(i, ir.Store))
+                pending.append(index)
+
+    def is_retry(self, instruction: ir.Instruction) -> bool:
         """Whether this is a compare-and-swap that expects what was last read, not some fixed value."""
         return isinstance(instruction, ir.Atomic) and any(
             isinstance(made, ir.Load | ir.Atomic) for made in self._inputs_of([instruction.expected])
@@ -128,7 +164,7 @@ class Dataflow:
         return same_array and not any(isinstance(i, ir.Atomic | ir.Fence) for i in inside)
 
     def may_poll(self, loop: Loop) -> bool:
-        return any(map(_is_shared_read, self.instructions(loop.blocks)))
+        return any(map(is_shared_read, self.instructions(loop.blocks)))
 
     def polling(self, loop: Loop) -> Polling | None:
         """None if no branch in the loop depends on other work-items."""
@@ -160,15 +196,15 @@ class Dataflow:
                 isinstance(i, ir.Store | ir.Print) for i in self.instructions(loop.blocks)
             )
             return Polling(True, False, ()) if idle and reads(exits) else None
-        if not any(map(_is_shared_read, reads(conditions))):
+        if not any(map(is_shared_read, reads(conditions))):
             # One item may poll for its group, and pass on what it saw through local memory.
             relayed = any(isinstance(i, ir.Barrier) for i in self.instructions(loop.blocks)) and reads(exits)
             return Polling(False, False, ()) if relayed else None
         deciding = [
-            read for read in reads(exits) if _is_shared_read(read) and not self._reads_back(read, loop)
+            read for read in reads(exits) if is_shared_read(read) and not self._reads_back(read, loop)
         ]
         return Polling(
             ends_it=bool(deciding),
-            blocks=bool(deciding) and not any(map(self._is_retry, deciding)),
+            blocks=bool(deciding) and not any(map(self.is_retry, deciding)),
             reads=tuple(deciding),
         )

@@ -44,10 +44,8 @@ class Emitter:
         self.sites: list[SiteInfo] = []
         self.locations: dict[Location, int] = {}
         self.pieces: dict[Piece, int] = {}
-        self.polls: set[int] = set()
-        """The identities of the loads that count as atomic."""
-        self.awaited: set[int] = set()
-        """The identities of the reads that a spin waits on."""
+        self.roles: dict[int, int] = {}
+        """Flags for the part that an access plays in synchronisation, by its instruction's identity."""
         self.iteration = 0
         """The register that tells apart the iterations of the loops around the current instruction."""
         self.loop: int | None = None
@@ -231,8 +229,7 @@ class Emitter:
         )
         parts = list(_requests(len(values), step, i.align))
         partial = isinstance(i, ir.Store) and (i.partial_copy or len(parts) > 1)
-        marks = flags("volatile" * i.volatile, "poll" * (id(i) in self.polls), "partial" * partial)
-        marks |= flags("awaited") * (id(i) in self.awaited)
+        marks = flags("volatile" * i.volatile, "partial" * partial) | self.roles.get(id(i), 0)
         for first, count in parts:
             self.note(i.at)
             align = min(i.align, count * step)
@@ -263,7 +260,7 @@ class Emitter:
                 bits=8 * size,
                 mode=constant("COMBINE", i.operation),
                 scope=constant("SCOPE", i.scope),
-                flags=flags(*_ORDERS[i.order], "awaited" * (id(i) in self.awaited)),
+                flags=flags(*_ORDERS[i.order]) | self.roles.get(id(i), 0),
                 site=self.site("atomic", i, size, size),
                 align=size,
             )

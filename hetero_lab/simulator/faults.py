@@ -31,6 +31,8 @@ class Fault:
     values: tuple[int, ...]
     loop: Location | None = None
     """For the step limit, the loop that did not end."""
+    seed: int | None = None
+    """Set for a race that only the contended schedule with this seed showed."""
 
 
 def _endless_loop(run: Finished, segment: int) -> Location | None:

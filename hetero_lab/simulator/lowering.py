@@ -11,6 +11,7 @@ from hetero_lab.simulator.bytecode import Bytecode, Code, LoopInfo, Residency, S
 from hetero_lab.simulator.dataflow import Dataflow, Polling
 from hetero_lab.simulator.emitter import Emitter, flags
 from hetero_lab.simulator.flow import Loop, arrange, loops_in, successors
+from hetero_lab.simulator.signalling import Signals
 
 _REST_PERIOD, _RARE_REST_PERIOD = 128, 4096
 """Iterations after which a loop lets other lanes run. A compare-and-swap retry needs at most a warp's
@@ -49,10 +50,8 @@ class _Lowering:
         for loop in self.plans:
             for block in loop.blocks:
                 self.loops_around[block].append(loop)
-        pollings = [plan.polling for plan in self.plans.values() if plan.polling]
-        self.out.polls = {id(read) for polling in pollings for read in polling.reads}
-        self.out.polls.update(map(id, self.flow.guesses()))
-        self.out.awaited = {id(read) for polling in pollings if polling.blocks for read in polling.reads}
+        self.signals = Signals(self.flow, (plan.polling for plan in self.plans.values() if plan.polling))
+        self.out.roles = self.signals.roles()
 
     def _plan(self, index: int, loop: Loop) -> _Plan:
         blocks = self.kernel.blocks
@@ -188,6 +187,7 @@ def _lower(kernel: ir.Kernel) -> Bytecode:
         tuple(out.pieces),
         lowering.residency(),
         lowering.flow.written(),
+        lowering.signals.summary(),
     )
 
 

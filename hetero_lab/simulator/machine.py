@@ -9,13 +9,13 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from hetero_lab.compiler import ir
-from hetero_lab.core.errors import LaunchError
+from hetero_lab.core.errors import LaunchError, MachineError
 from hetero_lab.core.launch import Launch
 from hetero_lab.core.performance import Occupancy
 from hetero_lab.core.words import words
 from hetero_lab.devices import DeviceModel
 from hetero_lab.devices.occupancy import occupancy
-from hetero_lab.simulator import printing, traffic
+from hetero_lab.simulator import concurrency, printing, traffic
 from hetero_lab.simulator.bytecode import NONE, Bytecode
 from hetero_lab.simulator.layout import Layout
 from hetero_lab.simulator.lowering import lower
@@ -32,7 +32,6 @@ MAX_MEMORY = 8 << 30
 """For the engine's registers and race records. Most of a large launch's share is never touched."""
 
 _SLICE_STEPS = 2_000_000
-_SHUFFLED_GROUPS = 4
 
 Progress = Callable[[int, int, int, int], None]
 """Takes the groups that are done and their total, then the steps that count towards the limit and the
@@ -112,8 +111,9 @@ def _device(model: DeviceModel) -> Any:
 
 def _arrays(bytecode: Bytecode, layout: Layout, model: DeviceModel) -> dict[str, Any]:
     changing = layout.changing_storages(bytecode.written)
+    listened = layout.changing_storages(bytecode.signalling.listened)
     storages = [
-        (ffi.cast("uint8_t *", data.ctypes.data), data.size, address, index in changing)
+        (ffi.cast("uint8_t *", data.ctypes.data), data.size, address, index in changing, index in listened)
         for index, (data, address) in enumerate(zip(layout.storages, layout.addresses, strict=True))
     ]
     return {
@@ -127,8 +127,6 @@ def _arrays(bytecode: Bytecode, layout: Layout, model: DeviceModel) -> dict[str,
 
 def _settings(bytecode: Bytecode, layout: Layout, resident: int, max_steps: int) -> dict[str, Any]:
     launch = layout.launch
-    shuffled = launch.schedule == "shuffled"
-    first = resident if bytecode.residency == "full" else min(_SHUFFLED_GROUPS, resident) if shuffled else 1
     return {
         "groups": launch.geometry.groups,
         "local_size": launch.geometry.local_size,
@@ -138,11 +136,7 @@ def _settings(bytecode: Bytecode, layout: Layout, resident: int, max_steps: int)
         "region_count": len(layout.placed),
         "local_bytes": layout.sizes["local"],
         "private_bytes": layout.sizes["private"],
-        "first_resident": first,
-        "max_resident": first if bytecode.residency == "alone" else resident,
         "places": resident,
-        "shuffled": shuffled,
-        "seed": launch.seed % 2**64,
         "max_ticks": min(max_steps * engine().TICKS_PER_STEP, 2**62),
         "limit_renews": launch.max_steps is None,
         "max_memory": MAX_MEMORY,
@@ -173,7 +167,9 @@ def run(
     fit = occupancy(model, launch.geometry.group_size, layout.local_bytes, code.registers(model))
     resident = fit.groups * model.compute_units
     limit = DEFAULT_MAX_STEPS if launch.max_steps is None else launch.max_steps
-    arrays = _arrays(bytecode, layout, model)
+    arrays = _arrays(bytecode, layout, model) | concurrency.settings(
+        kernel, bytecode, layout, model, resident
+    )
     if timed:
         sampled = None if sample is None else len(sample)
         arrays["caches"], _kept = traffic.rules(model, launch.geometry, fit, code, bytecode, sampled)
@@ -198,9 +194,14 @@ def run(
             raise RuntimeError(
                 f"The engine refused the bytecode of {kernel.signature.name}. This is a fault in hetero-lab."
             )
+        if status == "refused_memory":
+            raise MachineError(
+                "this machine has too little free memory to check the launch. Close other programs, or use a "
+                "smaller launch."
+            )
         if status == "no_memory":
             raise LaunchError(
-                f"checking this launch needs more memory than there is, or than the simulator's limit of "
+                "checking this launch needs more memory than the simulator's limit of "
                 f"{MAX_MEMORY >> 30} GiB. Use smaller arrays or a smaller launch."
             )
         yield Finished(
@@ -208,3 +209,9 @@ def run(
         )
     finally:
         library.hl_destroy(handle)
+
+
+def changing_buffers(kernel: ir.Kernel, launch: Launch) -> set[int]:
+    """The indices of the launch's buffers that the kernel may write."""
+    check_declared_sizes(kernel)
+    return Layout(kernel, launch).changing_storages(lower(kernel).written) & set(range(len(launch.buffers)))

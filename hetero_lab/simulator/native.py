@@ -7,7 +7,7 @@ from typing import Any
 
 import cffi
 
-from hetero_lab.core.errors import LaunchError
+from hetero_lab.core.errors import MachineError
 from hetero_lab.simulator.engine import build
 
 ffi = cffi.FFI()
@@ -20,7 +20,7 @@ def engine() -> Any:
     chosen = os.environ.get("HETERO_LAB_ENGINE")
     path = build.library(chosen or "baseline")
     if not path.exists():
-        raise LaunchError(
+        raise MachineError(
             f"The simulator's engine is missing: there is no {path}. "
             "Install hetero-lab again, or run `make lab` in its folder."
         )

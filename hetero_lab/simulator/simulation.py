@@ -1,7 +1,7 @@
 """The ways to run a launch. Each of them updates the launch's buffers in place."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,11 +12,10 @@ from hetero_lab.core.launch import Launch
 from hetero_lab.core.performance import Occupancy
 from hetero_lab.core.trace import EVENT, GROUP_WORK, LANE, SPAN, STAY, TOUCH, GridTrace, Trace
 from hetero_lab.devices import DeviceModel
-from hetero_lab.simulator import counting, machine, printing, traffic
+from hetero_lab.simulator import counting, exploring, machine, printing, traffic
 from hetero_lab.simulator.bytecode import SiteInfo
 from hetero_lab.simulator.faults import Fault, read_faults
 from hetero_lab.simulator.layout import Layout
-from hetero_lab.simulator.lowering import lower
 from hetero_lab.simulator.machine import copy_out
 
 MAX_EVENTS = 1_000_000
@@ -50,6 +49,21 @@ def simulate(
     sample: Sequence[int] | None = None,
 ) -> Outcome:
     """With `sample`, only those groups run."""
+    if sample is not None or not exploring.may_hide_races(kernel, launch):
+        return _simulate(kernel, launch, model, progress, sample)
+    fresh = exploring.copy_of(kernel, launch)
+    outcome = _simulate(kernel, launch, model, progress, None)
+    hidden = exploring.hidden_races(kernel, fresh, model, outcome.profile, outcome.faults)
+    return replace(outcome, faults=(*hidden, *outcome.faults))
+
+
+def _simulate(
+    kernel: ir.Kernel,
+    launch: Launch,
+    model: DeviceModel,
+    progress: machine.Progress | None,
+    sample: Sequence[int] | None,
+) -> Outcome:
     with machine.run(kernel, launch, model, progress, sample, timed=True) as run:
         report, sites = run.report, run.bytecode.sites
         prints = {
@@ -96,7 +110,10 @@ def trace(kernel: ir.Kernel, launch: Launch, model: DeviceModel, group: int) -> 
 def touches(
     kernel: ir.Kernel, launch: Launch, model: DeviceModel, region: int, offset: int, size: int
 ) -> tuple[NDArray[np.void], int]:
-    """The first accesses to some bytes of global or constant memory, and how many there were in all."""
+    """The accesses to some bytes of global or constant memory, and how many there were in all.
+
+    Past MAX_TOUCHES, only the first and last ones of each site are kept.
+    """
     watch = {
         "watched_region": region,
         "watched_offset": offset,
@@ -124,9 +141,3 @@ def local_bytes(kernel: ir.Kernel, launch: Launch) -> int:
     """The local memory that each group takes."""
     machine.check_declared_sizes(kernel)
     return Layout(kernel, launch).local_bytes
-
-
-def changing_buffers(kernel: ir.Kernel, launch: Launch) -> set[int]:
-    """The indices of the launch's buffers that the kernel may write."""
-    machine.check_declared_sizes(kernel)
-    return Layout(kernel, launch).changing_storages(lower(kernel).written) & set(range(len(launch.buffers)))

@@ -47,7 +47,8 @@ enum Flag {
   FLAG_UNMASKED = 64,   // a warp operation with no mask operand
   FLAG_STRICT = 128,    // lanes that have finished are missed at this warp operation
   FLAG_TOGETHER = 256,  // a spin whose loop has barriers or collectives
-  FLAG_AWAITED = 512    // a read that a spin waits on
+  FLAG_AWAITED = 512,   // a read that a spin waits on
+  FLAG_SIGNAL = 1024    // a volatile store to a flag, or an atomic that tests or takes one
 };
 
 // opcodes.h says what each operation makes of these fields. An unused operand is register 0, which holds 0.
@@ -81,7 +82,6 @@ typedef struct {
   const uint32_t *lists;
   const IdRegister *ids;
   uint32_t code_count, block_count, list_count, id_count, register_count, site_count;
-  uint32_t has_fences, has_narrow_atomics;
 } Program;
 
 // Bytes in global or constant memory. Regions that overlap share one.
@@ -89,6 +89,7 @@ typedef struct {
   uint8_t *bytes;
   uint64_t size, address;
   uint32_t may_change;
+  uint32_t holds_flags;  // whether anything listens to what is written here
 } Storage;
 
 typedef struct {
@@ -113,6 +114,8 @@ typedef struct {
   const uint8_t *combined;  // for each site, whether the lanes' atomics on one address count as one
 } CacheRules;
 
+enum Schedule { SCHEDULE_ORDERED, SCHEDULE_SHUFFLED, SCHEDULE_CONTENDED };
+
 typedef struct {
   uint64_t groups[3], local_size[3], offset[3];
   const uint64_t *inputs;  // the first registers, alike in every work-item
@@ -125,8 +128,13 @@ typedef struct {
   uint64_t sample_count;
   uint64_t first_resident, max_resident;
   uint64_t places;  // how many groups the device holds
-  uint32_t shuffled;
+  uint32_t schedule;
   uint64_t seed;
+  uint64_t backwards;  // if not 0, each run of this many groups starts last first, as do warps and lanes
+  const uint8_t
+      *leads_to;  // if not null, a bit for [block][later block], and the later arm of an `if` runs first
+  const uint8_t *may_race;  // for each region, whether its races are meant
+  uint32_t has_flags, has_local_flags;
   uint64_t max_ticks;
   uint32_t limit_renews;  // whether each group that finishes restarts the count towards max_ticks
   uint64_t max_memory, max_prints, max_events, max_lane_records, max_touches;
@@ -155,7 +163,11 @@ enum RaceReason {
   RACE_FENCE_FLAG,  // a barrier lies between them, but for the other kind of memory
   RACE_ACROSS_GROUPS,
   RACE_SCOPE,
+  RACE_NO_RELEASE,      // a flag lies between them, but the first has no fence before it
+  RACE_NARROW_RELEASE,  // that fence, or the write to the flag, reaches only its own group
   RACE_NO_ACQUIRE,
+  RACE_NO_ACQUIRE_NEARBY,  // the same where no cache is in the way
+  RACE_NO_RELAY,           // both have their fences, but an item that passed the signal on has none
   RACE_SAME_VALUE
 };
 
@@ -258,7 +270,18 @@ typedef struct {
   uint64_t count, capacity;
 } List;
 
-enum Status { STATUS_RUNNING, STATUS_FINISHED, STATUS_STOPPED, STATUS_NO_MEMORY, STATUS_INVALID };
+enum Status {
+  STATUS_RUNNING,
+  STATUS_FINISHED,
+  STATUS_STOPPED,
+  STATUS_NO_MEMORY,       // past the launch's own limit
+  STATUS_REFUSED_MEMORY,  // by the machine
+  STATUS_INVALID
+};
+
+typedef struct {
+  uint64_t amount, group;
+} Busiest;
 
 typedef struct {
   uint64_t ticks, limit_started, groups_started, groups_done, prints, touch_count;
@@ -277,6 +300,7 @@ typedef struct {
   Hotspot hotspots[2];  // the busiest sector, and the busiest slice
   uint64_t atomics_watched, longest_warp;
   uint64_t slowest_warps;  // the instructions of each group's longest warp, summed
+  Busiest busiest[3];      // the warps with the most global requests, local requests and instructions
 } Report;
 
 typedef struct Engine Engine;

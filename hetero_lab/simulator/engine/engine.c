@@ -33,7 +33,7 @@ void *allocate(Engine *e, uint64_t count, uint64_t size) {
     stop(e, STATUS_NO_MEMORY);
   }
   Allocation *header = calloc(1, sizeof *header + bytes);
-  if (!header) stop(e, STATUS_NO_MEMORY);
+  if (!header) stop(e, STATUS_REFUSED_MEMORY);
   // A sample of the groups touches a little here and there, and each huge page would be cleared in full.
   if (!e->launch.sample) prefer_huge_pages(header, bytes);
   *header = (Allocation){.previous = &e->allocations, .next = e->allocations.next, .size = bytes};
@@ -133,18 +133,16 @@ static void prepare(Engine *e) {
   e->turn_shift = 63 - bits_for(e->group_count + 1);
   if (e->turn_shift < e->clock_shift + 4) stop(e, STATUS_NO_MEMORY);
   e->changes = 1;
-  e->may_give_way = l->shuffled || l->first_resident > 1;
+  e->may_give_way = l->schedule != SCHEDULE_ORDERED || l->first_resident > 1;
   e->traced = (Code){p->code, p->blocks};
   e->plain = without_tracing(e);
   e->site_instructions = allocate(e, p->site_count, sizeof(void *));
   for (uint32_t i = 0; i < p->code_count; i++) {
-    e->has_volatile |= p->code[i].flags & FLAG_VOLATILE;
     if (p->code[i].site != NONE) e->site_instructions[p->code[i].site] = &p->code[i];
   }
   e->patterns = allocate(e, p->site_count, sizeof(void *));
   e->fault_slots = allocate(e, FAULT_SLOTS, sizeof(uint16_t));
-  e->shadows = allocate(e, l->storage_count, sizeof(Shadow));
-  for (uint32_t i = 0; i < l->storage_count; i++) e->shadows[i].size = l->storages[i].size;
+  open_races(e);
   e->report.blocks = allocate(e, p->block_count, sizeof(BlockCount));
   if (l->caches) open_caches(e);
   e->report.sites = allocate(e, p->site_count, sizeof(SiteCount));

@@ -13,13 +13,15 @@
 
 typedef uint64_t Mask;  // a bit for each lane
 typedef struct Group Group;
-typedef struct Knowledge Knowledge;
-typedef struct Signals Signals;
+typedef struct Warp Warp;
+typedef struct Access Access;
 typedef struct Pattern Pattern;
 typedef struct Caches Caches;
 typedef struct Grid Grid;
 
 enum { POINTER_BITS = 48, CHUNK = 16 };
+
+#include "races.h"
 
 // Which bits of a register have no value, and where that began.
 typedef struct {
@@ -38,7 +40,7 @@ typedef struct {
   uint64_t polled;  // for a spin, the pointer that it last looked at
 } Wait;
 
-typedef struct {
+struct Warp {
   Group *group;
   uint32_t index, first_item, stride;
   uint64_t *registers;  // [register][stride]
@@ -49,6 +51,9 @@ typedef struct {
   uint64_t instructions, delay;  // their sum is its time, for grid.c
   const Instruction *paused;     // set if its turn ended in the middle of a block
   Mask paused_mask;
+  bool parked;  // held back by a contended schedule
+  uint32_t parks;
+  uint64_t requests[SPACE_COUNT];
   uint16_t lines;  // counts the cache lines that it has used
   Mask spinning;
   uint64_t slept_at;         // Engine.changes when the spinning began, or 0 for a rest
@@ -60,24 +65,7 @@ typedef struct {
   int ready_count, wait_count;
   Path ready[MAX_WARP_WIDTH];  // the earliest block is last
   Wait waits[MAX_WARP_WIDTH];
-} Warp;
-
-// Who last touched each granule of some memory. races.c says what the records hold.
-enum Plane { PLANE_WRITE, PLANE_READ, PLANE_ATOMIC_READ = 3, PLANE_ATOMIC_WRITE = 5, PLANE_COUNT = 7 };
-
-typedef struct {
-  uint64_t *planes[PLANE_COUNT];
-  uint64_t latest[PLANE_COUNT];  // a record of the last request that went into each
-  List postponed;                // accesses that are not in the planes yet
-  uint64_t size;
-  unsigned shift;  // log2 of the granule
-  bool in_use;
-} Shadow;
-
-// The releases that an item has merely seen through atomics, and those that it has acquired.
-typedef struct {
-  Knowledge *seen, *acquired;
-} Observer;
+};
 
 struct Group {
   uint64_t id, turn;  // turn is its place in the order in which groups start
@@ -124,12 +112,12 @@ struct Engine {
   List resident;  // of Group *
   uint64_t cursor, group_stride, turn_ends;
   bool may_give_way, round_ran, round_waited;
-  uint64_t changes;  // counts the requests that changed memory
+  bool round_parked, round_stalled, was_stalled;  // a round stalls if some warp waits in vain, or none runs
+  uint64_t changes;                               // counts the requests that changed memory
 
-  bool has_volatile;
-  Shadow *shadows;  // for each storage
+  RaceCheck races;
+  unsigned scopes;  // a bit for each Scope that an atomic or a fence has
   unsigned item_shift, clock_shift, turn_shift;
-  Signals *signals;
   Caches *caches;
   uint64_t next_spell;  // the tick until which caches.c rests
   Grid *grid;
@@ -138,7 +126,7 @@ struct Engine {
 };
 
 // The lanes of one request that fall in one region, in lane order.
-typedef struct {
+struct Access {
   const Instruction *in;
   Warp *warp;
   const Region *region;
@@ -151,7 +139,7 @@ typedef struct {
   uint64_t low_bits;            // all of `at`, or-ed
   bool dense;                   // each lane has the bytes after those of the lane before it
   uint8_t *bytes, *unset;       // unset is null where memory always has a value
-} Access;
+};
 
 typedef struct {
   uint16_t units, ideal_units, bytes, collisions;
@@ -238,12 +226,18 @@ bool is_valid(const Engine *e);
 // scheduler.c
 void schedule(Engine *e, uint64_t until);
 uint64_t group_at_turn(const Engine *e, uint64_t turn);
+bool gives_way(Engine *e, Warp *w, const Instruction *in, Mask mask);
+
+// contention.c
+void contend_at_start(Engine *e, Warp *w);
+bool contends(Engine *e, Warp *w, const Instruction *in);
+bool stays_parked(Engine *e, Warp *w);
+Path take_latest_path(const Engine *e, Warp *w);
 
 // warp.c
 void run_warp(Engine *e, Warp *w);
 void run_effect(Engine *e, Warp *w, const Instruction *in, Mask mask);
 void end_block(Engine *e, Warp *w, const Instruction *in, Mask mask);
-bool gives_way(Engine *e, Warp *w, const Instruction *in, Mask mask);
 
 // lanes.c. Returns false if the warp's turn ended in the middle of a block.
 bool run_lanes(Engine *e, Warp *w, const Instruction *in, Mask mask);
@@ -285,31 +279,6 @@ Cost request_cost(const Device *device, const Instruction *in, enum Space space,
 enum { ALWAYS_WATCHED = 32 };
 void open_caches(Engine *e);
 void watch_caches(Engine *e, const Access *access, Extent dense);
-
-// races.c
-void check_races(Engine *e, const Access *access);
-void clear_shadow(Engine *e, Shadow *shadow);
-
-// ordering.c
-enum Order { UNORDERED, UNACQUIRED, ORDERED };
-
-typedef struct {
-  uint64_t turn, clock;
-  uint32_t item, site;
-} Moment;
-
-uint64_t tick_clock(Engine *e, Group *g);
-enum Order happens_before(Engine *e, Moment then, const Access *access, int index);
-void order_warp(Engine *e, Warp *w, Mask lanes, uint64_t fences);
-void order_group(Engine *e, Group *g, uint64_t fences);
-
-// signals.c
-void run_fence(Engine *e, Warp *w, const Instruction *in, Mask mask, unsigned flags);
-void observe_and_signal(Engine *e, const Access *access);
-enum Order released_to(Engine *e, Moment then, const Access *access, int index);
-void share_in_warp(Engine *e, Warp *w, Mask lanes);
-void share_in_group(Engine *e, Group *g);
-void forget_signals(Engine *e, Group *g);
 
 // grid.c
 uint64_t group_time(const Engine *e, const Group *g);

@@ -167,7 +167,9 @@ INLINE void update(unsigned size, Engine *e, Access *access) {
   uint8_t *bytes = access->bytes;
   Mask changed = 0, declined = 0;
   define(access->warp, in->d, access->mask);
-  for (int i = 0, count = access->count; i < count; i++) {
+  // Lanes at one address take their turns in an order that no language promises.
+  const int step = e->launch.backwards ? -1 : 1;
+  for (int left = access->count, i = step < 0 ? left - 1 : 0; left; left--, i += step) {
     const unsigned lane = lanes[i];
     const uint64_t at = access->at[i], old = get(bytes + at, size);
     const uint64_t new = updated(size, how, old, operands[lane], expected[lane]);
@@ -227,7 +229,7 @@ void perform(Engine *e, Access *access) {
   if (region->space != SPACE_LOCAL && !e->launch.storages[region->storage].may_change) return;
   check_races(e, access);
   if (in->op != OP_atomic && !(in->flags & FLAG_VOLATILE)) return;
-  if (e->program.has_fences) observe_and_signal(e, access);
+  if (e->launch.has_flags) observe_and_signal(e, access);
   if (e->grid && region->space == SPACE_GLOBAL) note_flag(e, access);
 }
 

@@ -8,6 +8,12 @@ uint64_t tick_clock(Engine *e, Group *g) {
   return g->clock;
 }
 
+enum Scope scope_between(const Engine *e, const Warp *w, Moment then) {
+  return then.turn != w->group->turn                    ? SCOPE_DEVICE
+         : then.item / e->device.warp_width != w->index ? SCOPE_GROUP
+                                                        : SCOPE_WARP;
+}
+
 static void mark(uint64_t *synced, uint64_t fences, uint64_t clock) {
   if (fences & GLOBAL_FENCE) synced[SPACE_GLOBAL] = clock;
   if (fences & LOCAL_FENCE) synced[SPACE_LOCAL] = clock;
@@ -16,7 +22,7 @@ static void mark(uint64_t *synced, uint64_t fences, uint64_t clock) {
 void order_group(Engine *e, Group *g, uint64_t fences) {
   g->last_barrier = tick_clock(e, g);
   mark(g->synced, fences, g->clock);
-  if (g->observers) share_in_group(e, g);
+  if (g->observers) share_in_group(e, g, fences & GLOBAL_FENCE);
 }
 
 // Each of the lanes comes after what the others did, and after all that those came after.
@@ -40,7 +46,7 @@ void order_warp(Engine *e, Warp *w, Mask lanes, uint64_t fences) {
   } else if (fences) {
     order_some_lanes(e, w, lanes, clock);
   }
-  if (w->group->observers) share_in_warp(e, w, lanes);
+  if (w->group->observers) share_in_warp(e, w, lanes, fences & GLOBAL_FENCE);
 }
 
 // Whether an earlier access comes before lane `index` of this one, in every legal schedule.
@@ -56,5 +62,5 @@ enum Order happens_before(Engine *e, Moment then, const Access *access, int inde
       if (w->pair_synced && then.clock < w->pair_synced[lane * width + other]) return ORDERED;
     }
   }
-  return e->signals ? released_to(e, then, access, index) : UNORDERED;
+  return e->races.signals ? released_to(e, then, access, index) : UNORDERED;
 }

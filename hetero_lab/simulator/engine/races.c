@@ -2,10 +2,11 @@
 //
 // A record packs a Moment as turn + 1, clock, item and site, from the top bit down. For each granule the
 // shadow keeps the last plain write. For each other sort of access it keeps two, as far apart as it has seen:
-// whatever is ordered after both of those is, barring partial barriers and locks, ordered after the rest.
+// whatever is ordered after both of those is, barring partial barriers and flags, ordered after the rest.
+// Where there are flags, those that the pair has no room for are spilled into a list.
 #include "engine.h"
 
-enum { CONFLICT_TICKS = 80, MAX_POSTPONED = 4096 };
+enum { CONFLICT_TICKS = 80, MAX_POSTPONED = 4096, MAX_SPILLED = 1 << 20 };
 
 // The access being checked.
 typedef struct {
@@ -25,6 +26,23 @@ typedef struct {
   uint8_t lane[MAX_WARP_WIDTH];
   uint32_t at[MAX_WARP_WIDTH];
 } Postponed;
+
+typedef struct {
+  uint64_t record, next;  // a place in RaceCheck.spilled, from 1
+} Spilled;
+
+void open_races(Engine *e) {
+  e->races.shadows = allocate(e, e->launch.storage_count, sizeof(Shadow));
+  for (uint32_t i = 0; i < e->launch.storage_count; i++)
+    e->races.shadows[i].size = e->launch.storages[i].size;
+  e->scopes = 1 << SCOPE_DEVICE;
+  for (const Instruction *in = e->program.code; in < e->program.code + e->program.code_count; in++) {
+    if (in->op == OP_atomic || in->op == OP_fence) e->scopes |= 1u << in->scope % 3;
+    if (in->op != OP_atomic) continue;
+    e->races.has_narrow_atomics |= in->scope != SCOPE_DEVICE;
+    e->races.has_orders |= in->flags & (FLAG_ACQUIRE | FLAG_RELEASE);
+  }
+}
 
 static uint64_t granules(const Shadow *shadow) { return (shadow->size >> shadow->shift) + 1; }
 
@@ -74,44 +92,51 @@ static Moment unpack(const Engine *e, uint64_t record) {
   };
 }
 
-static enum Scope distance(const Engine *e, const Warp *w, Moment then) {
-  return then.turn != w->group->turn                    ? SCOPE_DEVICE
-         : then.item / e->device.warp_width != w->index ? SCOPE_GROUP
-                                                        : SCOPE_WARP;
-}
-
 static bool is_atomic(const Instruction *in) { return in->op == OP_atomic || in->flags & FLAG_POLL; }
 
-// Code from before C11 atomics mixes them with volatile accesses, and hardware honours that.
-static bool both_atomic(const Instruction *a, const Instruction *b) {
-  return (is_atomic(a) && (is_atomic(b) || b->flags & FLAG_VOLATILE)) ||
-         (is_atomic(b) && a->flags & FLAG_VOLATILE);
+// Code from before C11 atomics sets a flag with a volatile store, and watches an atomic with a volatile load.
+// Hardware honours both. A volatile store among updates that wait for nothing still loses some of them.
+static bool tolerates(const Instruction *a, const Instruction *b) {
+  if (is_atomic(b)) return is_atomic(a);
+  if (!(b->flags & FLAG_VOLATILE)) return false;
+  if (b->op == OP_load) return a->op == OP_atomic;
+  return a->op == OP_load ? a->flags & FLAG_POLL : a->flags & b->flags & FLAG_SIGNAL;
 }
 
-static enum RaceReason explain(const Engine *e, const Access *access, Moment then) {
-  enum Scope apart = distance(e, access->warp, then);
-  if (apart == SCOPE_DEVICE) return RACE_ACROSS_GROUPS;
-  if (then.clock < access->warp->group->last_barrier) return RACE_FENCE_FLAG;
-  return apart == SCOPE_WARP ? RACE_IN_WARP : RACE_IN_GROUP;
+// Only a cache could undo the order that the writer's fence and the flag have made, and these go past it.
+static bool needs_no_acquire(const Engine *e, const Instruction *in, enum Scope apart) {
+  return !e->races.has_orders && (in->op == OP_atomic || in->flags & FLAG_VOLATILE) && in->scope >= apart;
+}
+
+static enum RaceReason explain(const Engine *e, const Access *access, Moment then, enum Order order) {
+  const Instruction *in = access->in, *other = e->site_instructions[then.site];
+  const enum Scope apart = scope_between(e, access->warp, then);
+  const bool after_barrier = apart < SCOPE_DEVICE && then.clock < access->warp->group->last_barrier;
+  if (order < UNACQUIRED && (tolerates(in, other) || tolerates(other, in))) return RACE_SCOPE;
+  if (order == UNRELAYED) return RACE_NO_RELAY;
+  if (after_barrier) return RACE_FENCE_FLAG;
+  if (order == UNACQUIRED) {
+    const bool shares_cache = apart < SCOPE_DEVICE && in->op == OP_load && !e->races.has_orders;
+    return shares_cache ? RACE_NO_ACQUIRE_NEARBY : RACE_NO_ACQUIRE;
+  }
+  if (order != UNORDERED) return order == UNRELEASED ? RACE_NO_RELEASE : RACE_NARROW_RELEASE;
+  return apart == SCOPE_DEVICE ? RACE_ACROSS_GROUPS : apart == SCOPE_WARP ? RACE_IN_WARP : RACE_IN_GROUP;
 }
 
 // Looks closely at a record that is not surely before this access. Returns whether they race.
 static bool conflicts(Engine *e, const Access *access, int i, uint64_t granule_at, uint64_t record) {
   const Moment then = unpack(e, record);
   const Instruction *in = access->in, *other = e->site_instructions[then.site];
-  const bool atomics = both_atomic(in, other);
-  const enum Scope apart = distance(e, access->warp, then);
+  const enum Scope apart = scope_between(e, access->warp, then);
   charge(e, CONFLICT_TICKS);
-  if (atomics && in->scope >= apart && other->scope >= apart) return false;
+  if ((tolerates(in, other) || tolerates(other, in)) && in->scope >= apart && other->scope >= apart)
+    return false;
   const enum Order order = happens_before(e, then, access, i);
-  if (order == ORDERED) return false;
-  enum RaceReason reason = order == UNACQUIRED ? RACE_NO_ACQUIRE
-                           : atomics           ? RACE_SCOPE
-                                               : explain(e, access, then);
-  if (in->op == OP_store && other->op == OP_store && order == UNORDERED &&
-      !(access->changed & bit(access->lane[i]))) {
-    reason = RACE_SAME_VALUE;
-  }
+  if (order == ORDERED || (order >= UNACQUIRED && needs_no_acquire(e, in, apart))) return false;
+  const bool repeats =
+      in->op == OP_store && other->op == OP_store && !(access->changed & bit(access->lane[i]));
+  const enum RaceReason reason =
+      repeats && order < UNACQUIRED ? RACE_SAME_VALUE : explain(e, access, then, order);
   Fault key = {FAULT_RACE,
                reason,
                in->site,
@@ -169,9 +194,22 @@ static void record_write(View v, Shadow *shadow) {
   })
 }
 
+// A spin would fill the list with its looks at a flag.
+static void spill(View v, Shadow *shadow, uint64_t granule, uint64_t record) {
+  Engine *e = v.engine;
+  if (e->races.spilled.count == MAX_SPILLED ||
+      e->site_instructions[unpack(e, record).site]->flags & FLAG_AWAITED)
+    return;
+  uint64_t *heads = plane(e, shadow, PLANE_SPILLED);
+  *APPEND(e, &e->races.spilled, Spilled) = (Spilled){record, heads[granule]};
+  heads[granule] = e->races.spilled.count;
+  if (v.record > shadow->latest[PLANE_SPILLED]) shadow->latest[PLANE_SPILLED] = v.record;
+}
+
 static void record_in_pair(View v, Shadow *shadow, int p) {
   uint64_t *firsts = plane(v.engine, shadow, p), *seconds = shadow->planes[p + 1];
   if (record_if_clear(v, shadow, firsts)) return;
+  const bool spills = v.engine->launch.has_flags && p != PLANE_ATOMIC_READ;
   FOR_GRANULES(v, shadow, {
     const uint64_t first = firsts[granule];
     if (surely_before(v, first, mine)) {
@@ -180,9 +218,10 @@ static void record_in_pair(View v, Shadow *shadow, int p) {
     }
     if (!seconds) seconds = plane(v.engine, shadow, p + 1);
     const uint64_t second = seconds[granule];
-    if (surely_before(v, second, mine) || ((mine ^ first) & v.who) > ((second ^ first) & v.who)) {
-      seconds[granule] = mine;
-    }
+    const bool has_room = surely_before(v, second, mine);
+    const bool replaces = has_room || ((mine ^ first) & v.who) > ((second ^ first) & v.who);
+    if (replaces) seconds[granule] = mine;
+    if (!has_room && spills) spill(v, shadow, granule, replaces ? second : mine);
   })
 }
 
@@ -242,18 +281,27 @@ static void check_pair(View v, Shadow *shadow, int p) {
   })
 }
 
-// A volatile access to a cell that is also polled or updated atomically is a flag or a lock being set.
-static bool is_flag(const Shadow *shadow, const Access *access) {
-  const uint64_t *reads = shadow->planes[PLANE_ATOMIC_READ], *updates = shadow->planes[PLANE_ATOMIC_WRITE];
-  const uint64_t granule = access->at[0] >> shadow->shift;
-  return access->in->flags & FLAG_VOLATILE && ((reads && reads[granule]) || (updates && updates[granule]));
+// A write is the end of the accesses before it. A read must pass over the other reads.
+static void check_spilled(View v, Shadow *shadow, bool write) {
+  Engine *e = v.engine;
+  uint64_t *heads = shadow->planes[PLANE_SPILLED];
+  FOR_GRANULES(v, shadow, {
+    for (uint64_t next = heads[granule]; next && e->races.spills_checked++ < 4 * MAX_SPILLED;) {
+      const Spilled spilled = ((const Spilled *)e->races.spilled.items)[next - 1];
+      next = spilled.next;
+      if (surely_before(v, spilled.record, mine)) continue;
+      if (!write && !writes(e->site_instructions[unpack(e, spilled.record).site])) continue;
+      if (conflicts(e, v.access, i, granule << shift, spilled.record)) break;
+    }
+    if (v.access->in->op == OP_store) heads[granule] = 0;
+  })
 }
 
 static void check_lanes(Engine *e, const Access *access, bool write) {
   const Instruction *in = access->in;
   Group *g = access->warp->group;
   const bool local = access->region->space == SPACE_LOCAL;
-  Shadow *shadow = local ? &g->shadow : &e->shadows[access->region->storage];
+  Shadow *shadow = local ? &g->shadow : &e->races.shadows[access->region->storage];
   fit_granule(e, shadow, first_lane(access->low_bits | access->size));
   if (e->device.lockstep) tick_clock(e, g);
 
@@ -266,18 +314,21 @@ static void check_lanes(Engine *e, const Access *access, bool write) {
                   .who = ~low_mask(e->turn_shift) | (low_mask(e->clock_shift) & ~low_mask(e->item_shift)),
                   .record = group | g->clock << e->clock_shift |
                             (uint64_t)access->warp->first_item << e->item_shift | in->site};
-  const bool atomic = is_atomic(in) || is_flag(shadow, access);
-  const bool meets_atomics = !atomic || (e->program.has_narrow_atomics && !local);
+  const bool atomic = is_atomic(in);
+  const bool meets_atomics =
+      !atomic || (e->races.has_narrow_atomics && (!local || e->scopes & 1 << SCOPE_WARP));
   if (meets_atomics && !is_settled(v, shadow, PLANE_ATOMIC_WRITE)) check_pair(v, shadow, PLANE_ATOMIC_WRITE);
   if (meets_atomics && write && !is_settled(v, shadow, PLANE_ATOMIC_READ))
     check_pair(v, shadow, PLANE_ATOMIC_READ);
   if (write && !is_settled(v, shadow, PLANE_READ)) check_pair(v, shadow, PLANE_READ);
+  if (!is_settled(v, shadow, PLANE_SPILLED) && (write || !is_settled(v, shadow, PLANE_ATOMIC_WRITE)) &&
+      (!atomic || !is_settled(v, shadow, PLANE_READ)))
+    check_spilled(v, shadow, write);
   const int p = atomic ? (write ? PLANE_ATOMIC_WRITE : PLANE_ATOMIC_READ) : write ? PLANE_WRITE : PLANE_READ;
   shadow->latest[p] = v.record;
   if (p == PLANE_WRITE) return record_write(v, shadow);
   if (!is_settled(v, shadow, PLANE_WRITE)) check_plane(v, shadow, PLANE_WRITE);
-  // is_flag looks at atomics from before the last barrier too.
-  if (local && !(atomic && e->has_volatile)) return postpone(v, shadow, p);
+  if (local) return postpone(v, shadow, p);
   record_in_pair(v, shadow, p);
 }
 
@@ -296,6 +347,7 @@ static void check_some_lanes(Engine *e, const Access *access, Mask mask, bool wr
 }
 
 void check_races(Engine *e, const Access *access) {
+  if (e->launch.may_race && e->launch.may_race[access->region - e->launch.regions]) return;
   if (access->declined) {
     check_some_lanes(e, access, ~access->declined, true);
     check_some_lanes(e, access, access->declined, false);

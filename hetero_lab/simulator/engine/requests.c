@@ -20,6 +20,7 @@ struct Pattern {
 static void count(Engine *e, Warp *w, const Instruction *in, enum Space space, Cost cost) {
   Traffic *traffic = &e->report.sites[in->site].traffic[space];
   traffic->requests++;
+  w->requests[space]++;
   traffic->units += cost.units;
   traffic->ideal_units += cost.ideal_units;
   traffic->bytes += cost.bytes;

@@ -9,8 +9,15 @@ enum { WARP_TURN_TICKS = 1 << 20, GROUP_TURN_TICKS = 1 << 22, START_TICKS = 400 
 static Group **residents(const Engine *e) { return e->resident.items; }
 
 uint64_t group_at_turn(const Engine *e, uint64_t turn) {
-  uint64_t n = e->group_count;
-  uint64_t index = e->launch.shuffled ? (turn * e->group_stride + mix(e->launch.seed, 0) % n) % n : turn;
+  const uint64_t n = e->group_count, run = e->launch.backwards;
+  uint64_t index = turn;
+  if (e->launch.schedule == SCHEDULE_SHUFFLED) {
+    index = (turn * e->group_stride + mix(e->launch.seed, 0) % n) % n;
+  } else if (run) {
+    // Runs are counted from the end, so that the last group has company.
+    const uint64_t last = n - 1 - (n - 1 - turn) / run * run, first = last < run ? 0 : last + 1 - run;
+    index = first + last - turn;
+  }
   return e->launch.sample ? e->launch.sample[index] : index;
 }
 
@@ -75,7 +82,7 @@ static Group *create_group(Engine *e) {
   g->private = allocate(e, e->launch.private_bytes, e->group_size);
   g->private_unset = allocate(e, e->launch.private_bytes, e->group_size);
   g->shadow.size = e->launch.local_bytes;
-  if (e->program.has_fences) g->observers = allocate(e, e->group_size + 1, sizeof(Observer));
+  if (e->launch.has_flags) g->observers = create_observers(e);
   return g;
 }
 
@@ -100,6 +107,8 @@ static void start_warp(Engine *e, Warp *w) {
   w->lines = 0;
   w->live = w->all;
   w->returned = w->idle = w->instructions = w->synced[0] = w->synced[1] = 0;
+  memset(w->requests, 0, sizeof w->requests);
+  if (e->launch.schedule == SCHEDULE_CONTENDED) contend_at_start(e, w);
   make_ready(w, 0, w->all);
 }
 
@@ -135,11 +144,19 @@ static bool admit(Engine *e, uint64_t count) {
   return e->resident.count > before;
 }
 
+static void note_if_busiest(Engine *e, const Warp *w) {
+  const uint64_t amounts[] = {w->requests[SPACE_GLOBAL], w->requests[SPACE_LOCAL], w->instructions};
+  for (int i = 0; i < 3; i++) {
+    if (amounts[i] > e->report.busiest[i].amount) e->report.busiest[i] = (Busiest){amounts[i], w->group->id};
+  }
+}
+
 // The next group takes its place.
 static void retire(Engine *e, Group *g) {
   uint64_t longest = 0;
   FOR_WARPS (w, e, g) {
     g->work.instructions += w->instructions;
+    note_if_busiest(e, w);
     if (w->instructions > longest) longest = w->instructions;
   }
   e->report.slowest_warps += longest;
@@ -163,12 +180,30 @@ static bool can_run(const Engine *e, const Warp *w) {
   return w->paused || (w->ready_count && !(w->spinning && e->device.lockstep));
 }
 
+// Where several groups are resident, each gives way after its first atomic, so that all of them queue for a
+// lock as they would on hardware. A shuffled schedule gives way at random.
+bool gives_way(Engine *e, Warp *w, const Instruction *in, Mask mask) {
+  const bool does = e->launch.schedule == SCHEDULE_CONTENDED  ? contends(e, w, in)
+                    : e->launch.schedule == SCHEDULE_SHUFFLED ? random_below(e, 2)
+                                                              : in->op == OP_atomic && !w->group->has_yielded;
+  if (!does) return false;
+  w->group->has_yielded = true;
+  w->paused = in + 1;
+  w->paused_mask = mask;
+  return true;
+}
+
 // Gives each warp a turn. Returns whether the group has more to do at once.
 static bool run_warps(Engine *e, Group *g) {
-  const uint64_t first = e->launch.shuffled ? random_below(e, e->warp_count) : 0;
+  const uint64_t first = e->launch.schedule == SCHEDULE_SHUFFLED ? random_below(e, e->warp_count) : 0;
   bool ran = false, paused = false;
   for (uint64_t i = first; i < first + e->warp_count; i++) {
-    Warp *w = &g->warps[i < e->warp_count ? i : i - e->warp_count];
+    const uint64_t place = i < e->warp_count ? i : i - e->warp_count;
+    Warp *w = &g->warps[e->launch.backwards ? e->warp_count - 1 - place : place];
+    if (w->parked && stays_parked(e, w)) {
+      e->round_parked = true;
+      continue;
+    }
     if (w->spinning) wake_spinners(e, w);
     if (!can_run(e, w)) continue;
     uint64_t limit = e->report.limit_started + e->launch.max_ticks, end = e->report.ticks + WARP_TURN_TICKS;
@@ -177,6 +212,7 @@ static bool run_warps(Engine *e, Group *g) {
     ran = true;
     paused |= w->paused || (w->spinning && !w->slept_at);
     e->round_waited |= w->spinning != 0;
+    e->round_stalled |= w->spinning || e->report.ticks >= e->turn_ends;
   }
   ran |= meet_in_group(e, g);
   e->round_ran |= ran;
@@ -201,6 +237,7 @@ static void run_group(Engine *e, Group *g) {
   }
   // A whole turn that changed no memory may be a wait that does not look like a spin.
   e->round_waited |= e->changes == changes;
+  e->round_stalled |= e->report.ticks >= end;
 }
 
 static void note_grid_barrier(Engine *e) {
@@ -223,24 +260,25 @@ static bool meet_in_grid(Engine *e) {
     if (!residents(e)[i]->at_grid_barrier) return false;
   }
   if (e->grid) note_grid_barrier(e);
-  for (uint32_t i = 0; i < e->launch.storage_count; i++) clear_shadow(e, &e->shadows[i]);
+  for (uint32_t i = 0; i < e->launch.storage_count; i++) clear_shadow(e, &e->races.shadows[i]);
   for (uint64_t i = 0; i < e->resident.count; i++) leave_barrier(e, residents(e)[i]);
   return true;
 }
 
 static void end_round(Engine *e) {
   bool admitted = (e->round_waited || !e->round_ran) && admit(e, e->resident.count);
-  if (!e->round_ran && !admitted && !meet_in_grid(e)) {
+  if (!e->round_ran && !e->round_parked && !admitted && !meet_in_grid(e)) {
     for (uint64_t i = 0; i < e->resident.count; i++) report_deadlock(e, residents(e)[i]);
     stop(e, STATUS_STOPPED);
   }
   e->cursor = 0;
-  e->round_ran = e->round_waited = false;
+  e->was_stalled = e->round_stalled || !e->round_ran;
+  e->round_ran = e->round_waited = e->round_parked = e->round_stalled = false;
 }
 
 void schedule(Engine *e, uint64_t until) {
   if (!e->report.groups_started) {
-    if (e->launch.shuffled) e->group_stride = shuffling_stride(e);
+    if (e->launch.schedule == SCHEDULE_SHUFFLED) e->group_stride = shuffling_stride(e);
     admit(e, e->launch.first_resident);
   }
   while (e->report.ticks < until) {

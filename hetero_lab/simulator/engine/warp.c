@@ -74,16 +74,6 @@ void end_block(Engine *e, Warp *w, const Instruction *in, Mask mask) {
   }
 }
 
-// Where several groups are resident, each gives way after its first atomic, so that all of them queue for a
-// lock as they would on hardware. A shuffled schedule gives way at random.
-bool gives_way(Engine *e, Warp *w, const Instruction *in, Mask mask) {
-  if (e->launch.shuffled ? !random_below(e, 2) : in->op != OP_atomic || w->group->has_yielded) return false;
-  w->group->has_yielded = true;
-  w->paused = in + 1;
-  w->paused_mask = mask;
-  return true;
-}
-
 static void check_step_limit(Engine *e, Warp *w, Path path) {
   if (e->report.ticks - e->report.limit_started < e->launch.max_ticks) return;
   Fault key = {.kind = FAULT_STEP_LIMIT, .site = NONE, .values = {path.block}};
@@ -103,7 +93,7 @@ void run_warp(Engine *e, Warp *w) {
       check_step_limit(e, w, w->ready[w->ready_count - 1]);
       return;
     }
-    Path path = w->ready[--w->ready_count];
+    Path path = e->launch.leads_to ? take_latest_path(e, w) : w->ready[--w->ready_count];
     if (!run_lanes(e, w, enter_block(e, w, path.block, (uint64_t)lane_count(path.mask)), path.mask)) return;
   }
   if (w->wait_count && !w->spinning) meet_in_warp(e, w, true);

@@ -157,7 +157,9 @@ class Values:
             step = (
                 None if small or op.result.type is ir.Type.PTR else self.register(linear._replace(constant=0))
             )
-            return Sum(linear.constant, ((step, 1),)) if step else linear
+            # Left to grow, the constant of a loop that squares would double its digits in each round.
+            wrapped = (linear.constant + 2**63) % 2**64 - 2**63
+            return Sum(wrapped, ((step, 1),) if step else linear.terms)
         work, words = recipes.recipe(op, approximate), words_of(op.result.type)
         inputs: list[Step | int | None] = [
             self.register(operand, words_of(given.type)) or operand.constant

@@ -1,0 +1,73 @@
+"""Runs a launch again in other orders, for the races that its own order happens to keep apart.
+
+A lock that forgot its loop works as long as nobody comes while it is held, and then the race check, which
+judges the run that it sees, has nothing to say.
+"""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from hetero_lab.compiler import ir
+from hetero_lab.core.counters import Profile
+from hetero_lab.core.launch import Launch
+from hetero_lab.devices import DeviceModel
+from hetero_lab.simulator import machine
+from hetero_lab.simulator.faults import Fault, read_faults
+from hetero_lab.simulator.lowering import lower
+
+_SEEDS = (0, 1, 2, 3, 6, 7)
+_STEPS = 20_000_000
+"""About what the other orders may take together. One is always tried for a kernel that has fences."""
+_SPARE_STEPS = 1_000_000
+_HARMLESS = ("same_value", "no_acquire_nearby", "no_relay")
+
+
+def may_hide_races(kernel: ir.Kernel, launch: Launch) -> bool:
+    return launch.schedule == "ordered" and lower(kernel).signalling.steers
+
+
+def copy_of(kernel: ir.Kernel, launch: Launch) -> Launch:
+    """One that can be run without changing this one's buffers."""
+    changing = machine.changing_buffers(kernel, launch)
+    return replace(
+        launch,
+        buffers=tuple(it.copy() if index in changing else it for index, it in enumerate(launch.buffers)),
+    )
+
+
+def _has_race(faults: Iterable[Fault]) -> bool:
+    return any(fault.kind == "race" and fault.reason not in _HARMLESS for fault in faults)
+
+
+def _shares_plain_data(profile: Profile) -> bool:
+    """Whether any load or store went to memory that was written, as one side of every race does."""
+    plain = {index for site in profile.sites if site.kind in ("load", "store") for index in site.regions}
+    return any(
+        profile.regions[index].written and profile.regions[index].space != "private" for index in plain
+    )
+
+
+def hidden_races(
+    kernel: ir.Kernel, fresh: Launch, model: DeviceModel, profile: Profile, found: tuple[Fault, ...]
+) -> tuple[Fault, ...]:
+    """`fresh` is the launch as it was before the run that gave `profile` and `found`."""
+    if not profile.complete or _has_race(found) or not _shares_plain_data(profile):
+        return ()
+    count = max(_STEPS // profile.steps, lower(kernel).signalling.orders)
+    known = {frozenset((fault.site, fault.other_site)) for fault in found if fault.kind == "race"}
+    hidden: list[Fault] = []
+    # The one that does the most for its time keeps the groups together and also starts them backwards.
+    for seed in (5,) if count == 1 else _SEEDS[:count]:
+        launch = replace(
+            copy_of(kernel, fresh),
+            schedule="contended",
+            seed=seed,
+            max_steps=4 * profile.steps + _SPARE_STEPS,
+        )
+        with machine.run(kernel, launch, model) as run:
+            races = [fault for fault in read_faults(run) if fault.kind == "race"]
+        if _has_race(races):
+            return tuple(replace(fault, seed=seed) for fault in races if fault.reason != "same_value")
+        new = [fault for fault in races if frozenset((fault.site, fault.other_site)) not in known]
+        hidden = hidden or [replace(fault, seed=seed) for fault in new if fault.reason != "same_value"]
+    return tuple(hidden)
