@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
+from hetero_lab.core import types
 from hetero_lab.core.counters import Counters, Profile, Site
 from hetero_lab.core.launch import Geometry
 from hetero_lab.core.source import Language, Location
@@ -84,7 +85,7 @@ def _coalesce(launch: _Launch) -> Iterator[Advice]:
         if moved <= max(ideal, requests * launch.model.warp_width * site.size / launch.model.sector_bytes):
             continue
         element = launch.profile.regions[site.regions[0]].element
-        if element.size > site.size:
+        if element.size > site.size and types.members(element):
             action = f"Keep each part of `{element.name}` in an array of its own."
         elif moved <= ideal + requests and moved < 2 * ideal:
             action = f"Start each {said.warp}'s addresses on a multiple of {launch.model.sector_bytes} bytes."
@@ -106,18 +107,26 @@ def _bank_conflicts(launch: _Launch) -> Iterator[Advice]:
         if passes <= ideal or not launch.model.banks:
             continue
         region = launch.profile.regions[site.regions[0]]
-        if len(region.shape) > 1 and region.shape[-1] % 2 == 0:
+        action = f"Give neighbouring {launch.said.item}s neighbouring elements, or make the stride odd."
+        # The kernel indexes a pointer with one number, so padding its shape would move nothing.
+        has_rows = len(region.shape) > 1 and (region.parameter is None or region.is_accessor)
+        if has_rows and region.shape[-1] % 2 == 0:
             action = (
-                f"Pad each row of `{region.name}` from {region.shape[-1]} to {region.shape[-1] + 1} "
-                "elements, so that a column is spread over the banks."
+                f"If a {launch.said.warp} goes down a column, pad each row of `{region.name}` from "
+                f"{region.shape[-1]} to {region.shape[-1] + 1} elements, which spreads the column over the "
+                "banks. If it goes along a row, make its stride odd."
             )
-        else:
-            action = f"Give neighbouring {launch.said.item}s neighbouring elements, or make the stride odd."
         evidence = f"The {site.kind} takes {passes:,} passes where {ideal:,} would do."
         title = f"Remove the bank conflicts on {launch.names(site)}"
         yield Advice(
             "bank-conflict", title, site.location, evidence, action, PASS_COST * (passes - ideal), index
         )
+
+
+def _is_updated(launch: _Launch, load: Site) -> bool:
+    """Whether the line of a load also stores to its array."""
+    stores = (site for site in launch.profile.sites if site.kind == "store" and site.regions == load.regions)
+    return any(replace(site.location, column=0) == replace(load.location, column=0) for site in stores)
 
 
 def _reuse(launch: _Launch) -> Iterator[Advice]:
@@ -136,7 +145,9 @@ def _reuse(launch: _Launch) -> Iterator[Advice]:
             continue
         index, site = max(sites, key=lambda pair: pair[1].counters.global_load_bytes)
         evidence = f"On average each of its bytes is loaded {repeats:,.0f} times from global memory."
-        if not launch.model.banks:  # Local memory is then behind the same cache, so a tile saves nothing.
+        if _is_updated(launch, site):
+            action = f"Where a {said.item} updates one cell many times, use a variable, and store it once."
+        elif not launch.model.banks:  # Local memory is then behind the same cache, so a tile saves nothing.
             action = f"Let each {said.item} compute several results from what it has loaded."
         elif any(region.space == "local" for region in launch.profile.regions):
             action = (
@@ -144,7 +155,8 @@ def _reuse(launch: _Launch) -> Iterator[Advice]:
             )
         else:
             action = (
-                f"Let each {said.group} copy a tile into {said.memory('local')} once, and read it from there."
+                f"Where a {said.group} loads an element many times, copy a tile into {said.memory('local')} "
+                "once, and read it from there."
             )
         saving = (SECTOR_COST - PASS_COST) * loaded.global_load_ideal_sectors * (1 - 1 / repeats)
         yield Advice(
@@ -172,7 +184,8 @@ def _divergence(launch: _Launch) -> Iterator[Advice]:
         )
     else:
         action = (
-            f"Choose the {said.item}s that work as one contiguous range, so that whole {said.warp}s agree."
+            f"If it tests the index, let one contiguous range of {said.item}s pass, so that whole "
+            f"{said.warp}s agree. If it tests the data, put like cases side by side."
         )
     title = f"Keep each {said.warp} on one path"
     yield Advice("divergence", title, worst.location, evidence, action, total.instructions * (1 - busy))
@@ -199,7 +212,8 @@ def _atomics(launch: _Launch) -> Iterator[Advice]:
         if collisions := site.counters.atomic_collisions:
             if site.counters.global_atomic_requests:
                 action = (
-                    f"Combine in {said.memory('local')} first, and let each {said.group} add its total once."
+                    f"Combine in {said.memory('local')} first, and let each {said.group} pass its result on "
+                    "once."
                 )
             else:
                 action = f"Let each {said.item} combine several values first, or keep several copies."

@@ -80,3 +80,16 @@ def test_a_device_without_banks_is_not_told_of_them_or_of_tiles():
     assert [tip.action for tip in advice(phone)] == [
         "Let each work-item compute several results from what it has loaded."
     ]
+
+
+def test_a_running_total_in_global_memory_is_not_sent_to_a_tile():
+    source = """__global__ void k(float* out) {
+      for (int k = 0; k < 16; k++) out[threadIdx.x] += k; }"""
+    [tip] = advice(hl.compile(source)["k"][1, 64](launches.floats(64)))
+    assert "use a variable, and store it once" in tip.action
+
+
+def test_local_memory_behind_a_pointer_has_no_rows_to_pad():
+    source = "__kernel void k(__local float* tile) { tile[32 * get_local_id(0)] = 1; }"
+    [tip] = advice(hl.compile(source)["k"][1, 32](hl.Local(np.float32, (32, 32))))
+    assert tip.action == "Give neighbouring work-items neighbouring elements, or make the stride odd."
