@@ -136,7 +136,11 @@ class _Runner:
         passed, shared_bytes = self._arguments(launch, kernel.signature)
         values = [value for _, value in passed]
         _check_signature(launch, kernel.signature, values)
-        options = replace(options, shared_bytes=options.shared_bytes or shared_bytes)
+        options = replace(
+            options,
+            shared_bytes=options.shared_bytes or shared_bytes,
+            allow_races=self._racing(launch, [name for name, _ in passed]),
+        )
         used = (it.name for it in kernel._ir.allocations if it.space in ("global", "constant"))
         variables = {name: data for name in used if (data := self._variable(name)) is not None}
 
@@ -148,6 +152,16 @@ class _Runner:
             if region.parameter is not None and region.written and region.space == "global":
                 trial.written[passed[region.parameter][0]] = len(trial.records) - 1, index
         return record
+
+    def _racing(self, launch: LaunchSpec, passed: list[str]) -> tuple[str, ...]:
+        """The answer's own names for the arrays on which the exercise allows races."""
+        kernel, allowed = self._built.kernels[launch.name], self._rules.allow_races
+        parameters = zip(kernel.signature.parameters, passed, strict=True)
+        names = [parameter.name for parameter, name in parameters if name in allowed]
+        # In CUDA, local scratch is no parameter, and the answer declares it `extern __shared__`.
+        if any(name in allowed and name not in passed for name in launch.argument_texts):
+            names += [it.name for it in kernel._ir.allocations if it.size is None]
+        return tuple(filter(None, names))
 
     def _sizes(self, launch: LaunchSpec) -> LaunchOptions:
         numbers = self.trial.numbers

@@ -17,6 +17,8 @@ _TOTALS = {
 _OF_COUNTERS = (*(field.name for field in fields(Counters)), *EFFICIENCIES, *_TOTALS)
 OF_LONGEST_WARP = {
     "longest_warp_instructions": "instructions",
+    "longest_warp_global_requests": "global_requests",
+    "longest_warp_local_requests": "local_requests",
     "longest_warp_share": "instructions",
 }
 """Each with what it counts."""

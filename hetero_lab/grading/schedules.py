@@ -1,10 +1,8 @@
 """Further runs of a case, for an answer whose results may depend on which warp gets to a cell first."""
 
 from collections.abc import Iterator
-from typing import get_args
 
 from hetero_lab.compiler import ir
-from hetero_lab.core.launch import Schedule
 from hetero_lab.grading.answer import Built
 from hetero_lab.grading.drawing import generator
 from hetero_lab.grading.launches import Trial, run_case
@@ -43,14 +41,12 @@ def _most_steps(ordinary: Trial) -> int:
 
 def contended(paper: Paper, index: int, built: Built, ordinary: Trial) -> Iterator[tuple[int, Trial]]:
     """Each schedule's seed, and the case's trial under it."""
-    if "contended" not in get_args(Schedule):
-        return
     if not (_may_matter(built) and any(record.model for record in ordinary.records)):
         return
     count, limit, spent = max(-(-_IN_ALL // len(paper.cases)), _LEAST), paper.rules.max_steps, 0
-    # Seeds that follow each other, since the simulator takes a schedule's style from its seed.
-    first = int(generator("schedules", paper.seed, index).randint(1_000_000))
-    for seed in range(first, first + count):
+    # Seeds 0 and 1 are fixed orders. After them, every four in a row have each of the simulator's styles.
+    first = int(generator("schedules", paper.seed, index).randint(2, 1_000_000))
+    for seed in (0, 1, *range(first, first + count - 2)):
         if spent >= _LIMITS_SPENT * limit:
             return
         trial = run_case(paper, paper.cases[index], built, seed)

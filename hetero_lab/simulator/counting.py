@@ -74,12 +74,15 @@ def count(run: Finished) -> tuple[Counters, Profile]:
         sites.append(
             Site(info.kind, info.location, Counters(**counts) if counts else _NOTHING, info.size, own)
         )
+    in_global, in_local, instructions = (Busiest(warp.amount, warp.group) for warp in report.busiest)
     profile = Profile(
         lines=tuple(Line(at, Counters(**lines[at])) for at in sorted(filter(None, lines))),
         sites=tuple(sites),
         regions=tuple(_with_extents(region, report.extents[index]) for index, region in enumerate(regions)),
         steps=-(-report.ticks // engine().TICKS_PER_STEP),
         complete=run.complete,
-        most_instructions=Busiest(report.longest_warp),
+        most_instructions=instructions,
+        most_global_requests=in_global,
+        most_local_requests=in_local,
     )
     return Counters(**sum(lines.values(), Counter())), profile

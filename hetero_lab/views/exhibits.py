@@ -29,7 +29,7 @@ def listing(answer: Answer) -> Markup:
 
 
 def _draw(paper: Paper, answer: Answer, place: Picture, views: Sequence[str]) -> list[Titled]:
-    record = grader.replay(paper, answer, place.case)[place.launch]
+    record = grader.replay(paper, answer, place.case, place.schedule)[place.launch]
     if record.result.timeline:  # a device of units and pipes has this one picture
         return [("Timeline", units_html(record, place.group))]
     answers, said, drawn = Answers(Job((record,), record.result)), words(record.signature.language), []
@@ -38,7 +38,7 @@ def _draw(paper: Paper, answer: Answer, place: Picture, views: Sequence[str]) ->
         if tab.panel:
             drawn.append((title, tab.panel(answers.inspection(0))))
         elif tab.still:
-            drawn.append((title, tab.still(answers.playback(0, place.group), place.line)))
+            drawn.append((title, tab.still(answers.playback(0, place.group), place.line, place.site)))
     return drawn
 
 

@@ -8,7 +8,7 @@ import pytest
 
 import hetero_lab as hl
 from hetero_lab.cli import main
-from hetero_lab.grading import grader
+from hetero_lab.grading import grader, tolerances
 from hetero_lab.grading.answer import Answer
 from hetero_lab.grading.exercise import Exercise, find
 from hetero_lab.grading.handout import read_handout, write_handout
@@ -316,3 +316,45 @@ def test_a_handout_holds_nothing_private(tmp_path, monkeypatch):
     for damaged in (b"", data[:-40], data[:200] + bytes(40) + data[240:], pickled.getvalue()):
         with pytest.raises(ExerciseError, match="damaged"):
             read_handout(damaged)
+
+
+def summing(tmp_path, output, n):
+    return exercise(
+        tmp_path / "total",
+        settings("total(const float* x, float* out, int n)", output, sizes="grid = 1\nblock = 1", n=n),
+        """
+        def inputs(rng, n): return {"x": rng.uniform(1, 2, n).astype(np.float32)}
+        def reference(x): return {"out": x.sum()}
+        """,
+    )
+
+
+def test_a_long_sums_tolerance_stays_narrower_than_one_term(tmp_path):
+    source = """__kernel void total(__global const float* x, __global float* out, int n) {
+        float sum = 0;
+        for (int i = 0; i < n; i++) sum += x[i];
+        *out = sum;
+    }"""
+    dropped, doubled = source.replace("i = 0", "i = 1"), source.replace("sum = 0", "sum = x[0]")
+    folder = summing(tmp_path, 'out = { type = "float", terms = "n" }', 40_000)
+    assert verdicts(folder, source, dropped, doubled) == [None, "mismatch", "mismatch"]
+
+
+@pytest.mark.parametrize(
+    ("output", "n", "wide"),
+    [
+        ('type = "float", terms = "n"', 40_000, False),
+        ('type = "float", rtol = 1e-4', 1000, False),
+        ('type = "float", rtol = 1e-2', 1000, True),
+        ('type = "float", atol = 2', 10, True),
+        ('type = "float", terms = "n"', 2_000_000, True),
+        ('type = "float"', 2_000_000, True),
+        ('type = "half"', 500, True),
+    ],
+)
+def test_check_finds_a_tolerance_that_is_wider_than_one_element(tmp_path, output, n, wide):
+    made = Exercise(summing(tmp_path, f"out = {{ {output} }}", n))
+    told = list(tolerances.too_wide(made, made.draw(0)))
+    assert [text.partition(",")[0] for text in told] == [
+        f"of out is wider than one element: with n = {n}"
+    ] * wide

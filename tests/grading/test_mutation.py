@@ -9,7 +9,7 @@ from hetero_lab import compiler
 from hetero_lab.cli import main
 from hetero_lab.core.errors import MachineError
 from hetero_lab.core.source import Source
-from hetero_lab.core.worker import Worker, WorkerCrashed
+from hetero_lab.core.worker import Worker, WorkerOutOfMemory
 from hetero_lab.grading.exercise import Exercise
 from hetero_lab.grading.handout import write_handout
 from hetero_lab.grading.mutation import mutants_of, try_mutants
@@ -201,10 +201,10 @@ def test_endless_mutants_are_stopped_and_broken_ones_do_not_count(loud):
     assert [it.change for it in result.survivors] == ["loop on x[i] > limit runs once", TIE]
 
 
-def test_a_dead_worker_kills_no_mutant(loud, monkeypatch):
+def test_a_worker_that_fails_kills_no_mutant(loud, monkeypatch):
     def die(*arguments, **options):
-        raise WorkerCrashed("the worker process was ended by a signal (Killed)")
+        raise WorkerOutOfMemory("the worker process needed more than 1536 MiB of memory")
 
-    monkeypatch.setattr(Worker, "call", die)
-    with pytest.raises(MachineError, match="Killed"):
+    monkeypatch.setattr(Worker, "compute", die)
+    with pytest.raises(MachineError, match="1536 MiB"):
         try_mutants(Exercise(loud), [0])

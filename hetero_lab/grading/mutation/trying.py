@@ -1,5 +1,6 @@
 """Grades an exercise's mutants, and holds the outcome against what its teacher has recorded."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
@@ -59,11 +60,11 @@ def _fates(papers: Sequence[Paper], steps: list[list[int]], answers: list[Answer
 
 
 def _in_worker(function: Callable[..., T], *arguments: object) -> T:
-    """It needs no time limit, since the compiler has its own and every run has one in steps."""
+    """A mutant has limits of its own, in steps and in the compiler. Any other failure must not kill it."""
     try:
-        return grader.worker().call(function, *arguments)
-    except (WorkerError, MemoryError) as error:
-        raise MachineError(f"the mutants could not be tried: {error or 'there is no memory'}.") from error
+        return grader.worker().compute(function, *arguments, seconds=math.inf)
+    except WorkerError as error:
+        raise MachineError(f"the mutants could not be tried: {error}.") from error
 
 
 def _tried(exercise: Exercise, seeds: Sequence[int], executor: Executor | None) -> dict[Mutant, set[_Fate]]:

@@ -1,0 +1,150 @@
+"""What a tier can measure, and what a student is shown of a missed one."""
+
+import pytest
+
+import hetero_lab as hl
+from hetero_lab.grading import grader, measures
+from hetero_lab.grading.answer import Answer, build
+from hetero_lab.grading.exercise import Exercise
+from hetero_lab.grading.launches import run_case
+from tests.grading.making import exercise, failure
+
+HEAD = "__global__ void copy(const float* x, float* out, int n)"
+INDEX = "int i = blockIdx.x * 64 + threadIdx.x;"
+EVEN = f"{INDEX} out[i] = x[i];"
+ONE_WARP = "if (blockIdx.x == 2 && threadIdx.x < 32) for (int i = threadIdx.x; i < n; i += 32) out[i] = x[i];"
+
+
+def copying(tmp_path, *budgets, repeat=1):
+    return exercise(
+        tmp_path / "copy",
+        f"""
+        cases = [{{ sizes = {{ n = 256 }}, measured = true }}]
+        [[launch]]
+        kernel = "copy(const float* x, float* out, int n)"
+        grid = 4
+        block = 64
+        repeat = {repeat}
+        [outputs]
+        out = {{ type = "float" }}
+        [[tier]]
+        title = "Quick"
+        points = 1
+        budgets = {list(budgets or ["flops >= 0"])}
+        """,
+        """
+        def inputs(rng, n): return {"x": rng.uniform(1, 2, n).astype(np.float32)}
+        def reference(x): return {"out": x}
+        """,
+    )
+
+
+def measured(tmp_path, body, repeat=1):
+    paper = Exercise(copying(tmp_path, repeat=repeat)).draw(1)
+    return measures.of(run_case(paper, paper.cases[0], build(paper, Answer(f"{HEAD} {{ {body} }}"))))
+
+
+def missed(tmp_path, body, *budgets):
+    grade = hl.grade(copying(tmp_path, *budgets), f"{HEAD} {{\n{body}\n}}", seed=1)
+    return failure(grade), grade.run
+
+
+@pytest.mark.parametrize(
+    ("body", "requests"),
+    [
+        (EVEN, 2),
+        (ONE_WARP, 16),
+        ("if (!blockIdx.x) for (int i = threadIdx.x; i < n; i += 64) out[i] = x[i];", 8),
+        (f"{INDEX} if (i % 32 == 0) for (int j = i; j < i + 32; j++) out[j] = x[j];", 64),
+    ],
+    ids=["even", "one warp", "one group", "one lane in each warp"],
+)
+def test_the_longest_warps_requests_show_who_did_the_work(tmp_path, body, requests):
+    assert measured(tmp_path, body)["longest_warp_global_requests"] == requests
+
+
+def test_idle_loops_dilute_a_share_but_no_absolute_figure(tmp_path):
+    even, alone = measured(tmp_path, EVEN), measured(tmp_path, ONE_WARP)
+    padded = measured(tmp_path, f"{ONE_WARP} else for (int k = 0; k < 15; k++) n ^= k;")
+    assert even["longest_warp_share"] == 1 / 8
+    assert alone["longest_warp_share"] > 0.5 > padded["longest_warp_share"]
+    assert padded["longest_warp_instructions"] >= alone["longest_warp_instructions"]
+    assert padded["longest_warp_global_requests"] == 16
+
+
+def test_the_longest_warps_of_launches_add_up(tmp_path):
+    thrice = measured(tmp_path, EVEN, repeat=3)
+    assert (thrice["longest_warp_global_requests"], thrice["longest_warp_share"]) == (6, 1 / 8)
+
+
+@pytest.mark.parametrize(
+    ("adding", "expected"),
+    [
+        ("atomicAdd(cells, 1);", (8, 248, 256, 3)),
+        ("for (int k = 0; k < 32; k++) if (i % 32 == k) atomicAdd(cells, 1);", (256, 0, 256, 34)),
+        ("if (threadIdx.x < 5) atomicAdd(cells + i % 2, 1);", (4, 12, 20, 3)),
+    ],
+    ids=["at once", "a lane at a time", "two cells"],
+)
+def test_atomics_are_counted_however_they_are_spread(tmp_path, adding, expected):
+    start = f"{EVEN} __shared__ int cells[64], more[64]; cells[i % 64] = more[i % 64] = 0; __syncthreads();"
+    found = measured(tmp_path, start + adding)
+    names = ("atomic_requests", "atomic_collisions", "atomic_operations", "longest_warp_local_requests")
+    assert tuple(found[name] for name in names) == expected
+
+
+def test_shuffles_and_votes_are_counted(tmp_path):
+    body = f"{EVEN} for (int k = 0; k < 5; k++) n += __shfl_down_sync(~0u, n, 1); __any_sync(~0u, n);"
+    assert measured(tmp_path, body)["collectives"] == 6 * 8
+
+
+@pytest.mark.parametrize(("load", "store"), [("i", "j"), ("j", "i")])
+def test_a_missed_total_names_and_opens_the_access_at_fault(tmp_path, load, store):
+    body = f"""{INDEX} int j = blockIdx.x * 64 + i % 8 * 8 + i % 64 / 8; __shared__ float tile[64];
+        tile[{load} % 64] = x[{load}]; __syncthreads(); out[{store}] = tile[{store} % 64];"""
+    check, run = missed(tmp_path, body, "global_sectors <= 64")
+    bad, good = ("stores to out", "loads from x")[:: 1 if store == "j" else -1]
+    assert check.message.split("\n") == [
+        "global_sectors is 96, and the budget is at most 64: that is 1.5 times as much.",
+        f"Of the global_sectors, {bad} take 64 where 32 would do, {good} take 32. Look at the {bad} on line 3.",
+    ]
+    site = run._job.launches[0].result._profile.sites[check.picture.site]
+    assert (check.picture.view, site.kind + "s") == ("memory", bad.split()[0])
+    assert site.counters.global_efficiency == 0.5
+
+
+def test_waste_is_blamed_before_a_larger_but_perfect_access(tmp_path):
+    body = f"""{INDEX} int j = i / 64 * 64 + i % 8 * 8 + i % 64 / 8;
+        float sum = 0; for (int k = 0; k < 3; k++) sum += x[(i + 32 * k) % n];
+        out[j] = x[i] * 0 + sum * 0 + __ldg(x + j);"""
+    check, _ = missed(tmp_path, body, "global_load_sectors <= 170")
+    assert check.picture.line == 4
+
+
+def test_the_picture_opens_a_group_that_makes_the_access(tmp_path):
+    check, _ = missed(tmp_path, ONE_WARP, "global_requests <= 15")
+    assert (check.picture.view, check.picture.group) == ("memory", 2)
+    check, _ = missed(tmp_path, ONE_WARP, "longest_warp_global_requests <= 4")
+    assert (check.picture.view, check.picture.group) == ("work_items", 2)
+    assert check.message.endswith(
+        "One warp of block 2 has 16 of the launch's 16 global_requests, and the launch has 8 warps."
+    )
+
+
+def test_a_compound_budget_names_its_largest_term(tmp_path):
+    body = f"{EVEN}\nfor (int k = 0; k < 5; k++)\n__syncthreads();"
+    check, _ = missed(tmp_path, body, "global_sectors + 10 * barriers <= 100")
+    assert check.message.endswith(
+        "In it, global_sectors is 64, barriers is 40. The one to work on is barriers.\n"
+        "Of the barriers, line 4 has the most: 40."
+    )
+    assert check.picture.view == "timeline"
+
+
+def test_the_teachers_kernel_is_never_blamed(tmp_path):
+    folder = copying(tmp_path, "global_load_sectors <= 10")
+    (folder / "harness.cu").write_text(
+        f"__device__ float first(const float* x);\n{HEAD} {{ {INDEX} out[i] = x[i] + 0 * first(x); }}"
+    )
+    answer = Answer("__device__ float first(const float* x) {\n\n\nreturn x[0]; }")
+    assert grader.grade(Exercise(folder).draw(1), answer).failure.picture.line == 4

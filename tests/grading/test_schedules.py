@@ -1,0 +1,142 @@
+"""Answers whose results depend on the order of warps, and races that an exercise allows."""
+
+import pytest
+
+import hetero_lab as hl
+from hetero_lab.grading import grader
+from hetero_lab.grading.answer import Answer
+from hetero_lab.grading.exercise import Exercise
+from hetero_lab.grading.handout import read_handout, write_handout
+from hetero_lab.grading.stored import ExerciseError
+from tests.grading.making import edit, exercise, failure
+
+
+@pytest.fixture
+def highest(tmp_path):
+    """One work-item of each group has a value, so in the usual order nobody ever comes between."""
+    return exercise(
+        tmp_path / "highest",
+        """
+        cases = [{ sizes = { n = 6 }, measured = true }]
+        [[launch]]
+        kernel = "highest(const int* x, int* most, int* lock)"
+        grid = "n"
+        block = 1
+        [outputs]
+        most = { type = "int" }
+        lock = { type = "int" }
+        [[tier]]
+        title = "Few atomics"
+        points = 1
+        budgets = ["atomic_requests <= 4 * n"]
+        """,
+        """
+        def inputs(rng, n):
+            zero = np.zeros(1, np.int32)
+            return {"x": rng.permutation(n).astype(np.int32) + 1, "most": zero, "lock": zero}
+        def reference(x):
+            return {"most": x.max(), "lock": 0}
+        """,
+    )
+
+
+def answer(body):
+    return f"""__global__ void highest(const int* x, int* most, int* lock) {{
+        int v = x[blockIdx.x]; volatile int* seen = most; {body} }}"""
+
+
+WRONG = {
+    "exchange until it is there": "while (*seen < v) atomicExch(most, v);",
+    "look, then exchange": "if (atomicAdd(most, 0) < v) atomicExch(most, v);",
+    "one try": "int old = *seen; if (old < v) atomicCAS(most, old, v);",
+    "put back once": "int old = atomicExch(most, v); if (old > v) atomicExch(most, old);",
+    "add the difference": "int old = *seen; if (old < v) atomicAdd(most, v - old);",
+    "never look again": "int old = *seen; while (old < v && atomicCAS(most, old, v) != old) {}",
+}
+LOCKED = "__threadfence(); if (*seen < v) *seen = v; __threadfence(); atomicExch(lock, 0);"
+RIGHT = {
+    "the builtin": "atomicMax(most, v);",
+    "compare and swap": "for (int old = *seen; old < v; old = *seen) atomicCAS(most, old, v);",
+    "carry the larger": "for (int old; (old = atomicExch(most, v)) > v;) v = old;",
+    "a lock": f"while (atomicCAS(lock, 0, 1)) {{}} {LOCKED}",
+    "a lock that backs off": f"for (int k = 1; atomicExch(lock, 1); k++) __nanosleep(k); {LOCKED}",
+}
+
+
+@pytest.mark.parametrize("body", WRONG.values(), ids=WRONG)
+def test_no_seed_passes_an_answer_that_needs_luck(highest, body):
+    assert not any(hl.grade(highest, answer(body), seed=seed).correct for seed in range(6))
+
+
+@pytest.mark.parametrize("body", RIGHT.values(), ids=RIGHT)
+def test_a_right_answer_keeps_full_marks_even_with_few_steps_to_spare(highest, body):
+    steps = hl.grade(highest, answer(body), seed=1).run._job.launches[0].result._profile.steps
+    assert hl.grade(highest, answer(body), seed=1).passed
+    edit(highest / "exercise.toml", "cases =", f"max_steps = {steps + 1}\ncases =")
+    assert hl.grade(highest, answer(body), seed=1).passed
+
+
+def test_the_failure_is_explained_repeatable_and_replayed(highest):
+    source = answer(WRONG["exchange until it is there"])
+    grade = hl.grade(highest, source, seed=3)
+    check = failure(grade)
+    assert check.reason == "mismatch"
+    assert "passes in the usual order" in check.message
+    assert f'schedule="contended", seed={check.picture.schedule}.' in check.message
+    assert hl.grade(highest, source, seed=3).to_json() == grade.to_json()
+    launch = grade.run._job.launches[0].snapshot.restore()
+    assert (launch.schedule, launch.seed) == ("contended", check.picture.schedule)
+    values = Exercise(highest).draw(3).cases[0].values
+    options = {"grid": 6, "block": 1, "schedule": "contended", "seed": check.picture.schedule}
+    hl.compile(source).highest(values["x"], values["most"], values["lock"], **options)
+    assert check.message.startswith(f"most[0] is {values['most'][0]}, but should be 6.")
+
+
+def test_a_handout_tries_the_schedules_too(highest):
+    paper = read_handout(write_handout(Exercise(highest).draw(3)))
+    assert not grader.grade(paper, Answer(answer(WRONG["one try"]))).correct
+    assert grader.grade(paper, Answer(answer(RIGHT["compare and swap"]))).passed
+
+
+@pytest.fixture
+def spreading(tmp_path):
+    return exercise(
+        tmp_path / "spread",
+        """
+        allow_races = ["level", "tile"]
+        cases = [{}]
+        [[launch]]
+        kernel = "spread(int* level, int* count, local int* tile)"
+        grid = 2
+        block = 64
+        [scratch]
+        tile = "local int[1]"
+        [outputs]
+        level = { type = "int" }
+        count = { type = "int", atol = 999 }
+        """,
+        """
+        def inputs(): return {"level": np.zeros(1, np.int32), "count": np.zeros(1, np.int32)}
+        def reference(): return {"level": 1, "count": 0}
+        """,
+    )
+
+
+@pytest.mark.parametrize(
+    "head",
+    [
+        "__global__ void spread(int* count, int* level) { extern __shared__ int own[]; int i = threadIdx.x;",
+        "kernel void spread(global int* count, global int* level, local int* own) { int i = get_local_id(0);",
+    ],
+    ids=["cuda", "opencl"],
+)
+def test_a_race_is_allowed_on_the_exercises_array_whatever_the_answer_calls_it(spreading, head):
+    paper = read_handout(write_handout(Exercise(spreading).draw(0)))
+    meant = f"{head} *own = i; if (*count == 0) *count = 1; }}"
+    assert grader.grade(paper, Answer(meant)).passed
+    assert grader.grade(paper, Answer(meant.replace("*own = i", "*level = i"))).failure.reason == "data-race"
+    edit(spreading / "exercise.toml", '"level", "tile"', '"level"')
+    assert failure(hl.grade(spreading, meant)).reason == "data-race"
+    edit(spreading / "exercise.toml", '["level"]', '["levels"]')
+    with pytest.raises(ExerciseError, match="allow_races: no launch is given an array levels"):
+        Exercise(spreading)
