@@ -14,8 +14,8 @@ from hetero_lab.grading.stored import ExerciseError
 
 _TRIED = 6
 """Elements of each input, in each case."""
-_ROUNDING = 16
-"""An effect within this many ε of a result is one that no tolerance could tell from rounding."""
+_ROUNDING = 1e-12
+"""A smaller change than this share of a result is the reference's own rounding."""
 
 
 def _unseen(exercise: Exercise, case: Case, name: str, index: int) -> str | None:
@@ -24,17 +24,15 @@ def _unseen(exercise: Exercise, case: Case, name: str, index: int) -> str | None
     changed.flat[index] = 0
     with np.errstate(all="ignore"):
         for output, values in exercise.reference(case, {name: changed}).items():
-            expected, dtype = case.expected[output], np.dtype(exercise.spec.outputs[output].dtype)
+            expected = case.expected[output]
             if values.shape != expected.values.shape:
                 return None
             matters = np.isfinite(expected.allowed) & np.isfinite(expected.values)
             effect = np.abs(values[matters].astype(np.float64) - expected.values[matters])
             if not (effect <= expected.allowed[matters]).all():
                 return None
-            epsilon = np.finfo(dtype).eps if dtype.kind == "f" else 0
-            terms = exercise.spec.outputs[output].terms
-            noise = 0 if terms else _ROUNDING * epsilon * np.abs(expected.values[matters])
-            hiding = output if (effect > noise).any() else hiding
+            if (effect > _ROUNDING * np.abs(expected.values[matters])).any():
+                hiding = output
     return hiding
 
 

@@ -88,7 +88,7 @@ def test_the_failure_is_explained_repeatable_and_replayed(highest):
     assert (launch.schedule, launch.seed) == ("contended", check.picture.schedule)
     values = Exercise(highest).draw(3).cases[0].values
     options = {"grid": 6, "block": 1, "schedule": "contended", "seed": check.picture.schedule}
-    hl.compile(source).highest(values["x"], values["most"], values["lock"], **options)
+    hl.compile(source)["highest"](values["x"], values["most"], values["lock"], **options)
     assert check.message.startswith(f"most[0] is {values['most'][0]}, but should be 6.")
 
 
