@@ -1,19 +1,25 @@
 """Grades as plain CSV, or filled into the teacher's own Canvas or Moodle file."""
 
-import codecs
 import csv
 import io
 import re
-import unicodedata
-from collections.abc import Iterable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 
+from hetero_lab.classroom import grade_columns
+from hetero_lab.classroom.editing import Editor
 from hetero_lab.classroom.folder import ClassError
 from hetero_lab.classroom.roster import id_key, login_of
-from hetero_lab.classroom.sheets import Sheet, plain, read_sheet, tidy
+from hetero_lab.classroom.sheets import Reading, Sheet, read_sheet, tidy
 from hetero_lab.classroom.standings import Standings, figure
 from hetero_lab.classroom.tables import Assignment, Person
 from hetero_lab.views.spreadsheet import spreadsheet_text
+from hetero_lab.views.text import count
+
+_NUMBER = re.compile(r"(-?(?:\d{1,3}(?:[.,' ]\d{3})+(?=[.,])|\d*))(?:([.,])(\d{1,2}|\d{4,}))?")
+"""Three digits after a lone mark could be thousands or thousandths, and are neither here."""
+_NO_GRADE = ("", "-")
 
 
 @dataclass(frozen=True)
@@ -21,12 +27,6 @@ class Filled:
     data: bytes
     notes: list[str]
     """What the teacher should know before importing it."""
-
-
-def _csv(rows: Iterable[Iterable[str]], delimiter: str = ",", bom: bool = True) -> bytes:
-    table = io.StringIO()
-    csv.writer(table, delimiter=delimiter).writerows(rows)
-    return table.getvalue().encode("utf-8-sig" if bom else "utf-8")
 
 
 def plain_csv(standings: Standings, assignments: Sequence[Assignment]) -> bytes:
@@ -43,34 +43,22 @@ def plain_csv(standings: Standings, assignments: Sequence[Assignment]) -> bytes:
             row += ["" if it is None else figure(it) for it in points]
             ungraded += sum(standing.unsettled for standing in own)
         rows.append([*map(spreadsheet_text, row), str(ungraded)])
-    return _csv(rows)
-
-
-def _column(sheet: Sheet, assignment: Assignment) -> int | None:
-    """Canvas has "Lab 1 (4711)", and Moodle "Assignment: Lab 1 (Real)"."""
-    names, found = {plain(assignment.name), plain(assignment.title)}, []
-    for column, heading in enumerate(unicodedata.normalize("NFKC", tidy(it)) for it in sheet.headings):
-        bare = re.sub(r"\s*\([^()]*\)$", "", heading)
-        forms = (heading, bare) if sheet.canvas else (heading, bare, bare.partition(":")[2])
-        other_view = re.search(r"\((percentage|letter|feedback)\)$", heading.lower())
-        if names & set(map(plain, forms)) - {""} and not other_view and column not in sheet.columns.values():
-            found.append(column)
-    if len(found) > 1:
-        both = " and ".join(repr(sheet.headings[column]) for column in found)
-        raise ClassError(f"{sheet.what} has the columns {both} for {assignment.name}. Delete all but one.")
-    return found[0] if found else None
+    csv.writer(table := io.StringIO()).writerows(rows)
+    return table.getvalue().encode("utf-8-sig")
 
 
 def _matches(sheet: Sheet, people: Sequence[Person], notes: list[str]) -> dict[int, Person]:
     logins = {person.login: person for person in people}
     ids = {id_key(person.student_id): person for person in people if id_key(person.student_id)}
     emails = {person.email.lower(): person for person in people if person.email}
+    # Canvas's own number for someone could be anyone's student number.
+    canvas_s_own = sheet.canvas and sheet.columns.get("student_id") == sheet.keys.index("id")
     matched = {}
     for index, fields in sheet.people():
         email = fields["email"].lower()
         candidates = (
             logins.get(login_of(sheet, fields)[1]),
-            ids.get(id_key(fields["student_id"])),
+            None if canvas_s_own and fields["login"] else ids.get(id_key(fields["student_id"])),
             emails.get(email),
         )
         found = list(dict.fromkeys(filter(None, candidates)))
@@ -79,100 +67,169 @@ def _matches(sheet: Sheet, people: Sequence[Person], notes: list[str]) -> dict[i
         if found:
             matched[index] = found[0]
         else:
-            notes.append(
-                f"{sheet.place(index)}: {fields['name']} is not in the class, and is left as it was."
-            )
+            who = fields["name"] or login_of(sheet, fields)[1]
+            notes.append(f"{sheet.place(index)}: {who} is not in the class, and is left as it was.")
     if not matched:
         raise ClassError(f"no row of {sheet.what} has the login, ID or email of anyone in the class.")
-    return matched
+    return {index: person for index, person in matched.items() if not person.staff}
 
 
-def _points_possible(sheet: Sheet) -> int | None:
-    """Canvas's row of numbers that is nobody's. Its label depends on the teacher's language."""
-    if not sheet.canvas:
+def _number(text: str) -> float | None:
+    if not (match := _NUMBER.fullmatch(text)) or not text.strip("-"):
         return None
-    people, identity = dict(sheet.people()), sheet.keys.index("id")
-    for index in range(sheet.header + 1, min(people, default=0)):
-        numbers = (re.fullmatch(r"[\d.,]+", tidy(cell)) for cell in sheet.rows[index])
-        if not sheet.cell(index, identity) and (
-            any(numbers) or "pointspossible" in map(plain, sheet.rows[index])
-        ):
-            return index
-    return None
+    return float(f"{re.sub(r'[^-0-9]', '', match[1])}.{match[3] or 0}")
 
 
 def _maximum(sheet: Sheet, index: int, column: int) -> float:
-    if not re.fullmatch(r"\d+([.,]\d{1,2}|[.,]\d{4,})?", text := sheet.cell(index, column)):
+    if (most := _number(text := sheet.cell(index, column))) is None or most < 0:
         raise ClassError(f"{sheet.place(index)}: write the most points as a plain number, not {text!r}.")
-    return float(text.replace(",", "."))
-
-
-def _inert(cell: str) -> str:
-    """A student may choose their own name in these systems. Moodle's "-" is for no grade."""
-    harmless = re.fullmatch(r"\s*-?[\d.,]*\s*%?", cell) or "'" not in spreadsheet_text(cell.replace("'", " "))
-    return cell if harmless else spreadsheet_text(cell)
+    return most
 
 
 class _Filling:
     """The teacher's file, while it is being changed."""
 
-    def __init__(self, sheet: Sheet) -> None:
-        self.sheet, self.notes = sheet, list[str]()
-        self._possible = _points_possible(sheet)
-        cells = (cell for row in sheet.rows[sheet.header :] for cell in row)
-        number = next((cell for cell in cells if re.fullmatch(r"\d+[.,]\d\d", cell)), None)
-        self._point = "," if ("," in number if number else sheet.delimiter == ";") else "."
+    def __init__(self, sheet: Sheet, standings: Standings, replace: bool) -> None:
+        self.editor, self.notes = Editor(sheet), list(filter(None, [sheet.encoding_note()]))
+        self._sheet, self._standings, self._replace = sheet, standings, replace
+        self._matched = _matches(sheet, standings.people, self.notes)
+        self._possible = grade_columns.points_possible(sheet)
+        self._taken: dict[int | str, Assignment] = {}
+        """By column, or by heading if the column is new."""
+        present = {person.login for person in self._matched.values()}
+        if absent := [student.login for student in standings.students if student.login not in present]:
+            self.notes.append(f"{sheet.what} has no row for {', '.join(absent)}.")
 
-    def put(self, index: int, column: int, value: float) -> None:
-        row = self.sheet.rows[index]
-        row += [""] * (column + 1 - len(row))
-        row[column] = figure(value).replace(".", self._point)
+    def _decimal_mark(self, column: int) -> str:
+        """As in that column, or else as in most of the file."""
+        sheet = self._sheet
+        own = [sheet.cell(index, column) for index in range(sheet.header + 1, len(sheet.rows))]
+        every = [cell.strip() for row in sheet.rows[sheet.header + 1 :] for cell in row]
+        for cells in (own, every):
+            if marks := Counter(match[2] for it in cells if (match := _NUMBER.fullmatch(it)) and match[2]):
+                return marks.most_common(1)[0][0]
+        return "," if sheet.delimiter == ";" else "."
+
+    def _claim(self, column: int | str, assignment: Assignment) -> None:
+        if (other := self._taken.setdefault(column, assignment)) is not assignment:
+            raise ClassError(
+                f"{other.name} and {assignment.name} would go into one column of {self._sheet.what}. "
+                "Export them one by one with --into, or give them different titles."
+            )
 
     def _add_column(self, assignment: Assignment) -> int:
-        sheet, width = self.sheet, len(self.sheet.headings)
-        # Canvas reads no assignment after its own totals, which it marks "(read only)".
-        marks = sheet.rows[self._possible] if self._possible else []
-        column = next((index for index, mark in enumerate(marks) if plain(mark) == "readonly"), width)
-        for row in filter(None, sheet.rows[sheet.header :]):
-            row += [""] * (width - len(row))
-            row.insert(column, assignment.title if row is sheet.headings else "")
+        sheet, title = self._sheet, assignment.title
+        self._claim(title, assignment)
+        if title in map(tidy, sheet.headings) or (sheet.canvas and grade_columns.CANVAS_TOTAL.search(title)):
+            raise ClassError(
+                f"in {sheet.what}, a column called {title!r} is not one of grades. Name another with --into, "
+                f"or give {assignment.name} another title."
+            )
+        column = self.editor.add_column(grade_columns.place_for_new(sheet))
+        self.editor.put(sheet.header, column, spreadsheet_text(title))
         if self._possible:
-            self.put(self._possible, column, assignment.points)
-        self.notes.append(
-            f"{sheet.what} had no column for {assignment.title}, so one is added, out of {assignment.points}."
-        )
+            self.editor.put(self._possible, column, figure(assignment.points))
+        note = f"{sheet.what} had no column for {title}, so one is added, out of {assignment.points}."
+        if similar := " or ".join(map(repr, grade_columns.similar(sheet, assignment))):
+            note += f" If you meant {similar}, name it with --into."
+        self.notes.append(note)
         return column
 
-    def place(self, assignment: Assignment) -> tuple[int, float]:
-        """Its column in a gradebook, and what that is out of."""
-        sheet, possible = self.sheet, self._possible
-        if (column := _column(sheet, assignment)) is None:
+    def _place(self, assignment: Assignment, into: str | None) -> tuple[int, float | None]:
+        """Its column, and what that is out of. Moodle's worksheet says that in each row."""
+        sheet, possible = self._sheet, self._possible
+        if into or _is_worksheet(sheet):
+            column = grade_columns.column_called(sheet, into or "Grade")
+        elif (found := grade_columns.column_of(sheet, assignment)) is not None:
+            column = found
+        else:
             return self._add_column(assignment), assignment.points
+        self._claim(column, assignment)
+        chosen = f"{assignment.title} goes into the column {sheet.heading(column)}"
+        if _is_worksheet(sheet):
+            self.notes.append(f"{chosen}, out of its 'Maximum Grade'.")
+            return column, None
         if possible and sheet.cell(possible, column) and (most := _maximum(sheet, possible, column)):
+            self.notes.append(f"{chosen}, out of {figure(most)}.")
             return column, most
         self.notes.append(
-            f"{sheet.what} does not say what {assignment.title} is out of. Here it is {assignment.points}."
+            f"{chosen}. The file does not say what that is out of. Here it is {assignment.points}."
         )
         return column, assignment.points
 
+    def fill(self, assignment: Assignment, into: str | None) -> None:
+        sheet, (column, most) = self._sheet, self._place(assignment, into)
+        mark, written, zeros = self._decimal_mark(column), 0, 0
+        told: dict[str, list[str]] = defaultdict(list)
+        for index, person in self._matched.items():
+            own, total = self._standings.of(person, assignment), self._standings.total(person, assignment)
+            missing = not total and any(not it.submissions and not it.override for it in own)
+            if any(standing.unsettled for standing in own):
+                told["Left as they were, since their work is still ungraded"].append(person.login)
+                continue
+            if total is None or (missing and not person.active):
+                continue
+            out_of = most or _maximum(sheet, index, sheet.keys.index("maximumgrade"))
+            points = figure(total * out_of / assignment.points)
+            old, new = sheet.cell(index, column), points.replace(".", mark)
+            if old not in _NO_GRADE:
+                if (number := _number(old)) is not None and figure(number) == points:
+                    continue
+                why, replaced = self._verdict(number, missing)
+                told[why].append(f"{person.login} ({old} in the file, {new} here)")
+                if not replaced:
+                    continue
+            self.editor.put(index, column, new)
+            written, zeros = written + 1, zeros + missing
+        of_them = f", with 0 for missing work in {zeros}" * bool(zeros)
+        self.notes.append(f"{assignment.title}: {count(written, 'grade')} written{of_them}.")
+        self.notes += [f"{assignment.title}. {why}: {'; '.join(whom)}." for why, whom in told.items()]
 
-def fill(standings: Standings, assignments: Sequence[Assignment], data: bytes, what: str) -> Filled:
-    filling = _Filling(sheet := read_sheet(data, what, trim=False))
-    matched, notes = _matches(sheet, standings.people, filling.notes), filling.notes
-    if absent := [student.login for student in standings.students if student not in matched.values()]:
-        notes.append(f"{what} has no row for {', '.join(absent)}.")
-    worksheet = {"grade", "maximumgrade"} <= set(sheet.keys)  # Moodle's, for one assignment
-    if worksheet and len(assignments) != 1:
-        raise ClassError(f"{what} is the grading worksheet of one assignment. Say which.")
+    def _verdict(self, old: float | None, missing: bool) -> tuple[str, bool]:
+        """What becomes of a cell that holds something else, and whether it is replaced."""
+        if old is None:
+            return "Kept, since a mark such as EX is never replaced", False
+        if missing:
+            return "Kept, since a 0 for missing work never replaces a grade", False
+        if self._replace:
+            return "Replaced", True
+        return "Kept, though they differ. --replace would replace them", False
+
+    def disarm_names(self) -> None:
+        """Students write their own names and online texts, and neither system imports those."""
+        sheet = self._sheet
+        columns = [sheet.columns[it] for it in ("name", "first", "last") if it in sheet.columns]
+        columns += [column for column, key in enumerate(sheet.keys) if key == "onlinetext"]
+        for index, _ in sheet.people():
+            for column in columns:
+                if (cell := sheet.cell(index, column)) != "-" and spreadsheet_text(cell)[:1] != cell[:1]:
+                    self.editor.put(index, column, f"'{sheet.rows[index][column]}")
+                    self.notes.append(
+                        f"{sheet.place(index)}: the text under {sheet.heading(column)} gets an apostrophe, "
+                        "or a spreadsheet would run it as a formula."
+                    )
+
+
+def _is_worksheet(sheet: Sheet) -> bool:
+    """Moodle's, for one assignment."""
+    return {"grade", "maximumgrade"} <= set(sheet.keys)
+
+
+def fill(
+    standings: Standings,
+    assignments: Sequence[Assignment],
+    data: bytes,
+    what: str,
+    reading: Reading | None = None,
+    into: str | None = None,
+    replace: bool = False,
+) -> Filled:
+    """`into` names the column. Without `replace`, only cells that hold no grade are written."""
+    filling = _Filling(sheet := read_sheet(data, what, reading), standings, replace)
+    if len(assignments) != 1 and (into or _is_worksheet(sheet)):
+        one = f"{into!r} is the column" if into else f"{what} is the grading worksheet"
+        raise ClassError(f"{one} of one assignment. Say which.")
     for assignment in assignments:
-        column, most = (sheet.keys.index("grade"), 0) if worksheet else filling.place(assignment)
-        for index, person in matched.items():
-            if any(standing.unsettled for standing in standings.of(person, assignment)):
-                notes.append(
-                    f"{person.login} has ungraded work in {assignment.title}, and is left as it was."
-                )
-            elif (total := standings.total(person, assignment)) is not None:
-                out_of = _maximum(sheet, index, sheet.keys.index("maximumgrade")) if worksheet else most
-                filling.put(index, column, total * out_of / assignment.points)
-    inert = (map(_inert, row) for row in sheet.rows)
-    return Filled(_csv(inert, sheet.delimiter, data.startswith(codecs.BOM_UTF8)), notes)
+        filling.fill(assignment, into)
+    filling.disarm_names()
+    return Filled(filling.editor.saved_like(data), filling.notes)

@@ -2,19 +2,20 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from hetero_lab.classroom.folder import ClassError
-from hetero_lab.classroom.sheets import Sheet, plain, tidy
+from hetero_lab.classroom.sheets import Sheet, known, plain, tidy
 from hetero_lab.classroom.tables import Person
 
 MAX_PEOPLE = 5000
 
-_ROLES = {"": "", "student": "student", "assistant": "assistant", "ta": "assistant", "teacher": "teacher"}
-_ROLES |= {"teachingassistant": "assistant", "noneditingteacher": "assistant", "instructor": "teacher"}
+_ROLES = {word: role for role, words in known("roles").items() for word in words}
+_RANKS = ["teacher", "assistant", "student", "", "none"]
+"""Of someone's several roles, the earlier here holds."""
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,8 @@ class Changes:
     joined: list[str] = field(default_factory=list)
     returned: list[str] = field(default_factory=list)
     left: list[str] = field(default_factory=list)
+    roles: list[str] = field(default_factory=list)
+    """In words, each role that is not what it was, or that makes a newcomer one of the staff."""
 
 
 def checked_login(text: str, place: str) -> str:
@@ -58,11 +61,52 @@ def login_of(sheet: Sheet, fields: dict[str, str]) -> tuple[str, str]:
     return source, fields[source].lower()
 
 
+def _role(cell: str) -> str | None:
+    """None if it is unknown. Moodle lists all of someone's roles in one cell."""
+    words = [plain(cell)] if plain(cell) in _ROLES else filter(None, map(plain, re.split(r"[,;|&]", cell)))
+    roles = [_ROLES.get(word) for word in words]
+    return None if None in roles else min(filter(None, roles), key=_RANKS.index, default="")
+
+
+def _refuse_unread_roles(sheet: Sheet) -> None:
+    """Only the teacher can say that a column gives people the staff's rights."""
+    if "role" in sheet.columns or "role" in sheet.reading.headings:
+        return
+    rows = [index for index, _ in sheet.people()]
+    for column in sheet.unused:
+        roles = {index: _role(cell) for index in rows if (cell := sheet.cell(index, column))}
+        staff = [index for index, role in roles.items() if role in ("teacher", "assistant")]
+        if staff and ("student" in roles.values() or None not in roles.values()):
+            heading = sheet.heading(column)
+            raise ClassError(
+                f"{sheet.place(staff[0])}: {heading} says {sheet.cell(staff[0], column)!r}. "
+                f"If it holds roles, add --column role={heading}. "
+                "If everyone is a student, add --column role= with nothing after it."
+            )
+
+
+def notes_on(sheet: Sheet) -> list[str]:
+    """What the teacher should know of how a roster was read."""
+    notes = [sheet.encoding_note()]
+    if unused := ", ".join(map(sheet.heading, sheet.unused)):
+        notes.append(f"Columns of {sheet.what} that were not used: {unused}.")
+    for index, fields in sheet.people():
+        if _role(fields["role"]) == "none":
+            who = fields["name"] or login_of(sheet, fields)[1]
+            notes.append(f"{sheet.place(index)} is left out: {who} has the role {fields['role']!r}.")
+    return list(filter(None, notes))
+
+
 def read_roster(sheet: Sheet) -> list[Entry]:
+    _refuse_unread_roles(sheet)
     entries: dict[str, Entry] = {}
     ids: dict[str, Entry] = {}
     for index, fields in sheet.people():
         place, (source, login) = sheet.place(index), login_of(sheet, fields)
+        if (role := _role(fields["role"])) is None:
+            raise ClassError(f"{place}: the role {fields['role']!r} is not student, assistant or teacher.")
+        if role == "none":
+            continue
         if not login:
             column = tidy(sheet.headings[sheet.columns.get(source, 0)])
             raise ClassError(
@@ -72,8 +116,6 @@ def read_roster(sheet: Sheet) -> list[Entry]:
             raise ClassError(
                 f"{place}: a spreadsheet has rounded the ID to {fields['student_id']}. Export it again."
             )
-        if (role := _ROLES.get(plain(fields["role"]))) is None:
-            raise ClassError(f"{place}: the role {fields['role']!r} is not student, assistant or teacher.")
         login = checked_login(login, place)
         entry = Entry(place, **fields | {"login": login, "name": fields["name"] or login, "role": role})
         first = entries.setdefault(login, entry)
@@ -84,6 +126,7 @@ def read_roster(sheet: Sheet) -> list[Entry]:
                 f"{place}: {entry.name} has the login {login!r}, and so has {first.name} ({first.place}). "
                 "Give each their own, in a column called login."
             )
+        entries[login] = replace(first, role=min(first.role, role, key=_RANKS.index))
         if (key := id_key(entry.student_id)) and (other := ids.setdefault(key, entry)).login != login:
             raise ClassError(f"{place}: {entry.name} has the same ID as {other.name} ({other.place}).")
         if len(entries) > MAX_PEOPLE:
@@ -127,6 +170,10 @@ def enrol(session: Session, entries: Sequence[Entry], whole: bool) -> Changes:
             changes.joined.append(entry.login)
         elif not person.active:
             changes.returned.append(entry.login)
+        if entry.role not in ("", person.role or "student"):
+            changes.roles.append(
+                f"{entry.login} is now {entry.role}" + f", not {person.role}" * bool(person.role)
+            )
         person.active, person.role = True, entry.role or person.role or "student"
         if entry.name != entry.login:
             person.name = entry.name

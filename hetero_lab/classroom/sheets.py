@@ -3,33 +3,18 @@
 import csv
 import io
 import re
+import tomllib
 import unicodedata
-from collections.abc import Iterator
-from dataclasses import dataclass
-
-from bs4 import UnicodeDammit
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from importlib.resources import files
 
 from hetero_lab.classroom.folder import ClassError
+from hetero_lab.core.text import Decoded, NotText, decode
 
 MAX_BYTES = 8 << 20
-
-_HEADINGS = {
-    "login": "login, sis login id, login id, login name, username, user, netid, anmeldename, benutzername, "
-    "nom d'utilisateur, nombre de usuario, usuario, gebruikersnaam",
-    "email": "email, email address, mail, student email, e-mail-adresse, adresse de courriel, courriel, "
-    "adresse e-mail, direccion de correo, correo, correo electronico, direccion email, endereco de email, "
-    "indirizzo email, e-mailadres, adres e-mail, e-postadress",
-    "student_id": "sis user id, id number, student id, student number, matrikelnummer, id-nummer, "
-    "numero d'identification, numero de id, numero de identificacao, codice identificativo, id",
-    "name": "student, full name, student name, vollstandiger name, nom complet, nombre completo, etudiant, "
-    "estudiante, name, nom, nombre, nome, naam",
-    "first": "first name, given name, forename, first, vorname, prenom, voornaam, imie, fornamn",
-    "last": "last name, surname, family name, last, nachname, nom de famille, apellido(s), apellido, "
-    "sobrenome, cognome, achternaam, nazwisko, efternamn",
-    "section": "section, group, groups, gruppe, gruppen, groupe, groupes, grupo, grupos",
-    "role": "role",
-}
-"""What each field's column may be called. Where a file has several, the earlier here wins."""
+_NAMES_SHOWN = 60
 
 
 def plain(text: str) -> str:
@@ -44,14 +29,37 @@ def tidy(cell: str) -> str:
     return unicodedata.normalize("NFC", " ".join("".join(visible).split()))
 
 
+def known(table: str) -> dict[str, list[str]]:
+    """The `columns` or the `roles` of headings.toml, as `plain` spells them."""
+    lists = tomllib.loads((files("hetero_lab.classroom") / "headings.toml").read_text("utf-8"))[table]
+    return {name: list(map(plain, words.split(","))) for name, words in lists.items()}
+
+
+_KEYS = known("columns")
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What the teacher says of a file. The rest is found out."""
+
+    encoding: str | None = None
+    headings: Mapping[str, str] = field(default_factory=dict)
+    """By field. An empty one says that the file has no such column."""
+
+
 @dataclass(frozen=True)
 class Sheet:
     what: str
     rows: list[list[str]]
     """All of them, as they were."""
+    lines: list[str]
+    """Each row's text, with its quotation marks and its line end."""
     delimiter: str
     header: int
     columns: dict[str, int]
+    encoding: str
+    regional: bool
+    reading: Reading
 
     @property
     def headings(self) -> list[str]:
@@ -65,9 +73,34 @@ class Sheet:
     def canvas(self) -> bool:
         return "id" in self.keys and bool({"sisloginid", "sisuserid"} & set(self.keys))
 
+    @property
+    def unused(self) -> list[int]:
+        """The columns that give no field, without those that are empty from top to bottom."""
+        rows = self.rows[self.header :]
+        filled = {column for row in rows for column, cell in enumerate(row) if cell.strip()}
+        return sorted(filled & (set(range(len(self.headings))) - set(self.columns.values())))
+
+    def heading(self, column: int) -> str:
+        return repr(tidy(self.headings[column])) if tidy(self.headings[column]) else f"column {column + 1}"
+
+    def encoding_note(self) -> str:
+        """What a teacher needs to judge the encoding by, if there is any doubt."""
+        if not self.regional:
+            return ""
+        people = (fields["name"] for _, fields in self.people())
+        cells = (tidy(cell) for row in self.rows for cell in row)
+        odd = [it for it in people if not it.isascii()] or [it for it in cells if not it.isascii()]
+        odd = list(dict.fromkeys(odd))
+        shown = "; ".join(odd[:_NAMES_SHOWN]) + ("; …" if odd[_NAMES_SHOWN:] else "")
+        guess = "" if self.reading.encoding else ", which is a guess"
+        return (
+            f"{self.what} was read as {self.encoding}{guess}. That gives: {shown}. "
+            "If that is misspelt, save it as UTF-8 or name its encoding, as in --encoding cp1252."
+        )
+
     def cell(self, index: int, column: int | None) -> str:
         row = self.rows[index]
-        return tidy(row[column]) if column is not None and column < len(row) else ""
+        return tidy(row[column]) if column is not None and 0 <= column < len(row) else ""
 
     def place(self, index: int) -> str:
         return f"{self.what}, row {index + 1}"
@@ -76,8 +109,8 @@ class Sheet:
         """Each person's row and fields."""
         canvas_id = self.keys.index("id") if self.canvas else None
         for index in range(self.header + 1, len(self.rows)):
-            fields = {field: self.cell(index, self.columns.get(field)) for field in _HEADINGS}
-            if not any(fields.values()) or _columns(self.rows[index]) == self.columns:
+            fields = {name: self.cell(index, self.columns.get(name)) for name in _KEYS}
+            if not any(fields.values()) or _columns(self.rows[index], self.reading) == self.columns:
                 continue
             # Alone, "Nom" or "Nombre" is a whole name. Beside one half of a name, it is the other half.
             first, last, name = fields.pop("first"), fields.pop("last"), fields["name"]
@@ -102,38 +135,67 @@ class Sheet:
             yield index, fields
 
 
-def _columns(row: list[str]) -> dict[str, int]:
+def _columns(row: list[str], reading: Reading) -> dict[str, int]:
     keys = [plain(cell) for cell in row]
-    return {
-        field: keys.index(found[0])
-        for field, known in _KEYS.items()
-        if (found := [key for key in known if key in keys])
+    named = {
+        name: keys.index(key) for name, it in reading.headings.items() if it and (key := plain(it)) in keys
+    }
+    # An email or an ID may serve as the login too.
+    taken = {keys[column] for name, column in named.items() if name != "login"}
+    settled = {*reading.headings, *(("first", "last") if "name" in named else ())}
+    return named | {
+        name: keys.index(found[0])
+        for name, words in _KEYS.items()
+        if name not in settled and (found := [key for key in words if key in keys and key not in taken])
     }
 
 
-_KEYS = {field: [plain(name) for name in names.split(",")] for field, names in _HEADINGS.items()}
+def _rows(text: str, delimiter: str) -> tuple[list[list[str]], list[str]]:
+    lines = io.StringIO(text, newline="").readlines()
+    reader, rows, texts, start = csv.reader(lines, delimiter=delimiter, skipinitialspace=True), [], [], 0
+    for row in reader:
+        rows.append(row)
+        texts.append("".join(lines[start : reader.line_num]))
+        start = reader.line_num
+    return rows, texts
 
 
-def read_sheet(data: bytes, what: str, trim: bool = True) -> Sheet:
-    """Without `trim`, cells keep their leading spaces, for a file that is to be written back."""
+def _decoded(data: bytes, what: str, encoding: str | None) -> Decoded:
     if len(data) > MAX_BYTES:
         raise ClassError(f"{what} is larger than {MAX_BYTES >> 20} MiB, which is the limit.")
     if data.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
         raise ClassError(f"{what} is a spreadsheet's own file. Save it as CSV.")
-    text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+    try:
+        return decode(data, encoding)
+    except NotText as error:
+        raise ClassError(f"{what} {error}. Save it as CSV in UTF-8, or name its encoding.") from None
+
+
+def _with_header(decoded: Decoded, what: str, reading: Reading) -> Sheet:
     found = []
     for delimiter in ",;\t|":
-        try:
-            rows = list(csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=trim))
-        except csv.Error:
-            continue
-        found += [Sheet(what, rows, delimiter, index, _columns(row)) for index, row in enumerate(rows[:20])]
+        with suppress(csv.Error):
+            rows, lines = _rows(decoded.text, delimiter)
+            whole = Sheet(what, rows, lines, delimiter, 0, {}, decoded.encoding, decoded.regional, reading)
+            found += [
+                replace(whole, header=n, columns=_columns(it, reading)) for n, it in enumerate(rows[:20])
+            ]
     sheet = max(found, key=lambda it: len(it.columns), default=None)
+    read_as = f" It was read as {decoded.encoding}, which --encoding can change." * decoded.regional
+    for name, heading in reading.headings.items():
+        if heading and not (sheet and name in sheet.columns):
+            raise ClassError(f"{what} has no column called {heading!r}.{read_as}")
     if sheet is None or not sheet.columns.keys() - {"section", "role"}:
         raise ClassError(
-            f"{what} has no header row that names a column of logins, emails, IDs or names. "
-            "Add one, such as: login,name,email"
+            f"{what} has no header row that names a column of logins, emails, IDs or names. Add one, such as "
+            f"login,name,email, or say what yours are called, as in --column login=Account.{read_as}"
         )
+    return sheet
+
+
+def read_sheet(data: bytes, what: str, reading: Reading | None = None) -> Sheet:
+    reading = reading or Reading()
+    sheet = _with_header(_decoded(data, what, reading.encoding), what, reading)
     keys = sheet.keys
     for column in sheet.columns.values():
         if keys.count(keys[column]) > 1:

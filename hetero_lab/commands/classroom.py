@@ -4,11 +4,19 @@ import argparse
 from importlib import import_module
 from pathlib import Path
 
-from hetero_lab.commands.options import EXERCISES_HELP
+from hetero_lab.commands.options import EXERCISES_HELP, add_encoding
 from hetero_lab.core.errors import HeteroLabError
 
 _FOR_STUDENTS = ("join", "submit", "history")
-_HUB_PACKAGES = ("alembic", "bs4", "jupyterhub", "psycopg", "pwd", "sqlalchemy")
+_HUB_PACKAGES = ("alembic", "jupyterhub", "psycopg", "pwd", "sqlalchemy")
+_FIELDS = ("login", "name", "first", "last", "email", "id", "section", "role")
+
+
+def _column(text: str) -> tuple[str, str]:
+    name, equals, heading = (part.strip() for part in text.partition("="))
+    if not equals or name.lower() not in _FIELDS:
+        raise argparse.ArgumentTypeError(f"write FIELD=HEADING, where FIELD is one of {', '.join(_FIELDS)}")
+    return "student_id" if name.lower() == "id" else name.lower(), heading
 
 
 def _whole(text: str) -> int:
@@ -86,6 +94,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     export = action("export", "write the grades as CSV, or fill them into a Canvas or Moodle file")
     export.add_argument("assignments", metavar="NAME", nargs="*", help="default: all")
     export.add_argument("--fill", metavar="FILE", type=Path, help="the gradebook that you exported there")
+    export.add_argument(
+        "--into", metavar="HEADING", help="its column there (default: the assignment's title)"
+    )
+    export.add_argument("--replace", action="store_true", help="also replace grades there that differ")
+    for command in (init, roster, export):
+        add_encoding(command, "the file that is read")
+        command.add_argument(
+            "--column",
+            metavar="FIELD=HEADING",
+            type=_column,
+            action="append",
+            help=f"where the file has one of {', '.join(_FIELDS)}; FIELD= uses no column for it",
+        )
     export.add_argument("--output", "-o", metavar="FILE", type=Path, help="default: print it")
     action("backup", "save the class and its homes as one .zip").add_argument(
         "file", metavar="FILE", type=Path

@@ -98,10 +98,7 @@ def _graded(rows: Sequence[Row], pool: Pool, pages: bool) -> list[tuple[Row, Exh
             return row, Exhibits()
         if isinstance(outcome := outcomes[row.paper, row.answer], Exception):
             return replace(row, status="error", note=str(outcome) or repr(outcome)), Exhibits()
-        report, shown = outcome
-        if report.failure and report.failure.reason == "crash":
-            return replace(row, status="error", note=report.failure.message), Exhibits()
-        return replace(row, report=report), shown
+        return replace(row, report=outcome[0]), outcome[1]
 
     return [finished(row) for row in rows]
 

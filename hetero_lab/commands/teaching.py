@@ -12,11 +12,12 @@ from hetero_lab.classroom import backup as backups
 from hetero_lab.classroom.export import fill, plain_csv
 from hetero_lab.classroom.folder import SERVICE, ClassError, Folder, Settings
 from hetero_lab.classroom.gradebook import Gradebook, assignment_in, person_in
-from hetero_lab.classroom.roster import Entry, checked_login, read_roster
-from hetero_lab.classroom.sheets import MAX_BYTES, plain, read_sheet, tidy
+from hetero_lab.classroom.roster import Entry, checked_login, notes_on, read_roster
+from hetero_lab.classroom.sheets import MAX_BYTES, Reading, plain, read_sheet, tidy
 from hetero_lab.classroom.standings import Standings
 from hetero_lab.classroom.web.told import terms
 from hetero_lab.commands.pools import cluster_pool
+from hetero_lab.core.files import write_file
 from hetero_lab.grading import grader
 from hetero_lab.grading.exercise import find_all
 from hetero_lab.grading.stored import validated
@@ -44,8 +45,15 @@ def _bytes(path: Path) -> bytes:
         return file.read(MAX_BYTES + 1)
 
 
-def _entries(path: Path) -> list[Entry]:
-    return read_roster(read_sheet(_bytes(path), str(path)))
+def _reading(arguments: Namespace) -> Reading:
+    return Reading(arguments.encoding, dict(arguments.column or ()))
+
+
+def _entries(arguments: Namespace) -> list[Entry]:
+    sheet = read_sheet(_bytes(arguments.roster), str(arguments.roster), _reading(arguments))
+    # First, since they may explain why a row is refused.
+    print("".join(f"{note}\n" for note in notes_on(sheet)), end="", flush=True)
+    return read_roster(sheet)
 
 
 def _tell_passwords(folder: Folder, number: int) -> None:
@@ -54,7 +62,7 @@ def _tell_passwords(folder: Folder, number: int) -> None:
 
 
 def init(arguments: Namespace) -> None:
-    entries, stem = _entries(arguments.roster), arguments.folder.resolve().name
+    entries, stem = _entries(arguments), arguments.folder.resolve().name
     zone = os.path.realpath("/etc/localtime").partition("zoneinfo/")[2]
     name = plain(stem).encode("ascii", "ignore").decode().lstrip("0123456789")[:12] or "class"
     defaults = {
@@ -80,6 +88,8 @@ def init(arguments: Namespace) -> None:
         [it.login for it in people if it.role == "teacher"],
     )
     print(f"{settings.title}: {count(students, 'student')}, taught by {', '.join(teachers)}.", flush=True)
+    if assistants := [it.login for it in people if it.role == "assistant"]:
+        print(f"Assisted by {', '.join(assistants)}.")
     print(f"Times are in {settings.timezone}. The settings are in {folder.path / 'class.toml'}.")
     _tell_passwords(folder, lifecycle.make_accounts(folder, book))
     if settings.accounts:
@@ -102,9 +112,11 @@ def serve(arguments: Namespace) -> None:
 
 def roster(arguments: Namespace) -> None:
     folder, book = _open(arguments)
-    changes = lifecycle.enrol(folder, book, _entries(arguments.roster), not arguments.add, arguments.dry_run)
-    for what, logins in vars(changes).items():
-        print(f"{what.capitalize()}: {', '.join(logins) or 'nobody'}.")
+    changes = lifecycle.enrol(folder, book, _entries(arguments), not arguments.add, arguments.dry_run)
+    for what, logins in (("Joined", changes.joined), ("Returned", changes.returned), ("Left", changes.left)):
+        print(f"{what}: {', '.join(logins) or 'nobody'}.")
+    if changes.roles:
+        print(f"Roles: {'; '.join(changes.roles)}.")
     if arguments.dry_run:
         print("That was a dry run. Nothing has changed.")
     else:
@@ -182,16 +194,22 @@ def export(arguments: Namespace) -> None:
         standings = Standings(session)
         named = [assignment_in(session, name) for name in dict.fromkeys(arguments.assignments)]
     chosen = named or standings.assignments
+    notes = []
     if arguments.fill:
-        filled = fill(standings, chosen, _bytes(arguments.fill), str(arguments.fill))
-        data = filled.data
-        print("".join(f"{note}\n" for note in filled.notes), end="", file=sys.stderr)
+        source, how = arguments.fill, (_reading(arguments), arguments.into, arguments.replace)
+        filled = fill(standings, chosen, _bytes(source), str(source), *how)
+        data, notes = filled.data, filled.notes
+    elif arguments.into or arguments.replace or arguments.encoding or arguments.column:
+        raise ClassError("--into, --replace, --encoding and --column go with --fill.")
     else:
         data = plain_csv(standings, chosen)
     if arguments.output:
-        arguments.output.write_bytes(data)
+        write_file(arguments.output, data)
+    elif arguments.fill:
+        sys.stdout.buffer.write(data)  # in the file's own encoding
     else:
         sys.stdout.write(data.decode("utf-8-sig"))
+    print("".join(f"{note}\n" for note in notes), end="", file=sys.stderr)
 
 
 def backup(arguments: Namespace) -> None:

@@ -82,7 +82,7 @@ def found_in(file: File, encoding: str | None = None) -> list[Found]:
     try:
         encoding = encoding if encoding and decode(data).regional else None
         if file.kind == "notebook" or re.match(rb'\s*\{\s*"(cells|metadata|nbformat)"', data):
-            return _reader.call(notebooks.answers_in, data, _KEPT_CHARACTERS, encoding, timeout=60)
+            return _reader.compute(notebooks.answers_in, data, _KEPT_CHARACTERS, encoding, seconds=60)
         return [notebooks.source_answer(data, _KEPT_CHARACTERS, encoding)]
     except ValueError as error:
         raise Unreadable(str(error)) from None

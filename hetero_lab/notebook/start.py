@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 
 from hetero_lab.core.errors import HeteroLabError
+from hetero_lab.core.files import write_file
 
 _PACKAGE = Path(__file__).parent.parent
 
@@ -33,13 +34,9 @@ def copy_lessons(folder: Path) -> tuple[list[Path], list[Path]]:
         if os.path.lexists(target):
             kept.append(lesson)
             continue
-        with target.open("xb") as file:
-            try:
-                file.write(content)
-                file.flush()
-            except BaseException:
-                target.unlink()  # or the next start would take half a lesson for the student's work
-                raise
+        write_file(
+            target, content
+        )  # whole, or the next start would take half a lesson for the student's work
         copied.append(lesson)
     return copied, kept
 

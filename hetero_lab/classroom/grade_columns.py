@@ -1,0 +1,113 @@
+"""Which column of a teacher's gradebook is an assignment's, and where a new one goes."""
+
+import re
+import unicodedata
+from difflib import get_close_matches
+
+from hetero_lab.classroom.folder import ClassError
+from hetero_lab.classroom.sheets import Sheet, plain, tidy
+from hetero_lab.classroom.tables import Assignment
+
+# Canvas has "Lab 1 (4711)". Its importer skips every heading that holds the name of one of its totals.
+_CANVAS = re.compile(r"(.*?) ?\(\d+\)")
+CANVAS_TOTAL = re.compile(r"(Current|Final) (Score|Points|Grade)|Override (Score|Grade)")
+# Moodle has "Assignment: Lab 1 (Real)", or "Lab 1 (Real)" for an item that was added by hand.
+_MOODLE = re.compile(
+    r"(?:assignment|external tool|aufgabe|devoir|tarea|tarefa|compito|opdracht|zadanie|задание|作业|課題)"
+    r" ?: ?(.*?) ?\((?!percent|porcent|pourcent|pro[cz]ent|процент|letter|lettre|letra|note|feedback)[^()]*\)"
+    r"|(.*?) ?\((?:real|reale|punkte|brut)\)"
+)
+
+
+def _folded(text: str) -> str:
+    return unicodedata.normalize("NFKC", tidy(text)).casefold()
+
+
+def _words(text: str) -> list[str]:
+    """`lab-1` is "Lab 1", but "Lab 1.1" is not "Lab 11", and "Lab 1+" is neither."""
+    return re.findall(r"\d+(?:[.,]\d+)*|[^\W\d_]+|[^\w\s:-]", text)
+
+
+def _names(sheet: Sheet, heading: str) -> set[str]:
+    """The heading, and what is left of it without what Canvas or Moodle adds."""
+    match = (_CANVAS if sheet.canvas else _MOODLE).fullmatch(heading := _folded(heading))
+    return {heading, *filter(None, match.groups() if match else ())}
+
+
+def points_possible(sheet: Sheet) -> int | None:
+    """Canvas's row of numbers that is nobody's. Its label depends on the teacher's language."""
+    if not sheet.canvas:
+        return None
+    people, identity = dict(sheet.people()), sheet.keys.index("id")
+    for index in range(sheet.header + 1, min(people, default=0)):
+        numbers = (re.fullmatch(r"[\d.,]+", tidy(cell)) for cell in sheet.rows[index])
+        if not sheet.cell(index, identity) and (
+            any(numbers) or "pointspossible" in map(plain, sheet.rows[index])
+        ):
+            return index
+    return None
+
+
+def _open_columns(sheet: Sheet) -> dict[int, str]:
+    """Those that may hold an assignment's grades. Canvas's notes have neither an id nor points."""
+    possible = points_possible(sheet)
+    return {
+        column: heading
+        for column, heading in enumerate(sheet.headings)
+        if column not in sheet.columns.values()
+        and not (sheet.canvas and CANVAS_TOTAL.search(heading))
+        and not (
+            possible
+            and not _CANVAS.fullmatch(_folded(heading))
+            and not sheet.cell(possible, column)[:1].isdigit()
+        )
+    }
+
+
+def _only(sheet: Sheet, found: list[int], name: str) -> int:
+    if found[1:]:
+        both = " and ".join(repr(sheet.headings[column]) for column in found)
+        raise ClassError(
+            f"{sheet.what} has the columns {both} for {name}. Delete all but one, or name one with --into."
+        )
+    return found[0]
+
+
+def column_of(sheet: Sheet, assignment: Assignment) -> int | None:
+    """By its title to the letter, then by its title's words, then by its name to the letter."""
+    names = {column: _names(sheet, heading) for column, heading in _open_columns(sheet).items()}
+    title = _folded(assignment.title)
+    for found in (
+        [column for column, own in names.items() if title in own],
+        [column for column, own in names.items() if _words(title) and _words(title) in map(_words, own)],
+        [column for column, own in names.items() if _folded(assignment.name) in own],
+    ):
+        if found:
+            return _only(sheet, found, assignment.name)
+    return None
+
+
+def column_called(sheet: Sheet, name: str) -> int:
+    columns = _open_columns(sheet)
+    whole = [column for column, heading in columns.items() if _folded(heading) == _folded(name)]
+    if found := whole or [column for column, it in columns.items() if _folded(name) in _names(sheet, it)]:
+        return _only(sheet, found, repr(name))
+    known = ", ".join(repr(tidy(it)) for it in columns.values()) or "none"
+    raise ClassError(f"{sheet.what} has no column of grades called {name!r}. It has: {known}.")
+
+
+def similar(sheet: Sheet, assignment: Assignment) -> list[str]:
+    """Headings that the teacher may have meant."""
+    columns = _open_columns(sheet).values()
+    bare = {plain(name): tidy(heading) for heading in columns for name in _names(sheet, heading)}
+    title = plain(assignment.title)
+    near = [*get_close_matches(title, bare, cutoff=0.75), *(it for it in bare if title and title in it)]
+    return list(dict.fromkeys(bare[it] for it in near))[:3]
+
+
+def place_for_new(sheet: Sheet) -> int:
+    """Before Canvas's totals. It drops what stands before its last column of notes, read-only or not."""
+    column = len(sheet.headings)
+    while sheet.canvas and (CANVAS_TOTAL.search(last := sheet.headings[column - 1]) or not last.strip()):
+        column -= 1
+    return column
