@@ -143,6 +143,10 @@ class Barriers:
         """Advice that names the very place, if barriers alone will do."""
         if places := self._places(self._control.splits):
             return f"Put {self.call} {', and another '.join(places)}."
+        return None
+
+    def placed_after_returns(self) -> str | None:
+        """The same, if only an early return is in the way."""
         splits = self._control.splits_but_for_returns
         if splits != self._control.splits and self._returns() and (places := self._places(splits)):
             return (

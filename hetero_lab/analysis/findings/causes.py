@@ -1,140 +1,148 @@
-"""Puts each finding after those that it may follow from, and keeps an effect from giving advice."""
+"""Puts each finding after the one that it may follow from, and keeps an effect from giving advice."""
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cached_property
 
+from hetero_lab.analysis.findings.indices import ids_in
 from hetero_lab.analysis.findings.scene import Scene
 from hetero_lab.compiler import ir
 from hetero_lab.core.findings import Finding
 
-_NO_BAD_VALUE = ("barrier-divergence", "deadlock", "step-limit", "assertion", "misaligned")
+_NO_BAD_VALUE = ("barrier-divergence", "deadlock", "step-limit", "assertion", "misaligned", "aliased-shared")
 """Kinds that leave nothing meaningless in a variable."""
-_OWN_ADVICE_HOLDS = ("uninitialized",)
+_ACCESSES = ("out-of-bounds", "data-race", "read-only-write")
 _MAX_LINKED = 32
 
 
-class _Links:
-    def __init__(self, scene: Scene, findings: Sequence[Finding]) -> None:
-        self._scene, self._findings = scene, findings
-        self.inputs = cache(self._inputs)
+class _Case:
+    """What a finding is about, in the kernel's terms."""
 
-    def _instructions(self, finding: Finding) -> list[ir.Instruction]:
-        found = (self._scene.instruction(row._site) for row in finding.evidence)
-        return list(filter(None, found))
+    def __init__(self, scene: Scene, finding: Finding) -> None:
+        self.scene, self.finding, self.kind = scene, finding, finding.kind
+        self.sites = [row._site for row in finding.evidence if row._site is not None]
+        self.instructions = [scene.outcome.sites[site].instruction for site in self.sites]
+        self.is_race = self.kind == "data-race"
+        self.is_subscript = self.kind == "out-of-bounds" and ir.Check in map(type, self.instructions)
+        self.unset = finding.evidence[-1]._region if self.kind == "uninitialized" else None
+        """The array that was read before it had a value."""
 
-    def _inputs(self, effect: int) -> set[int]:
-        """The identities of the instructions whose results decide that a finding happens."""
-        scene, finding, operands = self._scene, self._findings[effect], list[ir.Operand]()
-        for instruction in self._instructions(finding) if finding.kind != "uninitialized" else ():
+    def involves(self, instruction: ir.Instruction | None) -> bool:
+        return any(instruction is own for own in self.instructions)
+
+    @cached_property
+    def access(self) -> int | None:
+        """Its first site. A subscript's check is about the access that comes next."""
+        if not self.is_subscript:
+            return self.sites[0] if self.sites else None
+        sites = list(enumerate(self.scene.outcome.sites))[self.sites[0] :]
+        return next((index for index, site in sites if site.kind != "check"), None)
+
+    @cached_property
+    def arrays(self) -> set[int]:
+        if self.is_subscript and self.access is not None:
+            return set(self.scene.outcome.profile.sites[self.access].regions)
+        return {row._region for row in self.finding.evidence if row._region is not None}
+
+    @cached_property
+    def stores(self) -> list[int]:
+        """The sites that write the array that was unset."""
+        sites = enumerate(self.scene.outcome.profile.sites)
+        return [index for index, site in sites if site.kind == "store" and self.unset in site.regions]
+
+    @cached_property
+    def inputs(self) -> set[int]:
+        """The identities of the instructions whose results decide that it happens."""
+        scene, operands = self.scene, list[ir.Operand]()
+        if self.kind == "uninitialized":
+            operands += (value for site in self.stores for value in scene.stored(site))
+        elif self.kind == "step-limit":
+            for index, block in enumerate(scene.kernel.blocks):
+                loop = scene.control.ends_loop(index)
+                if loop and scene.statements.place_of(loop) == self.finding.location:
+                    operands += [block.end.condition] if isinstance(block.end, ir.Branch) else []
+        for instruction in self.instructions if self.kind != "uninitialized" else ():
             match instruction:
-                case ir.Load() | ir.Store() | ir.Atomic():
+                case ir.Load() | ir.Store() | ir.Atomic() if self.kind in (*_ACCESSES, "misaligned"):
                     operands.append(instruction.address)
                 case ir.Check():
                     operands.append(instruction.condition)
-                case ir.Op() if finding.kind == "divide-by-zero":
+                case ir.Op() if self.kind == "divide-by-zero":
                     operands.append(instruction.operands[1])
-        for index, block in enumerate(scene.kernel.blocks) if finding.kind == "step-limit" else ():
-            loop = scene.control.ends_loop(index)
-            if (
-                loop
-                and isinstance(block.end, ir.Branch)
-                and scene.statements.place_of(loop) == finding.location
-            ):
-                operands.append(block.end.condition)
         return set(map(id, scene.control.sources(operands)))
 
-    def _arrays(self, finding: Finding) -> set[int]:
-        """Those that it is about. A subscript's check is about the access that comes next."""
-        sites = self._scene.outcome.profile.sites
-        if (first := finding.evidence[0]._site) is not None and self._is_subscript(finding):
-            return set(next((site.regions for site in sites[first:] if site.kind != "check"), ()))
-        return {row._region for row in finding.evidence if row._region is not None}
-
-    def _is_subscript(self, finding: Finding) -> bool:
-        checks = [i for i in self._instructions(finding) if isinstance(i, ir.Check)]
-        return finding.kind == "out-of-bounds" and bool(checks)
-
-    def _lone_store(self, finding: Finding) -> ir.Instruction | None:
-        """The store, if this is its race with itself or with the read of its own statement."""
-        sides = self._instructions(finding)
-        if finding.kind != "data-race" or not (stores := [i for i in sides if isinstance(i, ir.Store)]):
+    @cached_property
+    def crowded_store(self) -> ir.Store | None:
+        """For a race within one line, its store, if that puts several items' values in one cell."""
+        scene = self.scene
+        own = [f for f in scene.faults("race") if f.site == f.other_site and f.site in self.sites]
+        if not self.is_race or not own or len(set(map(scene.line, self.sites))) > 1:
             return None
-        own = (f for f in self._scene.faults("race") if f.site == f.other_site)
-        racing = [f for f in own if self._scene.instruction(f.site) is stores[0]]
-        one_line = len({row.location and row.location.line for row in finding.evidence}) == 1
-        if not racing or not one_line:
+        store, across = scene.instruction(own[0].site), any(f.group != f.other_group for f in own)
+        if not isinstance(store, ir.Store):
             return None
-        # Within a group, it may only be that the rounds of a loop lack a barrier.
-        looped = self._scene.control.loops_around(self._scene.point(racing[0].site)[0])
-        return None if looped and all(f.group == f.other_group for f in racing) else stores[0]
+        # In these cases other races on its array are faults of their own, which a barrier may mend.
+        alike = self.finding.severity != "error" or scene.stores_constant(own[0].site)
+        if alike and not (across and ids_in(scene.control.sources([store.address]))):
+            return None
+        return store if across or not scene.control.loops_around(scene.control.point(store)[0]) else None
 
-    def leads_to(self, cause: Finding, number: int) -> bool:
-        effect = self._findings[number]
-        if not cause.evidence or not effect.evidence:
-            return False
-        return (
-            self._by_value(cause, number) or self._by_memory(cause, effect) or self._by_barrier(cause, effect)
-        )
 
-    def _by_value(self, cause: Finding, number: int) -> bool:
-        effect, made = self._findings[number], self._instructions(cause)
-        if cause.kind in _NO_BAD_VALUE or cause.kind in ("aliased-shared", "double-precision"):
-            return False
-        if cause.kind == "data-race" and (
-            cause.severity != "error" or effect.kind in ("data-race", "step-limit")
-        ):
-            return False
-        if not self.inputs(number).isdisjoint(map(id, made)):
-            return True
-        # A meaningless value is reported where it is used, which for an index is the access itself.
-        meaningless = cause.kind not in ("out-of-bounds", "data-race", "read-only-write")
-        stored = cause.evidence[0]._region is not None
-        if not meaningless or stored or effect.kind not in ("out-of-bounds", "data-race"):
-            return False
-        return bool(made) and any(made[0] is access for access in self._instructions(effect))
-
-    def _by_memory(self, cause: Finding, effect: Finding) -> bool:
-        unset = {effect.evidence[-1]._region} if effect.kind == "uninitialized" else set()
-        if cause.kind == "aliased-shared":
-            return effect.kind == "data-race" and self._arrays(effect) == self._arrays(cause)
-        if cause.kind == "out-of-bounds":
-            if self._is_subscript(cause) and effect.kind == "data-race":
-                # Two faults can meet in one array. A race that a barrier mends is one of its own.
-                on_its_line = cause.line in {row.location and row.location.line for row in effect.evidence}
-                shared = not self._arrays(cause).isdisjoint(self._arrays(effect))
-                return shared and on_its_line and self._crowded(effect)
-            refused = self._is_subscript(cause) or self._scene.writes(cause.evidence[0]._site)
-            return refused and not unset.isdisjoint(self._arrays(cause))
-        if store := self._lone_store(cause):
-            later = effect.kind == "data-race" and any(store is side for side in self._instructions(effect))
-            return later or not unset.isdisjoint(self._arrays(cause))
+def _by_value(cause: _Case, effect: _Case) -> bool:
+    if cause.kind in _NO_BAD_VALUE or not cause.instructions:
         return False
-
-    def _crowded(self, race: Finding) -> bool:
-        """Whether several items write one cell of its array from one place."""
-        faults = self._scene.faults("race")
-        return any(f.site == f.other_site and f.region in self._arrays(race) for f in faults)
-
-    def _by_barrier(self, cause: Finding, effect: Finding) -> bool:
-        if cause.kind != "barrier-divergence":
+    if cause.is_race:
+        hides_barrier = effect.is_race and not effect.crowded_store
+        if cause.finding.severity != "error" or hides_barrier or effect.kind == "step-limit":
             return False
-        if effect.kind == "uninitialized":
-            region = effect.evidence[-1]._region
-            scene = self._scene
-            sites = enumerate(scene.outcome.profile.sites)
-            stores = (scene.point(n) for n, site in sites if site.kind == "store" and region in site.regions)
-            skipped = any(block in scene.control.splits for block, _ in stores)
-            return region is not None and scene.regions[region].space == "local" and skipped
-        in_group = len({row.group for row in effect.evidence}) == 1
-        return cause.severity == "error" and (
-            effect.kind == "deadlock" or (effect.kind == "data-race" and in_group)
-        )
+    elif effect.kind == "uninitialized":  # only a race can copy a cell before it is set
+        return False
+    if not effect.inputs.isdisjoint(map(id, cause.instructions)):
+        return True
+    # A meaningless value is reported where it is used, which for an index is the access itself.
+    as_index = cause.kind not in _ACCESSES and cause.finding.evidence[0]._region is None
+    return as_index and effect.kind in _ACCESSES and effect.involves(cause.instructions[0])
+
+
+def _by_subscript(cause: _Case, effect: _Case) -> bool:
+    """An index that leaves its row lands on the cell of another item, or on one that has no value."""
+    scene = cause.scene
+    if not cause.is_subscript or not effect.is_race:
+        return cause.is_subscript and effect.unset in cause.arrays
+    if not effect.involves(scene.instruction(cause.access)):
+        return False
+    first = cause.finding.evidence[0]
+    same_item = any((row.group, row.item) == (first.group, first.item) for row in effect.finding.evidence)
+    return same_item or any(f.site == f.other_site and f.region in cause.arrays for f in scene.faults("race"))
+
+
+def _by_memory(cause: _Case, effect: _Case) -> bool:
+    if cause.kind == "aliased-shared":
+        return effect.is_race and effect.arrays == cause.arrays
+    if cause.kind == "out-of-bounds" and not cause.is_subscript:
+        return cause.scene.writes(cause.access) and effect.unset in cause.arrays
+    if store := cause.crowded_store:
+        return (effect.is_race and effect.involves(store)) or effect.unset in cause.arrays
+    return False
+
+
+def _by_barrier(cause: _Case, effect: _Case) -> bool:
+    scene = cause.scene
+    if cause.kind != "barrier-divergence":
+        return False
+    if effect.unset is not None:
+        skipped = any(scene.point(site)[0] in scene.control.splits for site in effect.stores)
+        return scene.regions[effect.unset].space == "local" and skipped
+    in_group = effect.is_race and len({row.group for row in effect.finding.evidence}) == 1
+    return cause.finding.severity == "error" and (effect.kind == "deadlock" or in_group)
+
+
+_LINKS = (_by_value, _by_subscript, _by_memory, _by_barrier)
 
 
 def causes_first(scene: Scene, findings: Sequence[Finding]) -> list[Finding]:
     """A warning that leads to an error becomes one, so that whatever tells of errors starts with it."""
-    told, links = list(findings), _Links(scene, findings)
+    cases = {n: _Case(scene, finding) for n, finding in enumerate(findings[:_MAX_LINKED]) if finding.evidence}
     causes: dict[int, int] = {}
 
     def root(number: int) -> int:
@@ -142,17 +150,22 @@ def causes_first(scene: Scene, findings: Sequence[Finding]) -> list[Finding]:
             number = causes[number]
         return number
 
-    linked = range(min(len(findings), _MAX_LINKED))
-    for effect in linked:
-        leading = (n for n in linked if root(n) != effect and links.leads_to(findings[n], effect))
+    for effect, case in cases.items():
+        leading = (n for n in cases if root(n) != effect and any(link(cases[n], case) for link in _LINKS))
         if (cause := next(leading, None)) is not None:
             causes[effect] = cause
+    told = list(findings)
     for effect in causes:
         first, finding = root(effect), findings[effect]
         if finding.severity == "error":
             told[first] = replace(told[first], severity="error")
         advice = f"This may only follow from the fault above ({told[first].heading}). Mend that first."
-        own = f" {finding.advice}" * (finding.kind in _OWN_ADVICE_HOLDS)
-        told[effect] = replace(finding, advice=advice + own)
+        # Items that now reach the barrier must also set their cells.
+        if told[first].kind == "barrier-divergence" and finding.kind == "uninitialized":
+            advice += f" {finding.advice}"
+        # Some kernels walk a whole array through its first row on purpose.
+        elif cases[first].is_subscript and cases[effect].is_race and not cases[effect].crowded_store:
+            advice += f" If that index is meant, the race is a fault of its own. {finding.advice}"
+        told[effect] = replace(finding, advice=advice)
     order = sorted(range(len(told)), key=lambda n: (told[n].severity != "error", root(n), n in causes))
     return [told[number] for number in order]

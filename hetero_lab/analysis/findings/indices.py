@@ -205,6 +205,14 @@ class Indices:
             most = test.most
         return Part(terms, step, most, test)
 
+    def counter(self, terms: Terms) -> tuple[Sum, int] | None:
+        """For a loop's counter, where it starts and how far it steps."""
+        made = [self._control.flow.definition(what) for what, _ in terms if isinstance(what, ir.Value)]
+        if len(terms) != 1 or not made or not isinstance(phi := made[0], ir.Phi) or len(phi.incoming) != 2:
+            return None
+        start, following = sorted(map(self.sum_of, phi.incoming.values()), key=lambda s: s.terms == terms)
+        return (start, following.constant) if following.terms == terms else None
+
     def variable(self, terms: Terms) -> str | None:
         """The name of a variable that holds this."""
         made = [self._control.flow.definition(what) for what, _ in terms if isinstance(what, ir.Value)]

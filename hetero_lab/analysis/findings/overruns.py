@@ -35,7 +35,7 @@ class Overrun:
             return found
         last = self._index.most if self._index else None
         just = self._at == self._count and (last == self._count or self._times == 1)
-        if self._index and last and all(map(self._scene.name, self._index.parts)):
+        if self._index and self._index.parts and last and all(map(self._scene.name, self._index.parts)):
             reach = "which goes one past the end" if just else f"and no test keeps it below {self._count:,}"
             return f"The index is {self._scene.formula(self._index)}, {reach}. {_CHECK_FORMULA}"
         return "The index is one past the end." if just else _NO_GUESS
@@ -216,18 +216,25 @@ class Overrun:
     def _other_test(self, part: Part, limit: int, index: Index) -> str | None:
         """A guard is not asked for where the source has one that fails to hold."""
         scene, name = self._scene, self._scene.name(part)
+        taken = list(scene.control.tests_before(scene.point(self._fault.site)[0]))
+        on_the_way = set(map(id, scene.control.sources(branch.condition for branch, _ in taken)))
         for made in scene.control.flow.instructions():
             if not isinstance(made, ir.Op) or made.name not in INEQUALITIES:
                 continue
             for test in filter(None, (scene.indices.test(made.result, way) for way in (True, False))):
-                if test.terms == part.terms and test.most > limit and len(index.parts) == 1:
+                if (
+                    test.terms == part.terms
+                    and test.most > limit
+                    and len(index.parts) == 1
+                    and id(made) in on_the_way
+                ):
                     return f"{self._lets(part, test)}. {self._size_argument(test)}"
                 if test.terms == part.terms and test.most in (limit - 1, limit):
                     return (
                         f"The test of {name} on {made.at} does not keep this {self._say.item} from the "
                         "access. Check which statements it covers, which way it points, and its && or ||."
                     )
-        for branch, way in scene.control.tests_before(scene.point(self._fault.site)[0]):
+        for branch, way in taken:
             sources, known = (
                 scene.control.sources([branch.condition]),
                 scene.indices.test(branch.condition, way),

@@ -5,8 +5,9 @@ from dataclasses import replace
 
 from hetero_lab.analysis.findings.barriers import Barriers
 from hetero_lab.analysis.findings.fences import Handover, missing_fence
+from hetero_lab.analysis.findings.indices import ids_in
 from hetero_lab.analysis.findings.scene import Scene, cell
-from hetero_lab.analysis.findings.sharing import shared_index
+from hetero_lab.analysis.findings.sharing import atomic_for, shared_index
 from hetero_lab.compiler import ir
 from hetero_lab.core.counters import Region
 from hetero_lab.core.findings import Evidence, Finding
@@ -22,6 +23,7 @@ _TITLES = {
     "same_value": "repeated write to",
     **dict.fromkeys(("no_acquire", "no_acquire_nearby", "no_relay"), "missing fence before the use of"),
 }
+_NO_LOCKSTEP = "A warp does not run in lockstep on this device, so volatile does not order its lanes."
 _NEAR_LINES = 2
 """A read that is further from an atomic is more likely another phase of the kernel, which lacks a barrier."""
 
@@ -79,6 +81,22 @@ def _with_itself(scene: Scene, faults: list[Fault]) -> list[Fault]:
     return [fault for fault in own if isinstance(scene.instruction(fault.site), ir.Store)]
 
 
+def _as_store_with_itself(scene: Scene, fault: Fault) -> Fault | None:
+    """A later access to the same cell can hide that every group makes a store, and at the same index."""
+    sites = fault.site, fault.other_site
+    store = next((site for site in sites if scene.stored(site)), None)
+    if store is None or fault.group == fault.other_group or fault.item != fault.other_item:
+        return None
+    tests = (test.condition for site in sites for test, _ in scene.control.tests_before(scene.point(site)[0]))
+    chosen = scene.control.sources(tests)
+    one, other = (scene.indices.sum_of(scene.access(site).address) for site in sites)
+    if one != other or not one.terms or any(isinstance(made, ir.Atomic) for made in chosen):
+        return None
+    if any(what == "group_id" for what, _ in ids_in(chosen)) or Handover(scene, fault):
+        return None
+    return replace(fault, site=store, other_site=store)
+
+
 def _updates(scene: Scene, store: Fault) -> bool:
     """Whether what a store writes is computed from what the same cell held."""
     access = scene.instruction(store.site)
@@ -105,9 +123,9 @@ def _many_writers(scene: Scene, own: list[Fault]) -> str:
     if updates:
         return (
             "Both can read the old value before either writes, and then an update is lost. "
-            f"Use an atomic such as {say.atomic_add}, or give each {say.item} a cell of its own."
+            f"Use {atomic_for(scene, own[0])}, or give each {say.item} a cell of its own."
         )
-    if all(fault.reason == "same_value" for fault in own):
+    if all(fault.reason == "same_value" for fault in own) or scene.stores_constant(own[0].site):
         return _same_value(scene, own[0])
     return (
         f"Whichever writes last wins. Give each {say.item} a cell of its own, or let only one of them write. "
@@ -118,7 +136,7 @@ def _many_writers(scene: Scene, own: list[Fault]) -> str:
 def _same_value(scene: Scene, fault: Fault) -> str:
     if scene.stores_constant(fault.site) and scene.stores_constant(fault.other_site):
         return (
-            "Both write the same constant, so their order makes no difference. If they are meant to share "
+            "Both write the same constant. If they are meant to share "
             "this cell, one write is enough. If not, check the index."
         )
     return (
@@ -153,6 +171,11 @@ def _wrong_flags(scene: Scene, fault: Fault) -> str:
     return f"The barrier between them does not cover {memory}. Write it as {both}."
 
 
+def _counts_on_lockstep(scene: Scene, fault: Fault) -> bool:
+    sides = (scene.instruction(site) for site in (fault.site, fault.other_site))
+    return fault.reason == "in_warp" and all(getattr(side, "volatile", False) for side in sides)
+
+
 def _within_group(scene: Scene, fault: Fault, barriers: Barriers) -> str:
     say = scene.say
     if not scene.can_wait_in(""):
@@ -160,11 +183,10 @@ def _within_group(scene: Scene, fault: Fault, barriers: Barriers) -> str:
             "Nothing orders these two, and a kernel needs an nd_item to call a barrier. Write the results to "
             "another array, or split the kernel into two launches."
         )
-    if fault.reason == "in_warp" and getattr(scene.instruction(fault.site), "volatile", False):
+    if _counts_on_lockstep(scene, fault):
         return (
-            "A warp does not run in lockstep on this device, so volatile does not order its lanes. "
-            f"Read into a variable, call {say.warp_barrier}, write, and call it again. Every lane of the "
-            "warp must reach both calls."
+            f"{_NO_LOCKSTEP} Read into a variable, call {say.warp_barrier}, write, and call it again. Every "
+            "lane of the warp must reach both calls."
         )
     return f"Nothing orders these two. {barriers.rearranged()}"
 
@@ -211,6 +233,9 @@ def _advice(scene: Scene, fault: Fault, faults: list[Fault]) -> str:
     if special := _special(scene, fault):
         return special
     own, barriers = _with_itself(scene, faults), Barriers(scene, fault, faults)
+    twin = None if own else _as_store_with_itself(scene, fault)
+    if twin and (found := shared_index(scene, [twin], _updates(scene, twin))):
+        return found
     if fault.reason == "same_value":
         return _many_writers(scene, own) if own else _same_value(scene, fault)
     if remedy := _read_before_atomic(scene, fault):
@@ -218,11 +243,13 @@ def _advice(scene: Scene, fault: Fault, faults: list[Fault]) -> str:
     in_group, handover = all(each.group == each.other_group for each in faults), Handover(scene, fault)
     apart = f"They are in different {scene.say.group}s, which run in any order."
     unordered = "Nothing orders these two." if in_group else apart
-    lockstep = fault.reason == "in_warp" and getattr(scene.instruction(fault.site), "volatile", False)
+    lockstep = _counts_on_lockstep(scene, fault)
     if untaken := handover.untaken_lock():
         return f"{unordered} {untaken}"
-    if in_group and not lockstep and not (own and handover) and (placed := barriers.placed()):
-        return f"{unordered} {placed}{_mixed(scene, fault)}"
+    if in_group and not (own and handover):
+        placed = barriers.placed() or (not lockstep and barriers.placed_after_returns())
+        if placed:
+            return f"{_NO_LOCKSTEP if lockstep else unordered} {placed}{_mixed(scene, fault)}"
     if handover:
         return f"{unordered} {handover.advice()}"
     if own:

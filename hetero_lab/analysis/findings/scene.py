@@ -123,9 +123,12 @@ class Scene:
     def writes(self, site: int | None) -> bool:
         return not self.verb(site).endswith("reads")
 
-    def stores_constant(self, site: int | None) -> bool:
+    def stored(self, site: int | None) -> tuple[ir.Operand, ...]:
         store = self.instruction(site)
-        return isinstance(store, ir.Store) and all(isinstance(value, ir.Constant) for value in store.values)
+        return store.values if isinstance(store, ir.Store) else ()
+
+    def stores_constant(self, site: int | None) -> bool:
+        return {type(value) for value in self.stored(site)} == {ir.Constant}
 
     def index(self, fault: Fault) -> Index | None:
         assert fault.region is not None

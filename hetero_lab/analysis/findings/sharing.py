@@ -6,8 +6,11 @@ from itertools import pairwise
 from hetero_lab.analysis.findings.indices import Id, ids_in
 from hetero_lab.analysis.findings.scene import Scene, counted
 from hetero_lab.compiler import ir
+from hetero_lab.compiler.translate.tidy import operands_of
 from hetero_lab.core.findings import Finding
 from hetero_lab.simulator import Fault
+
+_WITHOUT_EFFECT = ir.Op | ir.Offset | ir.Query | ir.Assign
 
 
 def _listed(scene: Scene, what: str, axes: list[int], joint: str = " and ") -> str:
@@ -29,7 +32,9 @@ def _global_index(scene: Scene, axes: list[int]) -> str:
 
 
 def _never_used(scene: Scene, across_groups: bool) -> str | None:
-    used, say = ids_in(scene.control.flow.instructions()), scene.say
+    effects = (i for _, i in scene.control.instructions() if not isinstance(i, _WITHOUT_EFFECT))
+    used = ids_in(scene.control.sources(operand for each in effects for operand in operands_of(each)))
+    say = scene.say
     groups = _spread(scene, "group_id", used) if across_groups else []
     if local := [axis for axis in groups if ("local_id", axis) in used]:
         names = _listed(scene, "group_id", local, " or ")
@@ -82,6 +87,40 @@ def _multiplied(scene: Scene, sources: list[ir.Instruction]) -> str | None:
     return None
 
 
+def atomic_for(scene: Scene, store: Fault) -> str:
+    """How the value of a store can be added atomically."""
+    kind = scene.stored(store.site)[0].type
+    if kind.size < 4 and not (kind.is_float and scene.cuda):
+        return f"an array of a wider type, with an atomic such as {scene.say.atomic_add}"
+    if kind is not ir.Type.I32 and not scene.cuda and not scene.sycl:
+        return "an atomic, which for this type is a loop around a compare-and-swap"
+    return f"an atomic such as {scene.say.atomic_add}"
+
+
+def _loop_overlaps(scene: Scene, fault: Fault, used: set[Id]) -> str | None:
+    """For an index that is a loop's counter, where the loops of several items cover the same cells."""
+    index, say, geometry = scene.index(fault), scene.say, scene.launch.geometry
+    if not index or len(index.parts) != 1 or not (counter := scene.indices.counter(index.parts[0].terms)):
+        return None
+    start, step = counter
+    if not used and not ids_in(scene.control.sources(scene.stored(fault.site))):
+        return (
+            f"Every {say.item} runs the whole loop, over the same cells. Give each its own share, which "
+            f"starts at {scene.id('global_id', 0)}."
+        )
+    for axis in range(3):
+        for what, terms, size in (
+            (say.range, scene.indices.global_id(axis).terms, geometry.global_size[axis]),
+            (say.group, frozenset({(("local_id", axis), 1)}), geometry.local_size[axis]),
+        ):
+            if start.terms == terms and 0 < step < size:
+                return (
+                    f"The loop steps by {step:,}, but the {what} has {counted(size, say.item)} along "
+                    f"{scene.axis(axis)}, so each comes to the cells of others. Step by that size."
+                )
+    return None
+
+
 def shared_index(scene: Scene, faults: list[Fault], updates: bool) -> str | None:
     """For the races of one store with itself. With `updates`, it adds to what it read."""
     fault, say = faults[0], scene.say
@@ -90,11 +129,13 @@ def shared_index(scene: Scene, faults: list[Fault], updates: bool) -> str | None
     across = any(f.group != f.other_group for f in faults)
     if any(isinstance(made, ir.Atomic) for made in sources):
         return None
-    atomic = f" If they are meant to add to the same cells, use an atomic such as {say.atomic_add}." * updates
+    atomic = f" If they are meant to add to the same cells, use {atomic_for(scene, fault)}." * updates
     if never := _never_used(scene, across):
         return never + atomic * (not used)
     if any(isinstance(made, ir.Load | ir.Collective) for made in sources):
         return None
+    if found := _loop_overlaps(scene, fault, used):
+        return found
     if across and (axes := _spread(scene, "group_id", used)):
         groups = _listed(scene, "group_id", axes, " or ")
         text = f"The index does not depend on {groups}, so different {say.group}s come to the same cell."

@@ -20,7 +20,7 @@ class Gap:
     """Before a statement that stands directly in braces, or at the end of a loop's body."""
 
     after: Location | None
-    """The last token before it. None at the end of a loop that has no braces."""
+    """The line of the last token before it. None at the end of a loop that has no braces."""
     before: Location
     """The first token after it, or that loop."""
     loop: Location | None = None
@@ -37,6 +37,9 @@ class _File:
         text, line, line_start, seen = "\n".join(lines.values()), min(lines), 0, 0
         self.words: list[str] = []
         self.places: list[Location] = []
+        self.previous: list[Location] = []
+        """For each token, where the one before it ends, even if that is an #else or an #endif."""
+        last = Location(name, line)
         for token in tokens(text):
             if breaks := text.count("\n", seen, token.start):
                 line, line_start = line + breaks, text.rindex("\n", 0, token.start) + 1
@@ -44,6 +47,8 @@ class _File:
             if not directive or directive[0] == "pragma":  # which must stay with its loop
                 self.words.append("#" if directive else token.text)
                 self.places.append(Location(name, line, token.start - line_start + 1))
+                self.previous.append(last)
+            last = Location(name, line + token.text.count("\n"))
         self.closers: dict[int, int] = {}
         self.starts: list[int] = []
         """The tokens that begin a statement or close a block."""
@@ -80,7 +85,7 @@ class _File:
         if self.words[body : body + 1] != ["{"] or body not in self.closers:
             return Gap(None, at, at)
         end = self.closers[body]
-        return None if "continue" in self.words[body:end] else Gap(self.places[end - 1], self.places[end], at)
+        return None if "continue" in self.words[body:end] else Gap(self.previous[end], self.places[end], at)
 
 
 def frames(at: Location) -> list[Location]:
@@ -131,7 +136,7 @@ class Statements:
                 if (key := (*chain[:depth], first)) not in begun:
                     begun.add(key)
                     function = place.calls[depth - 1].function if depth else ""
-                    gaps.setdefault(first, Gap(file.places[start - 1], first, None, function))
+                    gaps.setdefault(first, Gap(file.previous[start], first, None, function))
                     gaps[first].points.append(point)
         return iter(gaps.values())
 
