@@ -203,6 +203,8 @@ class Atomic(Instruction):
 class Fence(Instruction):
     order: Order = "acq_rel"
     scope: Scope = "device"
+    fences: int = LOCAL_FENCE | GLOBAL_FENCE
+    """The memory whose accesses it orders."""
 
 
 @dataclass(slots=True)

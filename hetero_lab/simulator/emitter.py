@@ -164,7 +164,8 @@ class Emitter:
                     mode=_FACTS.index(i.what),
                 )
             case ir.Fence():
-                return Code("fence", scope=constant("SCOPE", i.scope), flags=flags(*_ORDERS[i.order]))
+                order = flags(*_ORDERS[i.order])
+                return Code("fence", scope=constant("SCOPE", i.scope), flags=order, immediate=i.fences)
             case ir.Print():
                 return Code(
                     "print", site=self.site("check", i), registers=tuple(map(self.register, i.operands))

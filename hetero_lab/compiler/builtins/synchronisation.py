@@ -28,11 +28,11 @@ def _fences(call: Call) -> Operand:
 
 def _fence(call: Call, order: ir.Order, scope: ir.Scope) -> None:
     fences = _fences(call)
-    flags = fences.bits if isinstance(fences, Constant) else ir.GLOBAL_FENCE
+    flags = fences.bits if isinstance(fences, Constant) else ir.LOCAL_FENCE | ir.GLOBAL_FENCE
     if scope == "device" and not flags & ir.GLOBAL_FENCE:
         scope = "group"
     if flags and order != "relaxed":
-        call.builder.emit(ir.Fence(order, scope))
+        call.builder.emit(ir.Fence(order, scope, flags))
 
 
 @builtin("barrier work_group_barrier sub_group_barrier")
