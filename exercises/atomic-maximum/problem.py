@@ -15,6 +15,8 @@ def inputs(rng, n, stations, data="weather"):
         data == "duels"
     ):  # a lane meets only the same lane of other groups, so no warp can make good its own loss
         station = np.arange(n) % stations
+    elif data == "rising":  # the highest can lose a swap to every other reading before its own succeeds
+        reading = np.sort(reading)
     elif data == "extremes":
         highs[:] = -np.inf
         highs[-1] = 100  # no reading beats it

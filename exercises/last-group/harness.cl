@@ -12,6 +12,6 @@ __kernel void shares(__global const int* votes, __global volatile int* partial, 
     if (last_to_arrive(tickets, &shared) && me < districts) {
         int total = 0;
         for (int i = 0; i < districts; i++) total += partial[i];
-        out[me] = (float)partial[me] / total;
+        out[me] += (float)partial[me] / total;  // from 0, so a second last group would double it
     }
 }

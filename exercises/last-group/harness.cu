@@ -12,6 +12,6 @@ __global__ void shares(const int* votes, volatile int* partial, int* tickets,
     if (last_to_arrive(tickets, &shared) && me < districts) {
         int total = 0;
         for (int i = 0; i < districts; i++) total += partial[i];
-        out[me] = (float)partial[me] / total;
+        out[me] += (float)partial[me] / total;  // from 0, so a second last block would double it
     }
 }
