@@ -11,9 +11,7 @@ def inputs(rng, n, stations, data="weather"):
     highs = np.full(stations, -273.0)
     if data == "ties":  # a third of the readings only equal their station's record
         reading = np.minimum(reading, climate[station] + 3)
-    elif (
-        data == "duels"
-    ):  # a lane meets only the same lane of other groups, so no warp can make good its own loss
+    elif data == "duels":  # the lanes of a warp never meet, so no warp can make good what it has lost
         station = np.arange(n) % stations
     elif data == "rising":  # the highest can lose a swap to every other reading before its own succeeds
         reading = np.sort(reading)
