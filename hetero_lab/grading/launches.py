@@ -10,10 +10,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from hetero_lab.analysis.findings import explain
+from hetero_lab.backends.protocol import CompiledKernel, Progress
 from hetero_lab.backends.sim import Simulator
 from hetero_lab.core import types
 from hetero_lab.core.errors import LaunchError
 from hetero_lab.core.images import Image
+from hetero_lab.core.launch import Launch
+from hetero_lab.core.result import Result
 from hetero_lab.core.signature import Signature
 from hetero_lab.devices.lookup import changed, find_model, model_names
 from hetero_lab.grading import arithmetic
@@ -31,6 +35,7 @@ from hetero_lab.runtime.launching import execute, prepare
 from hetero_lab.runtime.memory import Memory
 from hetero_lab.runtime.options import LaunchOptions
 from hetero_lab.runtime.record import Record
+from hetero_lab.simulator import simulate
 
 MAX_LAUNCHES = 200
 _CONSTANT = re.compile(r"(__)?constant\b")
@@ -50,6 +55,21 @@ def simulator_for(rules: Rules) -> Simulator | Npu:
         return Simulator(changed(model, rules.device_changes) if rules.device_changes else model)
     except LaunchError as error:
         raise ExerciseError(f"in device_changes, {error}") from None
+
+
+class _Untimed(Simulator):
+    """Leaves out the model of time, which is most of what a small launch costs."""
+
+    def launch(self, kernel: CompiledKernel, launch: Launch, progress: Progress) -> Result:
+        outcome = simulate(kernel._ir, launch, self.model)
+        return Result(
+            self.name,
+            self.model.title,
+            stdout=outcome.stdout,
+            findings=explain(outcome, kernel._ir, launch, self.model),
+            counters=outcome.counters,
+            _profile=outcome.profile,
+        )
 
 
 @dataclass
@@ -88,9 +108,14 @@ def _with_fixed_limit(record: Record) -> Record:
     return replace(record, result=replace(record.result, findings=findings))
 
 
-def run_case(paper: Paper, case: Case, built: Built, schedule: int | None = None) -> Trial:
+def run_case(
+    paper: Paper, case: Case, built: Built, schedule: int | None = None, timed: bool = True
+) -> Trial:
     """`schedule` is the seed of a contended one. Raises Rejected if the answer cannot be launched."""
-    runner = _Runner(paper.rules, case, built, schedule)
+    backend = simulator_for(paper.rules)
+    if isinstance(backend, Simulator) and not timed:
+        backend = _Untimed(backend.model)
+    runner = _Runner(paper.rules, case, built, backend, schedule)
     try:
         for launch in runner.launches():
             findings = runner.launch(launch).result.findings or ()
@@ -104,9 +129,11 @@ def run_case(paper: Paper, case: Case, built: Built, schedule: int | None = None
 
 
 class _Runner:
-    def __init__(self, rules: Rules, case: Case, built: Built, schedule: int | None) -> None:
+    def __init__(
+        self, rules: Rules, case: Case, built: Built, backend: Simulator | Npu, schedule: int | None
+    ) -> None:
         self._rules, self._case, self._built, self._schedule = rules, case, built, schedule
-        self._backend = simulator_for(rules)
+        self._backend = backend
         self._variables: dict[str, NDArray[np.uint8]] = {}
         self.trial = Trial({name: _copy(value) for name, value in case.values.items()}, case.numbers)
 

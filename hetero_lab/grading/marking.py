@@ -7,7 +7,7 @@ from typing import Literal
 
 from hetero_lab.core.diagnostics import CompileError, Diagnostic
 from hetero_lab.core.words import words
-from hetero_lab.grading import schedules, tiers
+from hetero_lab.grading import measures, schedules, tiers
 from hetero_lab.grading.answer import Answer, Built, Rejected, build
 from hetero_lab.grading.blame import blame
 from hetero_lab.grading.launches import Trial, run_case
@@ -214,10 +214,11 @@ def screen(paper: Paper, built: Built, limits: Sequence[int]) -> Literal["wrong"
     """As `mark` would grade it, but quickly: with a limit of steps for each case, and no word on why."""
     unseen = replace(paper, cases=tuple(replace(case, hidden=True) for case in paper.cases))
     row, trials = checklist(paper)[0], {}
+    timed = any(measures.TIME in budget for tier in paper.rules.tier for budget in tier.budgets)
     try:
         for index in sorted(range(len(limits)), key=limits.__getitem__):
             rules = paper.rules.model_copy(update={"max_steps": min(limits[index], paper.rules.max_steps)})
-            trials[index] = run_case(replace(paper, rules=rules), paper.cases[index], built)
+            trials[index] = run_case(replace(paper, rules=rules), paper.cases[index], built, timed=timed)
             if _judged(row, unseen, index, trials[index]).status == "failed":
                 return "wrong"
         measured = {index: trial for index, trial in trials.items() if paper.cases[index].measured}

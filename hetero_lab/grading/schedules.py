@@ -7,6 +7,7 @@ from hetero_lab.grading.answer import Built
 from hetero_lab.grading.drawing import generator
 from hetero_lab.grading.launches import Trial, run_case
 from hetero_lab.grading.paper import Paper
+from hetero_lab.simulator.dataflow import Dataflow
 
 _IN_ALL = 96
 """Shared among the cases. If one schedule in seven shows a fault, all miss it less than once in a million."""
@@ -17,16 +18,15 @@ _SLOWDOWN = 16
 """Times the number of warps: each of them can make every other try again, and none may be endless."""
 
 
-def _is_contended(instruction: ir.Instruction) -> bool:
-    return isinstance(instruction, ir.Atomic) or (
-        isinstance(instruction, ir.Load | ir.Store) and instruction.volatile
-    )
-
-
-def _may_matter(built: Built) -> bool:
+def _order_may_matter(kernel: ir.Kernel) -> bool:
     """Without atomics or flags, two accesses whose order is open are a race, which any one run finds."""
-    blocks = (block for kernel in built.kernels.values() for block in kernel._ir.blocks)
-    return any(_is_contended(instruction) for block in blocks for instruction in block.body)
+    flow = Dataflow(kernel)
+    if any(isinstance(it, ir.Load | ir.Store) and it.volatile for it in flow.instructions()):
+        return True
+    atomics = [it for it in flow.instructions() if isinstance(it, ir.Atomic)]
+    # Whole numbers add up alike in any order, so a tally that nobody looks at on the way is safe.
+    tally = all(it.operation in ("add", "sub") for it in atomics)
+    return not tally or bool(atomics and flow.used().intersection(it.result for it in atomics))
 
 
 def _most_steps(ordinary: Trial) -> int:
@@ -41,7 +41,8 @@ def _most_steps(ordinary: Trial) -> int:
 
 def contended(paper: Paper, index: int, built: Built, ordinary: Trial) -> Iterator[tuple[int, Trial]]:
     """Each schedule's seed, and the case's trial under it."""
-    if not (_may_matter(built) and any(record.model for record in ordinary.records)):
+    kernels = {id(record.kernel): record.kernel._ir for record in ordinary.records if record.model}
+    if not (kernels and (paper.rules.allow_races or any(map(_order_may_matter, kernels.values())))):
         return
     count, limit, spent = max(-(-_IN_ALL // len(paper.cases)), _LEAST), paper.rules.max_steps, 0
     # Seeds 0 and 1 are fixed orders. After them, every four in a row have each of the simulator's styles.
@@ -49,7 +50,7 @@ def contended(paper: Paper, index: int, built: Built, ordinary: Trial) -> Iterat
     for seed in (0, 1, *range(first, first + count - 2)):
         if spent >= _LIMITS_SPENT * limit:
             return
-        trial = run_case(paper, paper.cases[index], built, seed)
+        trial = run_case(paper, paper.cases[index], built, seed, timed=False)
         spent += trial.steps
         # The limit was set for the ordinary run, so here it only tells of an answer that is far slower.
         if not (trial.ran_out and _most_steps(ordinary) > limit):
