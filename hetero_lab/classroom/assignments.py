@@ -4,6 +4,7 @@ import shutil
 import tempfile
 import time
 from collections.abc import Sequence
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
@@ -12,14 +13,37 @@ from sqlalchemy.orm import Session
 
 from hetero_lab.classroom import accounts
 from hetero_lab.classroom.folder import ClassError, Folder
-from hetero_lab.classroom.gradebook import Gradebook, assignment_in
+from hetero_lab.classroom.gradebook import Gradebook, assignment_in, rescale_overrides
+from hetero_lab.classroom.standings import Standings
 from hetero_lab.classroom.tables import Assignment, Extension, Override, Person, Submission, Task
 from hetero_lab.grading.exercise import NAME, RESERVED, Exercise, is_built_in
 from hetero_lab.grading.notebooks import key
+from hetero_lab.views.text import count
+
+_EXAM_ATTEMPTS = 3
+_NAMED = 8
+
+
+class StillOpen(ClassError):
+    """Publishing now would show grades to students who can still use them."""
+
+    def __init__(self, title: str, working: Sequence[Person]) -> None:
+        names = ", ".join(it.login for it in working[:_NAMED]) + " and others" * (len(working) > _NAMED)
+        self.warning = (
+            f"{count(len(working), 'student')} can still submit to {title}: {names}. "
+            "Publishing shows every grade and its feedback at once, and each new one as it is made."
+        )
+        super().__init__(f"{self.warning} Wait until it closes, or add --even-if-open.")
 
 
 def release(
-    folder: Folder, book: Gradebook, name: str, exercises: Sequence[Exercise], **rules: Any
+    folder: Folder,
+    book: Gradebook,
+    name: str,
+    exercises: Sequence[Exercise],
+    exam: bool = False,
+    even_if_open: bool = False,
+    **rules: Any,
 ) -> Assignment:
     """Makes it, or changes only what is given. A private exercise is copied in, over any earlier version."""
     if not NAME.fullmatch(name):
@@ -38,20 +62,36 @@ def release(
     with tempfile.TemporaryDirectory(dir=folder.path) as spare:
         for exercise in private:
             shutil.copytree(exercise.folder, Path(spare, exercise.name), ignore=shutil.ignore_patterns(".*"))
-        with book.writing() as session:
-            assignment = _record(session, name, exercises, rules)
-            for exercise in private:
-                if (target := folder.exercises / exercise.name).exists():
-                    target.rename(Path(spare, f"{exercise.name}.old"))
-                Path(spare, exercise.name).rename(target)
-            if folder.settings.accounts:
-                accounts.secure(folder)
+        with ExitStack() as undo:
+            with book.writing() as session:
+                old = session.get(Assignment, name)
+                guarded = old and old.withheld and not even_if_open
+                if exam:
+                    attempts = (old and old.attempts) or _EXAM_ATTEMPTS
+                    rules = {"attempts": attempts, "hints": False, "withheld": True} | rules
+                assignment = _record(session, name, exercises, rules)
+                if guarded and not assignment.withheld:
+                    _check_over(session, assignment)
+                for exercise in private:
+                    if (target := folder.exercises / exercise.name).exists():
+                        undo.callback(target.rename(Path(spare, f"{exercise.name}.old")).rename, target)
+                    undo.callback(shutil.rmtree, Path(spare, exercise.name).rename(target))
+                if folder.settings.accounts:
+                    accounts.secure(folder)
+            undo.pop_all()  # the gradebook has the new version too
     return assignment
 
 
-def publish(book: Gradebook, name: str) -> None:
+def publish(book: Gradebook, name: str, even_if_open: bool = False) -> None:
     with book.writing() as session:
-        assignment_in(session, name).withheld = False
+        if (assignment := assignment_in(session, name)).withheld and not even_if_open:
+            _check_over(session, assignment)
+        assignment.withheld = False
+
+
+def _check_over(session: Session, assignment: Assignment) -> None:
+    if working := Standings(session).still_working(assignment, time.time()):
+        raise StillOpen(assignment.title, working)
 
 
 def withdraw(book: Gradebook, name: str) -> None:
@@ -107,6 +147,8 @@ def _set_tasks(session: Session, assignment: Assignment, exercises: Sequence[Exe
                 f"name: hetero-lab exercise new NAME --like {exercise.folder}"
             )
         rules = exercise.spec.rules
+        if task.points and task.points != rules.total_points:
+            rescale_overrides(session, task, rules.total_points)
         task.position, task.title, task.points = position, rules.title, rules.total_points
         tasks.append(task)
     assignment.tasks = tasks

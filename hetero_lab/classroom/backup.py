@@ -17,9 +17,10 @@ from typing import IO, Any, Literal
 from sqlalchemy import insert, select
 
 from hetero_lab.classroom import accounts, lifecycle
-from hetero_lab.classroom.folder import ClassError, Folder, Settings
+from hetero_lab.classroom.folder import ClassError, Database, Folder, Settings
 from hetero_lab.classroom.gradebook import Gradebook
 from hetero_lab.classroom.tables import Table
+from hetero_lab.core.files import replacing
 from hetero_lab.grading.stored import Recorded, from_json, validated
 
 _MANIFEST, _GRADEBOOK, _CONFIG = "backup.json", "gradebook.sqlite", "jupyterhub_config.py"
@@ -68,20 +69,21 @@ def _save_home(folder: Folder, login: str, archive: zipfile.ZipFile, spare: Path
 def back_up(folder: Folder, book: Gradebook, target: Path) -> list[str]:
     """Gives a line for each home that could not be saved in full."""
     with tempfile.TemporaryDirectory(dir=target.parent) as spare:
-        copy = Gradebook(f"sqlite:///{Path(spare, _GRADEBOOK)}", new=True)
+        copy = Gradebook(Database(f"sqlite:///{Path(spare, _GRADEBOOK)}", folder.zone), new=True)
         _copy(book, copy)
         logins = [person.login for person in copy.people() if folder.settings.accounts]
         copy.engine.dispose()  # which folds its log into the file
-        unfinished = Path(spare, "backup.zip")
         manifest = _Manifest(settings=folder.settings.model_dump(exclude={"database"}))
-        with zipfile.ZipFile(unfinished, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
+        with (
+            replacing(target, 0o600) as file,
+            zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive,
+        ):
             archive.writestr(_MANIFEST, manifest.model_dump_json(indent=1))
             archive.write(Path(spare, _GRADEBOOK), _GRADEBOOK)
             for path in (folder.path / _CONFIG, *sorted(folder.exercises.rglob("*"))):
                 archive.write(path, path.relative_to(folder.path))
             troubles = [_save_home(folder, login, archive, Path(spare, "home")) for login in logins]
-        unfinished.chmod(0o600)
-        os.replace(unfinished, target)
+    target.chmod(0o600)  # even where the file that it replaced was open to others
     return list(filter(None, troubles))
 
 
@@ -117,7 +119,7 @@ def restore(source: Path, path: Path, **changes: object) -> tuple[Folder, int]:
         settings, members = validated(Settings, manifest.settings | changes, str(source)), archive.namelist()
         with lifecycle.creating(path, settings) as (folder, book):
             archive.extractall(folder.path, [_CONFIG, *(it for it in members if it.startswith("exercises/"))])
-            old = Gradebook(f"sqlite:///{archive.extract(_GRADEBOOK, spare)}")
+            old = Gradebook(Database(f"sqlite:///{archive.extract(_GRADEBOOK, spare)}", folder.zone))
             _copy(old, book)
             old.engine.dispose()
         saved = (it.login for it in book.people() if settings.accounts and f"homes/{it.login}.tar" in members)

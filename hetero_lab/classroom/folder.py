@@ -68,9 +68,21 @@ class Settings(Stored):
         return zone
 
 
+def last_instant(moment: datetime) -> float:
+    """A time that a change of the clocks repeats or skips has two readings. Students get the later."""
+    return max(moment.replace(fold=fold).timestamp() for fold in (0, 1))
+
+
 def filled(template: str, **values: object) -> str:
     """One of files/, which are configuration and not HTML."""
     return _FILES.get_template(f"{template}.jinja").render(values)
+
+
+@dataclass(frozen=True)
+class Database:
+    url: str
+    zone: ZoneInfo
+    """Its times are Unix seconds, which do not say where a day ends."""
 
 
 @dataclass(frozen=True)
@@ -100,8 +112,12 @@ class Folder:
         return self.path / "exercises"
 
     @property
-    def database(self) -> str:
-        return self.settings.database or f"sqlite:///{self.state / 'gradebook.sqlite'}"
+    def zone(self) -> ZoneInfo:
+        return ZoneInfo(self.settings.timezone)
+
+    @property
+    def database(self) -> Database:
+        return Database(self.settings.database or f"sqlite:///{self.state / 'gradebook.sqlite'}", self.zone)
 
     @property
     def grader(self) -> str:
@@ -122,7 +138,7 @@ class Folder:
         return Exercise(private if private.is_dir() else built_in_folder() / name)
 
     def local(self, seconds: float) -> datetime:
-        return datetime.fromtimestamp(int(seconds), ZoneInfo(self.settings.timezone))
+        return datetime.fromtimestamp(int(seconds), self.zone)
 
     def when(self, seconds: float) -> str:
         return self.local(seconds).strftime("%a %Y-%m-%d %H:%M %Z")
@@ -138,10 +154,12 @@ class Folder:
                 f"{text!r} is not a time. Write it as 2031-03-14 or '2031-03-14 17:00'."
             ) from None
         assert form
+        if ending and not form[1]:
+            return last_instant(datetime.combine(moment, time(23, 59, 59), self.zone))
         if ending and not form[2]:
-            moment = moment.replace(second=59) if form[1] else datetime.combine(moment, time(23, 59, 59))
+            moment = moment.replace(second=59)
         if moment.tzinfo is None:
-            moment = moment.replace(tzinfo=ZoneInfo(self.settings.timezone))
-            if moment.utcoffset() != moment.replace(fold=1).utcoffset():
+            moment = moment.replace(tzinfo=self.zone)
+            if form[1] and moment.utcoffset() != moment.replace(fold=1).utcoffset():
                 raise ClassError(f"the clocks change at {text}. Add its offset from UTC, such as +01:00.")
         return moment.timestamp()

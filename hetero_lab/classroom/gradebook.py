@@ -14,21 +14,23 @@ from sqlalchemy import Connection, create_engine, event, make_url, select
 from sqlalchemy.exc import ArgumentError, DBAPIError
 from sqlalchemy.orm import Session
 
-from hetero_lab.classroom.folder import ClassError
+from hetero_lab.classroom.folder import ClassError, Database
 from hetero_lab.classroom.tables import Assignment, Extension, Override, Person, Task
 
 _WRITE_LOCK = 0x68657465726F
 _MAX_COMMENT = 2000
 _RESTORE = "Put it back, or restore the class from a backup."
+_STALE = "has changed since this page was loaded, and is left as it is. Load the page again."
 
 
 class Gradebook:
     """Writers take turns, on either database, so a rule checked in `writing` holds when it commits."""
 
-    def __init__(self, url: str, new: bool = False) -> None:
+    def __init__(self, database: Database, new: bool = False) -> None:
         """Unless it is `new`, one that is missing is an error: an empty one would pass for the class's."""
+        self._zone = database.zone
         try:
-            address = make_url(url.replace("postgres://", "postgresql://", 1))
+            address = make_url(database.url.replace("postgres://", "postgresql://", 1))
         except (ArgumentError, ValueError):
             raise ClassError(
                 "the database must be a URL, such as postgresql://user:password@host/name."
@@ -52,7 +54,10 @@ class Gradebook:
 
     @contextmanager
     def _transaction(self, sqlite: str, postgresql: str) -> Iterator[Session]:
-        with Session(self.engine, expire_on_commit=False) as session, session.begin():
+        with (
+            Session(self.engine, expire_on_commit=False, info={"zone": self._zone}) as session,
+            session.begin(),
+        ):
             session.connection().exec_driver_sql(sqlite if self.engine.name == "sqlite" else postgresql)
             yield session
 
@@ -75,32 +80,82 @@ class Gradebook:
         with self.reading() as session:
             return session.scalars(select(Person).order_by(Person.login)).all()
 
-    def extend(self, login: str, assignment: str, due: float | None) -> None:
-        """None takes the extension away."""
+    def extend(self, login: str, assignment: str, due: float | None, seen: float | None = None) -> None:
+        """None takes the extension away. `seen` is the student's due date as the caller's page showed it."""
         with self.writing() as session:
             login = person_in(session, login).login
             if (usual := assignment_in(session, assignment).due) is None:
                 raise ClassError(f"{assignment} has no due date to extend.")
             if due is not None and due <= usual:
                 raise ClassError(f"an extension must end after the class's due date for {assignment}.")
+            extension = session.get(Extension, (login, assignment))
+            if max(usual, extension.due if extension else 0) not in (seen, due or usual) and seen is not None:
+                raise ClassError(f"the due date of {login} {_STALE}")
             if due is not None:
                 session.merge(Extension(login=login, assignment=assignment, due=due))
-            elif extension := session.get(Extension, (login, assignment)):
+            elif extension:
                 session.delete(extension)
 
-    def override(self, login: str, exercise: str, points: float | None, comment: str, author: str) -> None:
+    def override(
+        self,
+        login: str,
+        exercise: str,
+        points: float | None,
+        comment: str,
+        author: str,
+        seen: int | None = None,
+    ) -> None:
+        """Without points, it changes only the comment of the override that is there.
+
+        `seen` is how many overrides the caller's page showed.
+        """
         if not comment.strip() or len(comment) > _MAX_COMMENT or "\0" in comment:
             raise ClassError(
                 f"an override needs a comment that says why, of up to {_MAX_COMMENT:,} characters."
             )
         with self.writing() as session:
-            login = person_in(session, login).login
-            if not (task := session.get(Task, exercise)):
-                raise ClassError(f"{exercise!r} is in no assignment.")
+            task, login = _task_in(session, exercise), person_in(session, login).login
             if points is not None and not 0 <= points <= task.points:
                 raise ClassError(f"the points for {exercise} must be from 0 to {task.points}.")
-            said = {"comment": comment.strip(), "author": author, "made": time.time()}
-            session.add(Override(login=login, exercise=exercise, points=points, **said))
+            earlier = _overrides(session, login, exercise)
+            if points is None and (not earlier or (points := earlier[-1].points) is None):
+                raise ClassError(f"give the points too: a comment on {exercise} is shown with an override.")
+            said = {"points": points, "comment": comment.strip(), "author": author}
+            _append(session, earlier, Override(login=login, exercise=exercise, **said), seen)
+
+    def remove_override(self, login: str, exercise: str, author: str, seen: int | None = None) -> None:
+        with self.writing() as session:
+            task, login = _task_in(session, exercise), person_in(session, login).login
+            if earlier := _overrides(session, login, task.exercise):
+                removal = Override(login=login, exercise=exercise, points=None, comment="", author=author)
+                _append(session, earlier, removal, seen)
+
+
+def _overrides(session: Session, login: str, exercise: str) -> Sequence[Override]:
+    own = select(Override).where(Override.login == login, Override.exercise == exercise)
+    return session.scalars(own.order_by(Override.made)).all()
+
+
+def _append(session: Session, earlier: Sequence[Override], new: Override, seen: int | None = None) -> None:
+    """A double click adds nothing, and an old form that is sent again undoes nothing."""
+    if earlier and (earlier[-1].points, earlier[-1].comment) == (new.points, new.comment):
+        return
+    if seen not in (None, len(earlier)):
+        raise ClassError(f"the override of {new.login} at {new.exercise} {_STALE}")
+    # The latest holds, even if the machine's clock has been put back.
+    new.made = max(time.time(), earlier[-1].made + 0.001 if earlier else 0)
+    session.add(new)
+
+
+def rescale_overrides(session: Session, task: Task, points: int) -> None:
+    """Before a task's maximum changes. An override keeps its share of it, as the grader's scores do."""
+    logins = select(Override.login).where(Override.exercise == task.exercise).distinct()
+    for login in session.scalars(logins).all():
+        earlier = _overrides(session, login, task.exercise)
+        if (last := earlier[-1]).points is not None:
+            scaled = min(last.points, task.points) * points / task.points
+            said = {"points": scaled, "comment": last.comment, "author": f"scaled to a maximum of {points}"}
+            _append(session, earlier, Override(login=login, exercise=task.exercise, **said))
 
 
 def _prepare_sqlite(connection: Any, _: object) -> None:
@@ -122,6 +177,12 @@ def person_in(session: Session, login: str) -> Person:
     if not (person := session.get(Person, login.strip().lower())):
         raise ClassError(f"nobody in the class has the login {login!r}.")
     return person
+
+
+def _task_in(session: Session, exercise: str) -> Task:
+    if not (task := session.get(Task, exercise)):
+        raise ClassError(f"{exercise!r} is in no assignment.")
+    return task
 
 
 def assignment_in(session: Session, name: str) -> Assignment:

@@ -50,23 +50,41 @@ def _digest(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()
 
 
-def accept(
-    book: Gradebook, folder: Folder, person: Person, exercise: str, answer: Answer, now: float | None = None
-) -> tuple[Standing, bool]:
-    """Gives the standing, whose last submission is this one, and whether it is new. It is on disk by then.
+def submission_of(standing: Standing, answer: Answer) -> Submission | None:
+    """The latest that has this answer."""
+    which = (_digest(answer.text), answer.language)
+    return next((it for it in reversed(standing.submissions) if (it.sha256, it.language) == which), None)
 
-    The same answer twice running is one submission. So a client may repeat a request whose reply was lost,
-    and Run All spends no attempt.
+
+def accept(
+    book: Gradebook,
+    folder: Folder,
+    person: Person,
+    exercise: str,
+    answer: Answer,
+    now: float | None = None,
+    attempt: int | None = None,
+) -> tuple[Standing, bool]:
+    """Gives the standing, and whether the answer is a new submission. It is on disk by then.
+
+    An answer is one submission however often it is sent, so that neither a request whose reply was lost nor
+    an old draft in a notebook spends an attempt. To go back to an old answer, name the `attempt` that it is
+    to be. That too can happen only once.
     """
     digest, now = _digest(answer.text), time.time() if now is None else now
     with book.writing() as session:
         standing = open_to(Standings(session, person.login), person, exercise, now)
         assignment, earlier = standing.assignment, standing.submissions
-        if earlier and (earlier[-1].sha256, earlier[-1].language) == (digest, answer.language):
+        number, same = len(earlier) + 1, submission_of(standing, answer)
+        if same and (same is earlier[-1] or attempt != number):
+            if same.state == "error":
+                same.state, same.tries = "queued", 0
             return standing, False
+        if attempt not in (None, number):
+            raise Refusal(409, f"your next attempt at {exercise} is {number}, not {attempt}.")
         if not person.staff and standing.due and standing.closed(now):
             raise Refusal(403, f"{assignment.title} is closed. It was due {folder.when(standing.due)}.")
-        if not person.staff and assignment.attempts and len(earlier) >= assignment.attempts:
+        if not person.staff and assignment.attempts and not standing.attempts_left:
             raise Refusal(
                 403, f"{exercise} allows {count(assignment.attempts, 'attempt')}, and none is left."
             )
@@ -81,7 +99,7 @@ def accept(
             receipt=secrets.token_hex(6),
             login=person.login,
             exercise=standing.task.exercise,
-            attempt=len(earlier) + 1,
+            attempt=number,
             submitted=now,
             source=answer.text,
             sha256=digest,

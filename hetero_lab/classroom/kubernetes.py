@@ -6,6 +6,7 @@ from pathlib import Path
 from hetero_lab.classroom.folder import ClassError, Folder, filled
 from hetero_lab.classroom.gradebook import Gradebook
 from hetero_lab.classroom.hub import ROLES
+from hetero_lab.core.files import write_file
 
 FILES = ("Dockerfile", "values.yaml", "classroom.yaml")
 
@@ -19,4 +20,4 @@ def write_recipe(folder: Folder, book: Gradebook, target: Path, image: str) -> N
     logins = [person.login for person in book.people() if person.active]
     target.mkdir(parents=True, exist_ok=True)
     for name in FILES:
-        (target / name).write_text(filled(name, logins=logins, roles=ROLES, **values), encoding="utf-8")
+        write_file(target / name, filled(name, logins=logins, roles=ROLES, **values))

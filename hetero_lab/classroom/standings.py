@@ -4,16 +4,17 @@ import math
 import time
 from collections import defaultdict
 from dataclasses import dataclass
+from datetime import datetime, timedelta, tzinfo
 from typing import Any
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from hetero_lab.classroom.folder import last_instant
 from hetero_lab.classroom.sheets import plain
 from hetero_lab.classroom.tables import Assignment, Extension, Override, Person, Submission, Task
 from hetero_lab.grading.notebooks import key
 
-DAY = 86_400
 WAITING = ("queued", "grading")
 
 
@@ -32,23 +33,48 @@ class Standing:
     """With their extension."""
     submissions: list[Submission]
     overrides: list[Override]
+    zone: tzinfo
 
     def days_late(self, moment: float) -> int:
-        # The due second itself is on time.
-        return 0 if self.due is None else max(0, math.ceil((math.floor(moment) - self.due) / DAY))
+        """Each ends when the class's clocks next show the due time, so one may have 23 or 25 hours."""
+        moment = math.floor(moment)  # the due second itself is on time
+        if self.due is None or moment <= self.due:
+            return 0
+        due = datetime.fromtimestamp(self.due, self.zone)
+        # It starts a day short, since a skipped due time may fall on the next date.
+        days = max(1, (datetime.fromtimestamp(moment, self.zone).date() - due.date()).days - 1)
+        while moment > last_instant(due + timedelta(days)):
+            days += 1
+        return days
 
     def closed(self, moment: float) -> bool:
         return self.days_late(moment) > self.assignment.late_days
 
+    def after_closing(self, submission: Submission) -> bool:
+        """It was taken under a later date, which has since been moved or taken away."""
+        return not self.person.staff and self.closed(submission.submitted)
+
+    @property
+    def in_time(self) -> list[Submission]:
+        return [it for it in self.submissions if not self.after_closing(it)]
+
+    @property
+    def attempts_left(self) -> int | None:
+        """What the grader could not grade spends none."""
+        spent = sum(not it.failed or it.score is not None for it in self.submissions)
+        return self.assignment.attempts and max(0, self.assignment.attempts - spent)
+
     def earned(self, submission: Submission) -> float | None:
         if submission.score is None:
             return None
+        if self.after_closing(submission):
+            return 0.0
         kept = max(0, 1 - self.days_late(submission.submitted) * self.assignment.late_penalty / 100)
         return round(submission.score * self.task.points * kept, 2)
 
     @property
     def counted(self) -> Submission | None:
-        graded = [it for it in self.submissions if it.score is not None]
+        graded = [it for it in self.in_time if it.score is not None]
         if self.assignment.counts == "last":
             return graded[-1] if graded else None
         return max(graded, key=lambda it: (self.earned(it), it.attempt), default=None)
@@ -60,17 +86,17 @@ class Standing:
     @property
     def unsettled(self) -> bool:
         """Whether a submission that could change the points has no grade yet."""
-        deciding = self.submissions[-1:] if self.assignment.counts == "last" else self.submissions
+        deciding = self.in_time[-1:] if self.assignment.counts == "last" else self.in_time
         return not self.override and any(it.state != "graded" for it in deciding)
 
     @property
     def points(self) -> float | None:
-        """None while there is nothing to go by. Once it closes, nothing submitted is 0."""
+        """None while there is nothing to go by. Once it closes, nothing submitted in time is 0."""
         if self.override:
-            return self.override.points
+            return round(min(self.override.points or 0.0, float(self.task.points)), 2)
         if counted := self.counted:
             return self.earned(counted)
-        return 0.0 if not self.submissions and self.closed(time.time()) else None
+        return 0.0 if not self.in_time and self.closed(time.time()) else None
 
 
 @dataclass(frozen=True)
@@ -94,6 +120,7 @@ class Standings:
             query = select(table).order_by(*order)
             return list(session.scalars(query if login is None else query.where(table.login == login)))
 
+        self._zone: tzinfo = session.info["zone"]
         self.assignments = list(
             session.scalars(select(Assignment).order_by(Assignment.opens, Assignment.name))
         )
@@ -114,7 +141,9 @@ class Standings:
         due = assignment.due and max(assignment.due, self._extensions.get((person.login, assignment.name), 0))
         cells = ((task, (person.login, task.exercise)) for task in assignment.tasks)
         return [
-            Standing(person, assignment, task, due, self._submissions[cell], self._overrides[cell])
+            Standing(
+                person, assignment, task, due, self._submissions[cell], self._overrides[cell], self._zone
+            )
             for task, cell in cells
         ]
 
@@ -126,6 +155,33 @@ class Standings:
     def total(self, person: Person, assignment: Assignment) -> float | None:
         points = [it.points for it in self.of(person, assignment) if it.points is not None]
         return sum(points) if points else None
+
+    def still_working(self, assignment: Assignment, now: float) -> list[Person]:
+        """The students who can hand in more, now or once it opens."""
+        return [
+            student
+            for student in self.students
+            if any(not it.closed(now) and it.attempts_left != 0 for it in self.of(student, assignment))
+        ]
+
+    def changes_since(self, before: "Standings") -> list[str]:
+        """A line for each student's grade that a change of the rules has moved."""
+
+        def grades(standings: Standings) -> dict[tuple[str, str], str]:
+            return {
+                (student.login, it.task.exercise): f"{figure(it.points)} of {it.task.points}"
+                for student in standings.students
+                for assignment in standings.assignments
+                for it in standings.of(student, assignment)
+                if it.points is not None and (it.submissions or it.override)
+            }
+
+        old = grades(before)
+        return [
+            f"{login}, {exercise}: {old[login, exercise]} becomes {grade}"
+            for (login, exercise), grade in grades(self).items()
+            if old.get((login, exercise), grade) != grade
+        ]
 
     def common_findings(self, assignment: Assignment) -> list[Common]:
         """Counted by student, so that one who submits often does not outweigh the rest."""

@@ -107,6 +107,11 @@ class Submission(Table):
     error: Mapped[str] = mapped_column(default="")
     """For staff only: it may tell of a hidden case."""
 
+    @property
+    def failed(self) -> bool:
+        """The grader could not finish it. That holds while it is being tried again."""
+        return self.state == "error" or (bool(self.error) and self.state != "graded")
+
 
 class Override(Table):
     """Rows are only added. The latest holds, and one without points gives the grader's back."""

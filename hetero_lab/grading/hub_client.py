@@ -74,11 +74,13 @@ class Membership(Recorded):
                 raise
         return _handouts[key]
 
-    def submit(self, exercise: str, answer: Answer) -> Receipt:
+    def submit(self, exercise: str, answer: Answer, attempt: int | None = None) -> Receipt:
+        """With `attempt`, it becomes that attempt or none, even if it repeats one before the latest."""
         if (length := len(answer.text)) > MAX_CHARACTERS:
             raise HubError(f"the answer has {length:,} characters, and the limit is {MAX_CHARACTERS:,}.")
         body = {"exercise": exercise, "source": answer.text, "language": answer.language}
-        reply = self._request("submissions", body | {"first_line": answer.first_line})
+        numbers = {"first_line": answer.first_line} | ({} if attempt is None else {"attempt": attempt})
+        reply = self._request("submissions", body | numbers)
         return from_json(Receipt, reply, "the receipt")
 
     def receipt(self, identity: str) -> Receipt:

@@ -25,7 +25,10 @@ class Receipt(Recorded):
     """After any penalty."""
     max_points: int
     repeated: bool = False
-    """The answer was the same as the last, so this is the last one's receipt."""
+    """The answer had been handed in before, so this is that submission's receipt."""
+    latest_attempt: int = 0
+    after_closing: bool = False
+    """The date that it was taken under has since been moved or taken away, so it does not count."""
     report: Report | None = None
 
 
@@ -49,6 +52,8 @@ class Sheet(Recorded):
     """With their extension."""
     terms: tuple[str, ...]
     """Its rules, in words."""
+    attempts: int | None = None
+    counts: str = "best"
     work: tuple[Work, ...]
 
 

@@ -2,7 +2,7 @@
 
 from markupsafe import Markup
 
-from hetero_lab.grading.receipts import History, Receipt
+from hetero_lab.grading.receipts import History, Receipt, Sheet, Work
 from hetero_lab.views.grade import checklist_html, grade_text
 from hetero_lab.views.markup import render, styled
 from hetero_lab.views.text import count
@@ -10,12 +10,15 @@ from hetero_lab.views.text import count
 _STATES = {
     "waiting": "It is waiting to be graded. `%submissions` will show its grade.",
     "withheld": "Its grade is withheld until your teacher publishes it.",
-    "error": "The grader could not finish it. It is safe, and your teacher can see it.",
+    "error": "The grader failed, which is not your answer's fault. It is safe, costs no attempt while it has "
+    "no grade, and is graded again by itself.",
 }
 
 
 def _outcome(receipt: Receipt) -> str:
     late = f", {count(receipt.days_late, 'day')} late" * bool(receipt.days_late)
+    if receipt.after_closing:
+        return "after closing, so it does not count"
     if receipt.state == "graded":
         return f"{receipt.points:g} of {receipt.max_points} points{late}"
     return {"waiting": "waiting", "withheld": "grade withheld", "error": "not graded"}[receipt.state] + late
@@ -27,8 +30,33 @@ def _heading(receipt: Receipt) -> str:
     return f"{start}: {receipt.exercise}, attempt {receipt.attempt}{left}"
 
 
+def _superseded(receipt: Receipt) -> str:
+    if not receipt.repeated or receipt.attempt >= receipt.latest_attempt:
+        return ""
+    again = f" To go back to this answer, submit it with `--attempt {receipt.latest_attempt + 1}`."
+    return f"Nothing was handed in now, and attempt {receipt.latest_attempt} is still your latest." + (
+        again * (receipt.attempts_left != 0)
+    )
+
+
+def held(work: Work, sheet: Sheet, doubt: str, source: Markup) -> tuple[Markup, str]:
+    """As HTML and as text: an answer has not been handed in, why, and how to."""
+    made = len(work.receipts)
+    left = work.receipts[-1].attempts_left if made else sheet.attempts
+    costs = [f"spend an attempt (you have {left} left)"] * bool(left)
+    costs += [f"replace attempt {made} as the one that counts"] * (sheet.counts == "last" and made > 0)
+    heading = f"Not submitted: {work.exercise}"
+    lines = (
+        doubt + f" Handing it in would {' and '.join(costs)}." * bool(costs),
+        f"To hand it in, press the button, or run `%submit {work.exercise} --attempt {made + 1}` by itself.",
+    )
+    html = styled(render("held.html", heading=heading, lines=lines, source=source), "grade", "receipts")
+    return html, "\n".join((heading, *lines))
+
+
 def receipt_body(receipt: Receipt) -> Markup:
-    words = {"heading": _heading(receipt), "outcome": _outcome(receipt), "note": _STATES.get(receipt.state)}
+    note = f"{_STATES.get(receipt.state, '')} {_superseded(receipt)}".strip()
+    words = {"heading": _heading(receipt), "outcome": _outcome(receipt), "note": note}
     return render(
         "receipt.html", receipt=receipt, checklist=receipt.report and checklist_html(receipt.report), **words
     )
@@ -40,7 +68,7 @@ def receipt_html(receipt: Receipt, source: Markup) -> Markup:
 
 def receipt_text(receipt: Receipt) -> str:
     first = f"{_heading(receipt)}. Receipt {receipt.id}, for {receipt.login}, {receipt.submitted_text}."
-    return f"{first}\nSHA-256 {receipt.sha256}"
+    return f"{first}\nSHA-256 {receipt.sha256}\n{_superseded(receipt)}".strip()
 
 
 def result_text(receipt: Receipt) -> str:

@@ -12,7 +12,7 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from sqlalchemy import select, text, true
 
-from hetero_lab.classroom import intake
+from hetero_lab.classroom import assignments, intake
 from hetero_lab.classroom.folder import ClassError, Folder
 from hetero_lab.classroom.gradebook import Gradebook
 from hetero_lab.classroom.intake import Refusal
@@ -222,7 +222,7 @@ def test_regrading_keeps_the_old_grade_meanwhile_and_overrides_for_good(course):
     for points, comment in ((101, "why"), (float("nan"), "why"), (5, " ")):
         with pytest.raises(ClassError):
             course.book.override("ada", "vector-add", points, comment, "teacher")
-    course.book.override("ada", "vector-add", None, "The exercise is mended", "teacher")
+    course.book.remove_override("ada", "vector-add", "teacher")
     assert (standing(course).points, len(standing(course).overrides)) == (90, 2)
 
 
@@ -244,7 +244,7 @@ def test_an_exam_tells_nothing_until_it_is_published(course):
         2,
     )
     assert (work.points, work.comment, work.receipts[0].points) == (None, "", None)
-    course.run("release", "lab", "--publish")
+    assignments.publish(course.book, "lab", even_if_open=True)
     receipt, work = seen()
     assert (receipt.points, receipt.report.hints, receipt.report.seed, work.points) == (40, (), None, 45)
 

@@ -16,6 +16,11 @@ class Action(Page):
     def act(self) -> None:
         raise NotImplementedError
 
+    def seen(self) -> int | None:
+        """What the form's page showed, so that a form which is out of date cannot undo a later change."""
+        text = self.get_argument("seen", "")
+        return int(text) if re.fullmatch(r"[0-9]{1,12}", text) else None
+
     async def post(self) -> None:
         await asyncio.to_thread(self.act)
         back = self.get_argument("back", "")
@@ -35,22 +40,42 @@ class Regrade(Action):
 
 class SetPoints(Action):
     def act(self) -> None:
-        text = self.get_argument("points")
+        book, login, exercise = self.context.book, self.get_argument("login"), self.get_argument("exercise")
+        if self.get_argument("remove", ""):
+            book.remove_override(login, exercise, self.person.login, self.seen())
+            return
+        text = self.get_argument("points", "")
         if not re.fullmatch(r"(\d{1,6}([.,]\d{1,2})?)?", text):
             raise ClassError(f"{text!r} is not a number of points, such as 80 or 72.5.")
-        login, exercise, comment = (self.get_argument(name) for name in ("login", "exercise", "comment"))
         points = float(text.replace(",", ".")) if text else None
-        self.context.book.override(login, exercise, points, comment, self.person.login)
+        book.override(login, exercise, points, self.get_argument("comment"), self.person.login, self.seen())
 
 
 class Extend(Action):
     def act(self) -> None:
-        due = self.context.folder.instant(text) if (text := self.get_argument("due")) else None
-        self.context.book.extend(self.get_argument("login"), self.get_argument("assignment"), due)
+        if self.get_argument("remove", ""):
+            due = None
+        elif text := self.get_argument("due", ""):
+            due = self.context.folder.instant(text)
+        else:
+            raise ClassError("choose the new due date. Nothing has changed.")
+        self.context.book.extend(
+            self.get_argument("login"), self.get_argument("assignment"), due, self.seen()
+        )
 
 
 class Publish(Action):
     roles = ("teacher",)
 
     def act(self) -> None:
-        assignments.publish(self.context.book, self.get_argument("assignment"))
+        confirmed = bool(self.get_argument("even_if_open", ""))
+        assignments.publish(self.context.book, self.get_argument("assignment"), confirmed)
+
+    async def post(self) -> None:
+        try:
+            await super().post()
+        except assignments.StillOpen as refusal:
+            values: dict[str, object] = {name: self.get_argument(name, "") for name in ("assignment", "back")}
+            values["warning"] = refusal.warning
+            self.set_status(409)
+            await self.show("publish.html", lambda: values)

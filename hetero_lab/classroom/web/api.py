@@ -27,6 +27,7 @@ class _Request(Stored):
     source: str
     language: Language | None = None
     first_line: Annotated[int, Field(ge=1, le=1000)] = 1
+    attempt: Annotated[int, Field(ge=1, le=1_000_000)] | None = None
 
 
 @lru_cache(maxsize=16)
@@ -63,7 +64,7 @@ class Handout(Api):
 
 class Submit(Api):
     async def post(self) -> None:
-        context, now = self.context, time.time()
+        context = self.context
         try:
             sent = _Request.model_validate_json(self.request.body)
         except ValidationError as error:
@@ -72,10 +73,18 @@ class Submit(Api):
             raise Refusal(400, f"the request is not valid, at {place}: {problem['msg']}.") from None
         answer = Answer(sent.source, sent.language, sent.first_line)
         standing, new = await asyncio.to_thread(
-            intake.accept, context.book, context.folder, self.person, sent.exercise, answer, now
+            intake.accept,
+            context.book,
+            context.folder,
+            self.person,
+            sent.exercise,
+            answer,
+            self.arrived,
+            sent.attempt,
         )
         context.marker.wake()
-        submission, report = standing.submissions[-1], None
+        submission, report = intake.submission_of(standing, answer), None
+        assert submission
         if not new:
             standing, submission = await asyncio.to_thread(self.submission, submission.receipt)
             report = submission.report

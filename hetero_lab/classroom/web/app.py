@@ -15,9 +15,15 @@ from hetero_lab.classroom.folder import ClassError, Folder
 from hetero_lab.classroom.gradebook import Gradebook
 from hetero_lab.classroom.marker import Grade, Marker
 from hetero_lab.classroom.web import actions, api, pages
-from hetero_lab.classroom.web.base import Context
+from hetero_lab.classroom.web.base import Context, FreshAuth
 
 _MAX_REQUEST_BYTES = 10 << 20
+
+
+class _Callback(HubOAuthCallbackHandler):  # type: ignore[misc]
+    hub_auth_class = FreshAuth
+
+
 ROUTES = {
     "api/v1/exercises/([^/]+)": api.Handout,
     "api/v1/submissions": api.Submit,
@@ -32,7 +38,7 @@ ROUTES = {
     "override": actions.SetPoints,
     "extend": actions.Extend,
     "publish": actions.Publish,
-    "oauth_callback": HubOAuthCallbackHandler,
+    "oauth_callback": _Callback,
 }
 
 

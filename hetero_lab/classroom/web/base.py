@@ -1,6 +1,7 @@
 """What every request goes through: who is calling, and whether they may."""
 
 import asyncio
+import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -8,7 +9,7 @@ from http import HTTPStatus
 from typing import Any, ClassVar
 
 import jinja2
-from jupyterhub.services.auth import HubOAuthenticated
+from jupyterhub.services.auth import HubOAuth, HubOAuthenticated
 from markupsafe import Markup
 from tornado.web import Finish, RequestHandler
 
@@ -45,11 +46,21 @@ class Context:
     """For pictures and coloured source. It has one thread, and so one worker process."""
 
 
+class FreshAuth(HubOAuth):  # type: ignore[misc]
+    """Asks the hub at every request, so that a token or login that it has revoked stops working at once."""
+
+    def user_for_token(self, token: str, use_cache: bool = True, session_id: str = "", **options: Any) -> Any:
+        return super().user_for_token(token, False, session_id, **options)
+
+
 class Handler(HubOAuthenticated, RequestHandler):  # type: ignore[misc]
     """Nothing is served without a hub user who is on the roster and has one of `roles`."""
 
+    hub_auth_class = FreshAuth
     roles: ClassVar[tuple[str, ...]]
     person: Person
+    arrived: float
+    """When the whole request was here. A slow hub must not make it late."""
 
     @property
     def context(self) -> Context:
@@ -62,6 +73,7 @@ class Handler(HubOAuthenticated, RequestHandler):  # type: ignore[misc]
         self.set_header("Cache-Control", "no-store")
 
     async def prepare(self) -> None:
+        self.arrived = time.time()
         await self.hub_auth.get_user(self, sync=False)  # so that `current_user` does not block
         user = self.current_user
         if not user or user["kind"] != "user":

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from hetero_lab.classroom.folder import Folder
 from hetero_lab.classroom.marker import answer_of
 from hetero_lab.classroom.tables import Submission
+from hetero_lab.core.errors import MachineError
 from hetero_lab.grading import grader
 from hetero_lab.grading.report import Picture, Report
 from hetero_lab.grading.stored import ExerciseError
@@ -38,6 +39,6 @@ def evidence(folder: Folder, submission: Submission) -> Evidence:
         place = report.failure.picture if report.failure else Picture(case=0, launch=0)
         views = sorted(_VIEWS, key=lambda view: view != (place and place.view))
         return Evidence(report, pictures(paper, answer, place, views) if place else [], revealed=revealed)
-    except (ExerciseError, LookupError, ValueError):
+    except (ExerciseError, MachineError, LookupError, ValueError):
         logging.getLogger(__name__).exception("Submission %s has no pictures.", submission.receipt)
         return Evidence(report, [])

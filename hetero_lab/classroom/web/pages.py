@@ -26,7 +26,7 @@ _COMMON_FINDINGS = 6
 def shade(standing: Standing) -> str:
     """How a cell of the grid looks."""
     if standing.unsettled:
-        return "error" if any(it.state == "error" for it in standing.submissions) else "waiting"
+        return "error" if any(it.failed for it in standing.submissions) else "waiting"
     if not standing.submissions and not standing.override:
         return "none"
     return "full" if standing.points == standing.task.points else "part" if standing.points else "zero"
@@ -85,8 +85,8 @@ class Dashboard(Page):
             "mean": mean(started) if started else None,
             "finished": sum(total == assignment.points for _, _, total in rows),
             "submissions": len(submissions),
-            "waiting": sum(it.state in WAITING for it in submissions),
-            "errors": sum(it.state == "error" for it in submissions),
+            "waiting": sum(it.state in WAITING and not it.failed for it in submissions),
+            "errors": sum(it.failed for it in submissions),
             "common": standings.common_findings(assignment)[:_COMMON_FINDINGS],
             "former": [person for person in standings.people if not person.active],
         }

@@ -31,6 +31,8 @@ def receipt(folder: Folder, standing: Standing, submission: Submission, report: 
     state = (
         "withheld" if assignment.withheld else "waiting" if submission.state in WAITING else submission.state
     )
+    if submission.state == "error" and submission.score is None:  # there is no grade to withhold
+        state = "error"
     if state == "graded" and report:
         grade = Report.from_json(report)
         grade = grade.model_copy(update={"seed": None, "hints": grade.hints if assignment.hints else ()})
@@ -39,11 +41,13 @@ def receipt(folder: Folder, standing: Standing, submission: Submission, report: 
         login=submission.login,
         exercise=submission.exercise,
         attempt=submission.attempt,
-        attempts_left=assignment.attempts and max(0, assignment.attempts - len(standing.submissions)),
+        attempts_left=standing.attempts_left,
         submitted=folder.local(submission.submitted),
         submitted_text=folder.when(submission.submitted),
         sha256=submission.sha256,
         days_late=standing.days_late(submission.submitted),
+        after_closing=standing.after_closing(submission),
+        latest_attempt=len(standing.submissions),
         state=state,  # type: ignore[arg-type]
         points=standing.earned(submission) if state == "graded" else None,
         max_points=standing.task.points,
@@ -71,6 +75,8 @@ def _sheet(folder: Folder, assignment: Assignment, own: list[Standing]) -> Sheet
         opens=folder.local(assignment.opens),
         due=folder.local(due) if due else None,
         terms=terms(folder, assignment, due),
+        attempts=assignment.attempts,
+        counts=assignment.counts,
         work=tuple(_work(folder, it) for it in own),
     )
 
