@@ -13,13 +13,15 @@ from hetero_lab.api.sources import language_of
 from hetero_lab.core.diagnostics import CompileError
 from hetero_lab.core.errors import HeteroLabError
 from hetero_lab.core.source import Language
-from hetero_lab.grading import grader, hub_client, progress
+from hetero_lab.grading import drafts, grader, hub_client, progress
 from hetero_lab.grading.answer import Answer, Rejected, compile_answer
 from hetero_lab.grading.exercise import built_in_folder, exercises_in
 from hetero_lab.grading.handout import find_paper
 from hetero_lab.grading.notebooks import key
 from hetero_lab.notebook.cells import Workspace
 from hetero_lab.notebook.helpers import Build, Cell
+from hetero_lab.notebook.pace import Pace
+from hetero_lab.notebook.submitting import Handing
 from hetero_lab.runtime.launching import LANGUAGE_TITLES
 from hetero_lab.views import exercise as views
 from hetero_lab.views import receipts
@@ -33,13 +35,16 @@ def _show(html: str, plain: str) -> None:
 
 
 class _Parser(argparse.ArgumentParser):
+    def __init__(self, usage: str) -> None:
+        super().__init__(usage=usage, add_help=False, allow_abbrev=False)
+
     def error(self, message: str) -> NoReturn:
-        raise HeteroLabError(f"{message}. It takes: %exercise [NAME] [--lang LANGUAGE] [--no-starter]")
+        raise HeteroLabError(f"{message}. It takes: {self.usage}")
 
 
 class Tutor:
     def __init__(self, shell: "InteractiveShell") -> None:
-        self._shell = shell
+        self._shell, self._pace = shell, Pace(shell)
         self._language: Language | None = None
         """The one that was last asked for or answered in."""
         self._answers: dict[str, tuple[str, Answer]] = {}
@@ -51,6 +56,8 @@ class Tutor:
         paper = find_paper(name)
         answer = Answer(cell.text, language_of("", cell.lang) if cell.lang else None, cell.first_line)
         self._answers[key(paper.name)] = paper.name, answer
+        if hub_client.in_a_class():
+            drafts.note(paper.name, answer.text)
         with suppress(CompileError, Rejected), workspace.retiring_on_failure(cell.identity, cell.text):
             module = compile_answer(paper, answer)
             workspace.define(cell, Build(module))
@@ -65,29 +72,22 @@ class Tutor:
 
     def submit(self, words: list[str]) -> None:
         member = hub_client.membership()
-        if len(words) != 1:
-            raise HeteroLabError("say what to hand in, as in: %submit vector-add")
-        if key(words[0]) not in self._answers:
+        parser = _Parser("%submit NAME [--attempt N], as in: %submit vector-add")
+        parser.add_argument("name", metavar="NAME")
+        parser.add_argument("--attempt", type=int)
+        flags = parser.parse_args(words)
+        if key(flags.name) not in self._answers:
             raise HeteroLabError(
-                f"first run your answer: the cell that starts `%%kernel --exercise {words[0]}`."
+                f"first run your answer: the cell that starts `%%kernel --exercise {flags.name}`."
             )
-        name, answer = self._answers[key(words[0])]
-        receipt, source = member.submit(name, answer), views.code_html(answer.text, answer.first_line)
-
-        def bundle() -> dict[str, str]:
-            plain = f"{receipts.receipt_text(receipt)}\n{receipts.result_text(receipt)}"
-            return {"text/html": str(receipts.receipt_html(receipt, source)), "text/plain": plain}
-
-        shown = display(bundle(), raw=True, display_id=True)  # type: ignore[no-untyped-call]
-        receipt = member.graded(receipt)
-        shown.update(bundle(), raw=True)
+        Handing(member, *self._answers[key(flags.name)]).run(flags.attempt, self._pace.queued)
 
     def submissions(self) -> None:
         history = hub_client.membership().history()
         _show(receipts.history_html(history), receipts.history_text(history))
 
     def exercise(self, words: list[str], cell: str | None) -> None:
-        parser = _Parser(add_help=False, allow_abbrev=False)
+        parser = _Parser("%exercise [NAME] [--lang LANGUAGE] [--no-starter]")
         parser.add_argument("name", nargs="?")
         parser.add_argument("--lang")
         parser.add_argument("--no-starter", action="store_true")
