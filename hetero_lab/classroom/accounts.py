@@ -1,6 +1,7 @@
 """The class's Unix users."""
 
 import csv
+import io
 import json
 import os
 import pwd
@@ -14,7 +15,9 @@ from pathlib import Path
 from typing import Any
 
 from hetero_lab.classroom.folder import ClassError, Folder
+from hetero_lab.classroom.sign_out import sign_out
 from hetero_lab.classroom.tables import Person
+from hetero_lab.core.files import write_file
 from hetero_lab.notebook.start import copy_lessons
 from hetero_lab.views.spreadsheet import spreadsheet_text
 
@@ -116,19 +119,20 @@ def _set_passwords(folder: Folder, passwords: Mapping[Person, str]) -> None:
 
 def new_password(folder: Folder, person: Person) -> str:
     _set_passwords(folder, {person: (password := _password())})
+    sign_out(folder, [person.login])
     return password
 
 
 def _first_passwords(folder: Folder, people: Sequence[Person]) -> None:
     """They are added to passwords.csv before they are set, so that none is ever unknown."""
     passwords = {person: _password() for person in people}
-    descriptor = os.open(folder.path / "passwords.csv", os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)
-    with open(descriptor, "a", encoding="utf-8-sig", newline="") as file:
-        writer = csv.writer(file)
-        if not os.fstat(descriptor).st_size:
-            writer.writerow(["login", "name", "email", "password"])
-        for person, password in passwords.items():
-            writer.writerow(map(spreadsheet_text, (person.login, person.name, person.email, password)))
+    path, rows = folder.path / "passwords.csv", io.StringIO()
+    csv.writer(rows).writerows(
+        map(spreadsheet_text, (person.login, person.name, person.email, password))
+        for person, password in passwords.items()
+    )
+    earlier = (path.exists() and path.read_bytes()) or "login,name,email,password".encode("utf-8-sig")
+    write_file(path, earlier.rstrip(b"\r\n") + b"\r\n" + rows.getvalue().encode(), 0o600)
     _set_passwords(folder, passwords)
 
 
@@ -138,7 +142,7 @@ def _furnish(home: Path) -> None:
     settings = home / ".jupyter/lab/user-settings/@jupyterlab/apputils-extension"
     settings.mkdir(parents=True)
     quiet = {"fetchNews": "false", "checkForUpdates": False}
-    (settings / "notification.jupyterlab-settings").write_text(json.dumps(quiet))
+    write_file(settings / "notification.jupyterlab-settings", json.dumps(quiet))
 
 
 def synchronise(folder: Folder, people: Sequence[Person]) -> int:
@@ -157,6 +161,10 @@ def synchronise(folder: Folder, people: Sequence[Person]) -> int:
                     _run("chown", "--recursive", "--no-dereference", f"{name}:", str(home))
                 home.chmod(0o700)
     shadow = {line.split(":")[0]: line.split(":") for line in Path("/etc/shadow").read_text().splitlines()}
+    # Before their users expire, so that if this is interrupted the next run does it again.
+    sign_out(
+        folder, [it.login for it in people if not it.active and not shadow[folder.unix_name(it.login)][-2]]
+    )
     fresh = []
     for person in people:
         name, secret, *_, expires, _ = shadow[folder.unix_name(person.login)]

@@ -15,6 +15,7 @@ from tornado.web import HTTPError
 
 from hetero_lab.classroom.accounts import LESSONS
 from hetero_lab.classroom.folder import SERVICE, Folder, Settings
+from hetero_lab.classroom.gate import GatedProxy, hand_over
 from hetero_lab.classroom.gradebook import Gradebook
 from hetero_lab.grading.hub_client import ADDRESS_VARIABLE
 from hetero_lab.notebook.start import lessons
@@ -113,6 +114,8 @@ def configure(c: Any, path: str | os.PathLike[str]) -> None:
 
     async def admit(authenticator: Any, handler: Any, authentication: dict[str, Any]) -> dict[str, Any]:
         await check(authentication["name"])
+        if handler:
+            hand_over(handler, authentication["name"])
         return authentication
 
     async def prepare(spawner: Any) -> None:
@@ -126,6 +129,7 @@ def configure(c: Any, path: str | os.PathLike[str]) -> None:
 
     c.JupyterHub.bind_url = f"{local}:{settings.port}"
     c.JupyterHub.hub_bind_url = f"{local}:{settings.port + 1}"
+    c.JupyterHub.proxy_class = GatedProxy
     c.ConfigurableHTTPProxy.api_url = f"{local}:{settings.port + 2}"
 
     # The roster is asked at each login, whatever the authenticator, so loading one needs no restart.

@@ -9,9 +9,14 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NoReturn
 
+from sqlalchemy import select
+
 from hetero_lab.classroom import accounts, roster
 from hetero_lab.classroom.folder import ClassError, Folder, Settings, filled
 from hetero_lab.classroom.gradebook import Gradebook
+from hetero_lab.classroom.sign_out import sign_out
+from hetero_lab.classroom.tables import Person
+from hetero_lab.core.files import write_file
 
 
 @contextmanager
@@ -40,7 +45,7 @@ def creating(path: Path, settings: Settings) -> Iterator[tuple[Folder, Gradebook
         }
         files = {"class.toml": "class.toml", "jupyterhub_config.py": "jupyterhub_config.py"}
         for name, template in (files | {unit_file(folder).name: "unit.service"}).items():
-            (folder.path / name).write_text(filled(template, **values), encoding="utf-8")
+            write_file(folder.path / name, filled(template, **values))
         (folder.path / "jupyterhub_config.py").chmod(0o600)  # single sign-on puts a secret in it
         book = Gradebook(folder.database, new=True)
         if book.people():
@@ -65,9 +70,13 @@ def enrol(
         accounts.need_root()
         accounts.check_names(folder, (entry.login for entry in entries))
     with book.writing() as session:
+        staff = {it: it.role for it in session.scalars(select(Person).where(Person.role != "student"))}
         changes = roster.enrol(session, entries, whole)
+        demoted = [it.login for it, role in staff.items() if it.role not in (role, "teacher")]
         if dry_run:
             session.rollback()
+    if folder.settings.accounts and not dry_run:
+        sign_out(folder, demoted)
     return changes
 
 
@@ -94,11 +103,13 @@ def prepare_to_serve(folder: Folder) -> None:
                 f"port {folder.settings.port + 1} is in use. Is the class being served already? "
                 "If not, change `port` in class.toml."
             )
-    make_accounts(folder, Gradebook(folder.database))
+    make_accounts(folder, book := Gradebook(folder.database))
+    sign_out(folder, [person.login for person in book.people() if not person.active])
 
 
 def serve(folder: Folder) -> NoReturn:
     """Becomes JupyterHub, which keeps its own database and secrets in hub/."""
     os.chdir(folder.path / "hub")
     config = str(folder.path / "jupyterhub_config.py")
-    os.execv(sys.executable, [sys.executable, "-P", "-m", "jupyterhub", "--upgrade-db", "--config", config])
+    hub = [sys.executable, "-P", "-m", "hetero_lab.classroom.hub_app"]
+    os.execv(sys.executable, [*hub, "--upgrade-db", "--config", config])

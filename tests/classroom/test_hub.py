@@ -24,7 +24,7 @@ from hetero_lab.cli import main
 from hetero_lab.grading.exercise import built_in_folder, find
 from hetero_lab.grading.handout import read_handout
 from tests.support import needs
-from tests.support.classroom import real_hub, wait_for
+from tests.support.classroom import log_in, real_hub, wait_for
 from tests.support.jupyter import PATIENCE_MS, Notebook, browser
 
 MARKUP = "=1+1 <img id=injected src=x>"
@@ -67,12 +67,7 @@ def run_as(hub, login, *command, **options):
 def logged_in(chromium, hub, login, path):
     with chromium.new_context(viewport={"width": 1280, "height": 1000}) as context:
         context.set_default_timeout(PATIENCE_MS)
-        page = context.new_page()
-        page.goto(hub.url + path)
-        page.get_by_label("Username").fill(login)
-        page.get_by_label("Password").fill(hub.password(login))
-        page.get_by_role("button", name="Sign in").click()
-        yield page
+        yield log_in(context.new_page(), hub, login, path)
 
 
 def solve(chromium, hub, login, source):
@@ -217,14 +212,11 @@ def test_a_roster_takes_effect_while_the_hub_runs(hub, tmp_path):
         assert main(["class", "roster", str(hub.folder), str(tmp_path / "roster.csv")]) == 0
 
     def logs_in(login, password=None):
-        with requests.Session() as session:
-            session.get(f"{hub.url}/hub/login")
-            form = {"username": login, "password": password or hub.password(login)}
-            form["_xsrf"] = session.cookies["_xsrf"]
-            return session.post(f"{hub.url}/hub/login", form, allow_redirects=False).status_code == 302
+        return bool(hub.session(login, password))
 
     run_as(hub, "di", "tee", work := Path(unix(hub, "di").pw_dir, "work.txt"), input="mine", check=True)
     load(ROSTER.replace("di,Di", "eve,Eve"))
+    hub.new_token("di")
     assert (logs_in("eve"), logs_in("di"), hub.ask("di", "api/v1/history").status_code) == (True, False, 403)
     load(ROSTER)
     assert (logs_in("di"), work.read_text()) == (True, "mine")

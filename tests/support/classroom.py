@@ -88,12 +88,14 @@ class Hub:
         assert done.returncode == 0, done.stderr
         return done.stdout
 
-    def init(self, roster, *words):
+    def init(self, roster, *words, config=None):
         (self.spare / "roster.csv").write_text(roster)
         places = ("--name", self.name, "--port", self.port, "--homes", self.spare / "homes")
         printed = self.command("init", "--roster", "roster.csv", *places, *words)
-        with (self.folder / "jupyterhub_config.py").open("a") as config:
-            config.write(ADMIN.format(token=self._admin))
+        if config:
+            shutil.copyfile(config, self.folder / "jupyterhub_config.py")
+        with (self.folder / "jupyterhub_config.py").open("a") as file:
+            file.write(ADMIN.format(token=self._admin))
         return printed
 
     def set(self, key, value):
@@ -137,11 +139,23 @@ class Hub:
     def api(self, method, path, **options):
         return requests.request(method, f"{self.url}/hub/api/{path}", headers=_header(self._admin), **options)
 
-    def token(self, login):
-        if login not in self._tokens:
-            self.api("POST", f"users/{login}")
-            self._tokens[login] = self.api("POST", f"users/{login}/tokens").json()["token"]
+    def new_token(self, login):
+        self.api("POST", f"users/{login}")
+        self._tokens[login] = self.api("POST", f"users/{login}/tokens").json()["token"]
         return self._tokens[login]
+
+    def token(self, login):
+        return self._tokens.get(login) or self.new_token(login)
+
+    def session(self, login, password=None):
+        """One that is logged in, or None."""
+        session = requests.Session()
+        session.headers["Connection"] = "close"
+        session.get(f"{self.url}/hub/login")
+        form = {"username": login, "password": password or self.password(login)}
+        form["_xsrf"] = session.cookies["_xsrf"]
+        reply = session.post(f"{self.url}/hub/login", form, allow_redirects=False)
+        return session if reply.status_code == 302 else None
 
     def ask(self, login, path, method="GET", **options):
         headers = _header(self.token(login))
@@ -168,6 +182,14 @@ class Hub:
 
 def _header(token):
     return {"Authorization": f"token {token}"}
+
+
+def log_in(page, hub, login, path):
+    page.goto(hub.url + path)
+    page.get_by_label("Username").fill(login)
+    page.get_by_label("Password").fill(hub.password(login))
+    page.get_by_role("button", name="Sign in").click()
+    return page
 
 
 @contextmanager

@@ -1,0 +1,74 @@
+"""What `class serve` runs: JupyterHub, which also carries out the requests that `sign_out` leaves."""
+
+import asyncio
+from pathlib import Path
+from typing import Any
+
+from jupyterhub import orm
+from jupyterhub.app import JupyterHub
+from jupyterhub.utils import new_token
+
+from hetero_lab.classroom import sign_out
+from hetero_lab.classroom.folder import Folder
+
+_POLL_SECONDS = 0.25
+
+
+class ClassHub(JupyterHub):  # type: ignore[misc]
+    def _revoke(self, logins: list[str]) -> list[Any]:
+        """The tokens include those behind the cookies of the dashboard and of the user's own server."""
+        users = [user for login in logins if (user := orm.User.find(self.db, login))]
+        for user in users:
+            user.cookie_id = new_token()
+            for secret in (*user.api_tokens, *user.oauth_codes):
+                self.db.delete(secret)
+        self.db.commit()
+        return users
+
+    async def _stop_servers(self, user: Any) -> None:
+        """A server remembers a token for minutes, and never checks an open connection again."""
+        while any(spawner.pending for spawner in user.spawners.values()):
+            await asyncio.sleep(_POLL_SECONDS)
+        for name, spawner in list(user.spawners.items()):
+            if spawner.active:
+                spawner._stop_pending = True  # as the hub's own API does, so that nothing routes to it again
+                try:
+                    await self.proxy.delete_user(user, name)
+                finally:
+                    await user.stop(name)
+
+    async def _carry_out(self, request: Path, logins: list[str]) -> None:
+        try:
+            await asyncio.gather(*(self._stop_servers(self.users[it]) for it in self._revoke(logins)))
+            request.unlink()
+            self.log.info("Signed out %s.", ", ".join(logins))
+        except Exception:
+            self.log.exception("Signing out %s failed, and will be tried again.", ", ".join(logins))
+            self.db.rollback()
+            await asyncio.sleep(5)
+
+    async def _watch(self, folder: Folder) -> None:
+        """Each request has its own task, so that a server which is slow to start holds up no other."""
+        running: dict[Path, asyncio.Task[None]] = {}
+        while True:
+            running = {request: task for request, task in running.items() if not task.done()}
+            try:
+                for request, logins in sign_out.requests(folder).items():
+                    if request not in running:
+                        running[request] = asyncio.create_task(self._carry_out(request, logins))
+            except OSError:
+                self.log.exception("The requests to sign people out cannot be read.")
+            await asyncio.sleep(_POLL_SECONDS)
+
+    async def start(self) -> None:
+        folder = Folder.open(Path(self.config_file).parent)
+        sign_out.attend(folder)
+        for request, logins in sign_out.requests(folder).items():
+            if not any(self.users[user].active for user in self._revoke(logins)):
+                request.unlink()
+        await super().start()
+        self._watcher = asyncio.create_task(self._watch(folder))
+
+
+if __name__ == "__main__":
+    ClassHub.launch_instance()
