@@ -43,6 +43,7 @@ def changes(body, language="cuda"):
         ("__shared__ float tile[16];", ["tile[16] => tile[15]"]),
         ("#define HALF(x) (x / 2) // é", ["x / 2 => x * 2", "x / 2 => x / 1", "x / 2 => x / 3"]),
         ("__syncwarp(); __syncwarp();", ["barrier removed", "barrier removed #2"]),
+        ("return __syncthreads_or(a);", ["barrier removed"]),
         ("__threadfence();", ["fence removed", "fence narrowed to the group"]),
     ],
 )

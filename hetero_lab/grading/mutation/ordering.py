@@ -135,6 +135,8 @@ def _call(tree: Tree, call: Node, language: Language) -> Iterator[Edit]:
         yield from _atomic_edits(tree, call, *atomic)
     elif name in _GROUP_BARRIERS and (narrow := _warp_barrier(tree, call, language)):
         yield Edit(call, narrow, "ordering", "barrier narrowed to the warp")
+    elif name in ("__syncthreads_and", "__syncthreads_or", "__syncthreads_count"):
+        yield Edit(call, f"!!({''.join(tree.arguments(call))})", "ordering", "barrier removed")
     elif name in ("__threadfence", "__threadfence_system"):
         yield Edit(call, "__threadfence_block()", "ordering", "fence narrowed to the group")
 
