@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import permutations
 
 from hetero_lab.analysis.findings.overruns import Overrun
-from hetero_lab.analysis.findings.scene import Scene, cell, counted, declared_shape
+from hetero_lab.analysis.findings.scene import MAX_ADVISED, MEND_OTHERS, Scene, cell, counted, declared_shape
 from hetero_lab.core.counters import Region
 from hetero_lab.core.findings import Evidence, Finding
 from hetero_lab.core.launch import NullArgument
@@ -62,20 +62,21 @@ def _stray_pointer(scene: Scene, fault: Fault, count: int) -> Finding:
 
 
 def out_of_bounds(scene: Scene) -> Iterator[Finding]:
-    for faults in _by_line_and_array(scene, "out_of_bounds"):
+    for number, faults in enumerate(_by_line_and_array(scene, "out_of_bounds")):
         fault = faults[0]
         if fault.region is None:
             yield _stray_pointer(scene, fault, scene.times(faults))
             continue
         region = scene.regions[fault.region]
         action = "read of" if scene.verb(fault.site).endswith("reads") else "write to"
+        remedy = Overrun(scene, fault, scene.times(faults)).remedy() if number < MAX_ADVISED else MEND_OTHERS
         yield Finding(
             "out-of-bounds",
             "error",
             f"out-of-bounds {action} {region.name}",
             scene.at(fault.site),
             (_access(scene, fault, region),),
-            f"{_extent(region, fault.offset < 0)} {Overrun(scene, fault, scene.times(faults)).remedy()}",
+            f"{_extent(region, fault.offset < 0)} {remedy}",
             scene.times(faults),
         )
 

@@ -162,7 +162,7 @@ class Barriers:
 
     def _returns(self) -> Location | None:
         jump = None if (split := self._split()) is None else self._control.early_return(split)
-        return jump and jump.at
+        return jump.at if jump else None
 
     def rearranged(self) -> str:
         """Advice for where the code must change before a barrier can help."""

@@ -5,14 +5,13 @@ from dataclasses import replace
 from functools import cached_property
 
 from hetero_lab.analysis.findings.indices import ids_in
-from hetero_lab.analysis.findings.scene import Scene
+from hetero_lab.analysis.findings.scene import MAX_ADVISED, Scene
 from hetero_lab.compiler import ir
 from hetero_lab.core.findings import Finding
 
 _NO_BAD_VALUE = ("barrier-divergence", "deadlock", "step-limit", "assertion", "misaligned", "aliased-shared")
 """Kinds that leave nothing meaningless in a variable."""
 _ACCESSES = ("out-of-bounds", "data-race", "read-only-write")
-_MAX_LINKED = 32
 
 
 class _Case:
@@ -142,7 +141,7 @@ _LINKS = (_by_value, _by_subscript, _by_memory, _by_barrier)
 
 def causes_first(scene: Scene, findings: Sequence[Finding]) -> list[Finding]:
     """A warning that leads to an error becomes one, so that whatever tells of errors starts with it."""
-    cases = {n: _Case(scene, finding) for n, finding in enumerate(findings[:_MAX_LINKED]) if finding.evidence}
+    cases = {n: _Case(scene, finding) for n, finding in enumerate(findings[:MAX_ADVISED]) if finding.evidence}
     causes: dict[int, int] = {}
 
     def root(number: int) -> int:

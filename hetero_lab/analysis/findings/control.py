@@ -47,6 +47,11 @@ class Control:
         self.blocks, self._kernel, self._geometry = kernel.blocks, kernel, geometry
         self.flow = Dataflow(kernel)
         self.loops = list(loops_in(arrange(kernel.blocks)))
+        self._around = defaultdict(list)
+        for loop in self.loops:
+            for index in loop.blocks:
+                self._around[index].append(loop)
+        self._headers = {loop.header for loop in self.loops}
         self._next = {index: successors(block) for index, block in enumerate(self.blocks)}
         self._previous: dict[int, list[int]] = {index: [] for index in (*self._next, _EXIT)}
         for index, targets in self._next.items():
@@ -66,7 +71,7 @@ class Control:
 
     def loops_around(self, block: int) -> list[Loop]:
         """The outermost first."""
-        return [loop for loop in self.loops if block in loop.blocks]
+        return self._around[block]
 
     def way(self, start: Point, end: Point, closed: Collection[Point] = ()) -> list[int] | None:
         """The blocks on a shortest way from after one instruction to another, that passes no closed point."""
@@ -109,7 +114,7 @@ class Control:
             if id(made) not in found:
                 found[id(made)] = made
                 pending += operands_of(made)
-                if isinstance(made, ir.Phi) and all(block != loop.header for loop in self.loops):
+                if isinstance(made, ir.Phi) and block not in self._headers:
                     pending += self._choosers(block)
         return list(found.values())
 

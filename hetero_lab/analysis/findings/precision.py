@@ -31,8 +31,8 @@ def _holds_double(kind: types.Type) -> bool:
 
 
 def _means_double(kernel: ir.Kernel) -> bool:
-    declared = (*kernel.signature.parameters, *kernel.allocations, *kernel.variables)
-    return any(_holds_double(each.type) for each in declared)
+    declared = (kernel.signature.parameters, kernel.allocations, kernel.variables)
+    return any(_holds_double(each.type) for group in declared for each in group)
 
 
 def _is_double(op: ir.Instruction) -> bool:

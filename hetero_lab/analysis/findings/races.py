@@ -5,9 +5,8 @@ from dataclasses import replace
 
 from hetero_lab.analysis.findings.barriers import Barriers
 from hetero_lab.analysis.findings.fences import Handover, missing_fence
-from hetero_lab.analysis.findings.indices import ids_in
-from hetero_lab.analysis.findings.scene import Scene, cell
-from hetero_lab.analysis.findings.sharing import atomic_for, shared_index
+from hetero_lab.analysis.findings.scene import MAX_ADVISED, MEND_OTHERS, Scene, cell
+from hetero_lab.analysis.findings.writers import hidden_writers, many_writers, same_value, with_itself
 from hetero_lab.compiler import ir
 from hetero_lab.core.counters import Region
 from hetero_lab.core.findings import Evidence, Finding
@@ -72,77 +71,6 @@ def _has_barrier(scene: Scene, first: Location | None = None, last: Location | N
         and site.instruction.scope != "warp"
         and not (first and last and not first < site.location < last)
         for site in scene.outcome.sites
-    )
-
-
-def _with_itself(scene: Scene, faults: list[Fault]) -> list[Fault]:
-    """Where several items write one cell from one place."""
-    own = (f for f in faults if scene.instruction(f.site) is scene.instruction(f.other_site))
-    return [fault for fault in own if isinstance(scene.instruction(fault.site), ir.Store)]
-
-
-def _as_store_with_itself(scene: Scene, fault: Fault) -> Fault | None:
-    """A later access to the same cell can hide that every group makes a store, and at the same index."""
-    sites = fault.site, fault.other_site
-    store = next((site for site in sites if scene.stored(site)), None)
-    if store is None or fault.group == fault.other_group or fault.item != fault.other_item:
-        return None
-    tests = (test.condition for site in sites for test, _ in scene.control.tests_before(scene.point(site)[0]))
-    chosen = scene.control.sources(tests)
-    one, other = (scene.indices.sum_of(scene.access(site).address) for site in sites)
-    if one != other or not one.terms or any(isinstance(made, ir.Atomic) for made in chosen):
-        return None
-    if any(what == "group_id" for what, _ in ids_in(chosen)) or Handover(scene, fault):
-        return None
-    return replace(fault, site=store, other_site=store)
-
-
-def _updates(scene: Scene, store: Fault) -> bool:
-    """Whether what a store writes is computed from what the same cell held."""
-    access = scene.instruction(store.site)
-    assert isinstance(access, ir.Store)
-    address = scene.indices.sum_of(access.address)
-    reads = {id(made) for made in scene.control.sources(access.values) if isinstance(made, ir.Load)}
-    return any(
-        id(info.instruction) in reads
-        and store.region in site.regions
-        and (
-            scene.indices.sum_of(scene.access(index).address) == address
-            or scene.line(index) == scene.line(store.site)
-        )
-        for index, (info, site) in enumerate(
-            zip(scene.outcome.sites, scene.outcome.profile.sites, strict=True)
-        )
-    )
-
-
-def _many_writers(scene: Scene, own: list[Fault]) -> str:
-    say, updates = scene.say, _updates(scene, own[0])
-    if found := shared_index(scene, own, updates):
-        return found
-    if updates:
-        return (
-            "Both can read the old value before either writes, and then an update is lost. "
-            f"Use {atomic_for(scene, own[0])}, or give each {say.item} a cell of its own."
-        )
-    if all(fault.reason == "same_value" for fault in own) or scene.stores_constant(own[0].site):
-        return _same_value(scene, own[0])
-    return (
-        f"Whichever writes last wins. Give each {say.item} a cell of its own, or let only one of them write. "
-        "To combine their values, use an atomic."
-    )
-
-
-def _same_value(scene: Scene, fault: Fault) -> str:
-    if scene.stores_constant(fault.site) and scene.stores_constant(fault.other_site):
-        return (
-            "Both write the same constant. If they are meant to share "
-            "this cell, one write is enough. If not, check the index."
-        )
-    return (
-        "With these inputs both write the same value. If that is always so, it is enough for one "
-        f"{scene.say.item} to write it. If not, whichever writes last wins: give each a cell of its own, or "
-        "combine their values with an atomic."
     )
 
 
@@ -232,12 +160,11 @@ def _special(scene: Scene, fault: Fault) -> str | None:
 def _advice(scene: Scene, fault: Fault, faults: list[Fault]) -> str:
     if special := _special(scene, fault):
         return special
-    own, barriers = _with_itself(scene, faults), Barriers(scene, fault, faults)
-    twin = None if own else _as_store_with_itself(scene, fault)
-    if twin and (found := shared_index(scene, [twin], _updates(scene, twin))):
+    own, barriers = with_itself(scene, faults), Barriers(scene, fault, faults)
+    if not own and (found := hidden_writers(scene, fault)):
         return found
     if fault.reason == "same_value":
-        return _many_writers(scene, own) if own else _same_value(scene, fault)
+        return many_writers(scene, own) if own else same_value(scene, fault)
     if remedy := _read_before_atomic(scene, fault):
         return remedy
     in_group, handover = all(each.group == each.other_group for each in faults), Handover(scene, fault)
@@ -253,7 +180,7 @@ def _advice(scene: Scene, fault: Fault, faults: list[Fault]) -> str:
     if handover:
         return f"{unordered} {handover.advice()}"
     if own:
-        return _many_writers(scene, own)
+        return many_writers(scene, own)
     remedy = _within_group(scene, fault, barriers) if in_group else _across_groups(scene, fault)
     return remedy + _mixed(scene, fault)
 
@@ -271,16 +198,19 @@ def data_races(scene: Scene) -> Iterator[Finding]:
         arrays = frozenset((fault.region, _other_region(scene, fault)))
         return arrays, frozenset((scene.line(fault.site), scene.line(fault.other_site)))
 
-    for faults in scene.places(scene.faults("race"), place):
+    places = scene.places(scene.faults("race"), place)
+    places.sort(key=lambda faults: not any(is_error(scene, fault) for fault in faults))
+    for number, faults in enumerate(places):
         fault = min(faults, key=lambda fault: _REASONS.index(fault.reason))
         first, second = _sides(scene, fault)
-        name, advice = _region(scene, fault).name, _advice(scene, fault, faults)
+        name = _region(scene, fault).name
+        advice = _advice(scene, fault, faults) if number < MAX_ADVISED else MEND_OTHERS
         if second._region is not None and second._region != first._region:
             advice = f"{name} and {scene.regions[second._region].name} are the same memory. {advice}"
-        if (seed := getattr(fault, "seed", None)) is not None:
+        if fault.seed is not None:
             advice += (
                 ' In this run they happened to take turns. Launch with schedule="contended", '
-                f"seed={seed} to see an order in which they do not."
+                f"seed={fault.seed} to see an order in which they do not."
             )
         yield Finding(
             "data-race",

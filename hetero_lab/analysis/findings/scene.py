@@ -19,6 +19,9 @@ from hetero_lab.core.words import words
 from hetero_lab.devices import DeviceModel
 from hetero_lab.simulator import Fault, Outcome
 
+MAX_ADVISED = 32
+"""Advice takes a search of the kernel, so of each kind only so many findings get their own."""
+MEND_OTHERS = "Mend the faults above first."
 _MAX_CODE = 120
 
 
