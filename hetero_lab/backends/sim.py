@@ -11,7 +11,7 @@ from hetero_lab.core.result import Result
 from hetero_lab.core.source import Language
 from hetero_lab.devices import DeviceModel
 from hetero_lab.devices.lookup import find_model
-from hetero_lab.simulator import MAX_BYTES, Outcome, simulate
+from hetero_lab.simulator import MAX_BYTES, Outcome, copy_of, simulate, with_hidden_races
 
 DEFAULT_MODEL = "h200"
 
@@ -40,7 +40,10 @@ class Simulator:
                 share, f"{groups_done:,} of {group_count:,} groups, {steps / max_steps:.0%} of max_steps"
             )
 
-        return self._result(kernel, launch, simulate(kernel._ir, launch, self.model, report))
+        # Other orders, and the trial of a finding's advice, start from the inputs as they are now.
+        fresh = launch._kept or copy_of(kernel._ir, launch)
+        outcome = simulate(kernel._ir, launch, self.model, report)
+        return self._result(kernel, fresh, with_hidden_races(outcome, kernel._ir, fresh, self.model))
 
     def _result(self, kernel: CompiledKernel, launch: Launch, outcome: Outcome) -> Result:
         modelled = model_launch(outcome, kernel._ir, launch.geometry, self.model)

@@ -1,7 +1,7 @@
 """One launch of a kernel, with its arguments already checked and turned into bytes."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from math import prod
 from typing import Any, Literal
 
@@ -132,3 +132,5 @@ class Launch:
     """The arrays whose races are meant, by the kernel's names for them."""
     timeout: float | None = None
     """Seconds, on hardware. None means the backend's default. The simulator counts steps instead."""
+    _kept: "Launch | None" = field(default=None, repr=False)
+    """For the simulator, a copy that the runtime has made anyway, and that nobody changes."""

@@ -1,7 +1,7 @@
 """From a call to a Record: check everything, copy the arrays, run."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from numpy.typing import NDArray
@@ -84,6 +84,8 @@ def execute(prepared: Prepared, progress: Progress | None = None) -> Record:
     """Run on the copies. The caller's arrays change only at `prepared.write_back()`."""
     kernel, backend, launch = prepared.kernel, prepared.backend, prepared.launch
     snapshot = STORE.keep(launch)
+    if model_of(backend):
+        launch = replace(launch, _kept=snapshot.peek())
     with (
         interruptible(f"{kernel.signature.name} was stopped. Its arrays are unchanged."),
         watching(f"{kernel.signature.name} on {backend.name}") as meter,

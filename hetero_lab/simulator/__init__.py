@@ -1,5 +1,6 @@
 """Runs a kernel with every check on: Python lowers the IR to bytecode, and the C engine interprets it."""
 
+from hetero_lab.simulator.exploring import copy_of, with_hidden_races
 from hetero_lab.simulator.faults import Fault
 from hetero_lab.simulator.machine import DEFAULT_MAX_STEPS, MAX_BYTES, changing_buffers
 from hetero_lab.simulator.simulation import (
@@ -18,10 +19,12 @@ __all__ = [
     "Fault",
     "Outcome",
     "changing_buffers",
+    "copy_of",
     "grid_trace",
     "local_bytes",
     "simulate",
     "survey",
     "touches",
     "trace",
+    "with_hidden_races",
 ]

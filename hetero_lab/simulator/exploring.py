@@ -14,16 +14,13 @@ from hetero_lab.devices import DeviceModel
 from hetero_lab.simulator import machine
 from hetero_lab.simulator.faults import Fault, read_faults
 from hetero_lab.simulator.lowering import lower
+from hetero_lab.simulator.simulation import Outcome
 
 _SEEDS = (0, 1, 2, 3, 6, 7)
 _STEPS = 20_000_000
 """About what the other orders may take together. One is always tried for a kernel that has fences."""
 _SPARE_STEPS = 1_000_000
 _HARMLESS = ("same_value", "no_acquire_nearby", "no_relay")
-
-
-def may_hide_races(kernel: ir.Kernel, launch: Launch) -> bool:
-    return launch.schedule == "ordered" and lower(kernel).signalling.steers
 
 
 def copy_of(kernel: ir.Kernel, launch: Launch) -> Launch:
@@ -47,12 +44,20 @@ def _shares_plain_data(profile: Profile) -> bool:
     )
 
 
-def hidden_races(
-    kernel: ir.Kernel, fresh: Launch, model: DeviceModel, profile: Profile, found: tuple[Fault, ...]
+def with_hidden_races(outcome: Outcome, kernel: ir.Kernel, fresh: Launch, model: DeviceModel) -> Outcome:
+    """`fresh` is the launch as it was before the run that gave the outcome."""
+    profile = outcome.profile
+    if fresh.schedule != "ordered" or not lower(kernel).signalling.steers or not profile.complete:
+        return outcome
+    if _has_race(outcome.faults) or not _shares_plain_data(profile):
+        return outcome
+    return replace(outcome, faults=(*_hidden_races(outcome, kernel, fresh, model), *outcome.faults))
+
+
+def _hidden_races(
+    outcome: Outcome, kernel: ir.Kernel, fresh: Launch, model: DeviceModel
 ) -> tuple[Fault, ...]:
-    """`fresh` is the launch as it was before the run that gave `profile` and `found`."""
-    if not profile.complete or _has_race(found) or not _shares_plain_data(profile):
-        return ()
+    profile, found = outcome.profile, outcome.faults
     count = max(_STEPS // profile.steps, lower(kernel).signalling.orders)
     known = {frozenset((fault.site, fault.other_site)) for fault in found if fault.kind == "race"}
     hidden: list[Fault] = []

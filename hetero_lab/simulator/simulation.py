@@ -1,7 +1,7 @@
 """The ways to run a launch. Each of them updates the launch's buffers in place."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +12,7 @@ from hetero_lab.core.launch import Launch
 from hetero_lab.core.performance import Occupancy
 from hetero_lab.core.trace import EVENT, GROUP_WORK, LANE, SPAN, STAY, TOUCH, GridTrace, Trace
 from hetero_lab.devices import DeviceModel
-from hetero_lab.simulator import counting, exploring, machine, printing, traffic
+from hetero_lab.simulator import counting, machine, printing, traffic
 from hetero_lab.simulator.bytecode import SiteInfo
 from hetero_lab.simulator.faults import Fault, read_faults
 from hetero_lab.simulator.layout import Layout
@@ -49,21 +49,6 @@ def simulate(
     sample: Sequence[int] | None = None,
 ) -> Outcome:
     """With `sample`, only those groups run."""
-    if sample is not None or not exploring.may_hide_races(kernel, launch):
-        return _simulate(kernel, launch, model, progress, sample)
-    fresh = exploring.copy_of(kernel, launch)
-    outcome = _simulate(kernel, launch, model, progress, None)
-    hidden = exploring.hidden_races(kernel, fresh, model, outcome.profile, outcome.faults)
-    return replace(outcome, faults=(*hidden, *outcome.faults))
-
-
-def _simulate(
-    kernel: ir.Kernel,
-    launch: Launch,
-    model: DeviceModel,
-    progress: machine.Progress | None,
-    sample: Sequence[int] | None,
-) -> Outcome:
     with machine.run(kernel, launch, model, progress, sample, timed=True) as run:
         report, sites = run.report, run.bytecode.sites
         prints = {

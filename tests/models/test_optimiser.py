@@ -147,3 +147,24 @@ def test_awkward_loops_cost_more_than_none(body):
         return kernel_of(text)(*np.ones((2, 32), np.float32), 500, grid=1, block=32).seconds
 
     assert seconds(body) > 1.3 * seconds("y[t] += x[t];")
+
+
+@pytest.mark.parametrize(
+    "step",
+    [
+        "v = v * v + 1",
+        "v = (v + 3) * (w + 5); w = w * v - 7",
+        "v = (v << 31) * (v + 9) + i",
+        "v = (v + 1) * (v + 2) * (v + 3)",
+        "w = v * w + 0x7fffffff; v = w * w + v",
+    ],
+)
+@pytest.mark.parametrize("kind", ["unsigned", "unsigned long long"])
+def test_a_recurrence_that_multiplies_its_own_results_is_modelled(step, kind):
+    source = f"""__global__ void k({kind}* out) {{
+        {kind} v = threadIdx.x, w = 3;
+        for (int i = 0; i < 64; i++) {{ {step}; }}
+        out[threadIdx.x] = v + w;
+    }}"""
+    out = np.zeros(32, np.uint32 if kind == "unsigned" else np.uint64)
+    assert 0 < hl.compile(source)["k"][1, 32](out).seconds < 1e-4

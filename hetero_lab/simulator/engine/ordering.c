@@ -1,8 +1,6 @@
 // Happens-before. Each group has a clock that ticks at its barriers and fences, and stamps its accesses.
 #include "engine.h"
 
-enum { LOCAL_FENCE = 1, GLOBAL_FENCE = 2 };
-
 uint64_t tick_clock(Engine *e, Group *g) {
   if (++g->clock >> (e->turn_shift - e->clock_shift)) stop(e, STATUS_NO_MEMORY);
   return g->clock;

@@ -39,6 +39,8 @@ void open_races(Engine *e);
 void check_races(Engine *e, const Access *access);
 void clear_shadow(Engine *e, Shadow *shadow);
 
+enum { LOCAL_FENCE = 1, GLOBAL_FENCE = 2 };
+
 // ordering.c. From the weakest to the strongest: those in the middle have a flag, and lack a fence.
 enum Order { UNORDERED, UNRELEASED, RELEASED_NARROWLY, UNACQUIRED, UNRELAYED, ORDERED };
 

@@ -33,7 +33,7 @@ typedef struct {
   uint64_t clock, group_synced[2], warp_synced[2];
   const uint64_t *pair_synced;  // for each other lane, if the lane has been at a barrier of some lanes
   Mask lanes;
-  uint32_t warp, scope, releases;
+  uint32_t warp, scope, releases, omits_global;
   uint32_t channels[SCOPE_COUNT + 1], last_fence[SCOPE_COUNT];
 } Logged;
 
@@ -141,8 +141,10 @@ void run_fence(Engine *e, Warp *w, const Instruction *in, Mask mask, unsigned fl
     own->in_use = true;
     if (flags & FLAG_ACQUIRE) acquire_by_fence(e, w, lane, in->scope);
     if (!(flags & FLAG_RELEASE)) continue;
-    if (w->pair_synced || lane == first_lane(mask))
-      log_event(e, w, w->pair_synced ? bit(lane) : mask, in->scope);
+    if (w->pair_synced || lane == first_lane(mask)) {
+      log_event(e, w, w->pair_synced ? bit(lane) : mask, in->scope)->omits_global =
+          in->immediate == LOCAL_FENCE;
+    }
     FOR_SCOPES (scope, e, in->scope) {
       add_track(e, &own->tracks[TRACK_RELEASED + scope], w, lane, TRACK_ACQUIRED);
       own->last_fence[scope] = (uint32_t)signals(e)->logs[w->group->turn].count;
@@ -247,6 +249,7 @@ typedef struct {
 // Whether the logged event comes after what `item` did at `clock`.
 static bool follows(const Search *s, const Logged *event, uint32_t item, uint64_t clock) {
   const uint32_t width = s->engine->device.warp_width, lane = item % width;
+  if (event->omits_global && !s->local) return false;
   if (clock < event->group_synced[s->local]) return true;
   return event->warp == item / width && clock < event->clock &&
          (event->lanes & bit(lane) || clock < event->warp_synced[s->local] ||
