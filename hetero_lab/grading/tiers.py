@@ -41,12 +41,13 @@ def _excess(budget: Budget, names: dict[str, float]) -> float:
 
 
 def _culprit(budget: Budget, used: list[str], names: dict[str, float]) -> str | None:
-    """Each measure in turn is made perfect, to see which brings the budget nearest."""
+    """Each measure in turn is halved, or its inefficiency is, to see which brings the budget nearest."""
     excess, gains = _excess(budget, names), {}
     too_much = excess > 0 or (excess == 0 and budget.relation == "under")
     for name in used:
         with suppress(BadArithmetic):
-            change = _excess(budget, names | {name: float(name in measures.EFFICIENCIES)}) - excess
+            better = (names[name] + (name in measures.EFFICIENCIES)) / 2
+            change = _excess(budget, names | {name: better}) - excess
             gains[name] = -change if too_much else change
     return max((name for name in gains if gains[name] > 0), key=gains.__getitem__, default=None)
 

@@ -141,6 +141,11 @@ def test_a_compound_budget_names_its_largest_term(tmp_path):
     assert check.picture.view == "timeline"
 
 
+def test_a_ratio_that_is_too_low_blames_its_divisor(tmp_path):
+    check, _ = missed(tmp_path, ONE_WARP, "global_load_bytes / global_requests >= 100")
+    assert "The one to work on is global_requests." in check.message
+
+
 def test_the_teachers_kernel_is_never_blamed(tmp_path):
     folder = copying(tmp_path, "global_load_sectors <= 10")
     (folder / "harness.cu").write_text(
