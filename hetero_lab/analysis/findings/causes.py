@@ -9,7 +9,10 @@ from hetero_lab.analysis.findings.scene import MAX_ADVISED, Scene
 from hetero_lab.compiler import ir
 from hetero_lab.core.findings import Finding
 
-_NO_BAD_VALUE = ("barrier-divergence", "deadlock", "step-limit", "assertion", "misaligned", "aliased-shared")
+_NO_BAD_VALUE = (
+    *("barrier-divergence", "deadlock", "step-limit", "assertion", "misaligned"),
+    *("aliased-shared", "aliased-restrict", "read-only-cache"),
+)
 """Kinds that leave nothing meaningless in a variable."""
 _ACCESSES = ("out-of-bounds", "data-race", "read-only-write")
 

@@ -157,12 +157,26 @@ def repeated_groups(scene: Scene) -> Iterator[Finding]:
     asked = ids_in(i for block in scene.kernel.blocks for i in block.body)
     if any(what == "group_id" for what, _ in asked) or scene.faults("race"):
         return
+    atomics = (site.instruction for site in scene.outcome.sites if isinstance(site.instruction, ir.Atomic))
+    used = {
+        operand
+        for block in scene.kernel.blocks
+        for i in (*block.phis, *block.body, block.end)
+        for operand in operands_of(i)
+    }
+    if any(atomic.result in used for atomic in atomics):  # a ticket or a lock tells the groups apart
+        return
     for number, site in (pair for pair in sites if pair[1].counters.global_load_requests):
         region = scene.regions[site.regions[0]]
         count, read = region.nbytes // region.element.size, (region.read or (0, 0))[1] // region.element.size
         # The launch was sized for this array, yet only the first group's share of it was read.
         fits = geometry.item_count - geometry.group_size < count <= geometry.item_count
-        if fits and read == geometry.group_size and (advice := _never_used(scene, across_groups=True)):
+        if (
+            fits
+            and not region.written
+            and read == geometry.group_size
+            and (advice := _never_used(scene, across_groups=True))
+        ):
             text = f"every {scene.say.group} reads the first {read:,} of its {count:,} elements"
             yield Finding(
                 "repeated-work",

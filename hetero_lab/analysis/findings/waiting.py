@@ -74,7 +74,8 @@ def divergent_barriers(scene: Scene) -> Iterator[Finding]:
 
 
 def wrong_masks(scene: Scene) -> Iterator[Finding]:
-    for same in scene.places(scene.faults("mask"), lambda fault: scene.line(fault.site)):
+    faults = [fault for fault in scene.faults("mask") if fault.reason in (*_ABSENCES, "from_mask")]
+    for same in scene.places(faults, lambda fault: scene.line(fault.site)):
         fault, say = same[0], scene.say
         mask, instruction = f"{fault.values[0] % 2**64:#010x}", scene.instruction(fault.site)
         evidence: tuple[Evidence, ...]

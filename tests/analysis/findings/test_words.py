@@ -234,3 +234,12 @@ def test_float_arithmetic_and_doubles_that_are_meant_pass(body):
 
 def test_a_kernel_of_doubles_is_not_told_to_use_floats():
     assert doubles("*x = (float)*x * 0.1;", "double* x, int n") == []
+
+
+def test_groups_that_take_turns_at_the_same_cells_are_not_told_of_a_group_id():
+    body = """if (threadIdx.x == 0) { while (atomicCAS(y + 99, 0, 1)) continue; __threadfence(); }
+    __syncthreads();
+    y[threadIdx.x] += x[threadIdx.x];
+    __syncthreads();
+    if (threadIdx.x == 0) { __threadfence(); atomicExch(y + 99, 0); }"""
+    assert findings(body) == ()
