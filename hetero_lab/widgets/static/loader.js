@@ -1,6 +1,24 @@
 // What anywidget runs for each display. The real code is fetched from Python once for the whole page.
 
-function connect(model) {
+const GRACE_MS = 1000;
+
+/** Calls `onEnd` when the Python that made this widget restarts or stops. Returns a function that stops watching. */
+function watchPython(widget, onEnd) {
+  const kernel = widget.widget_manager?.kernel; // Only some front ends have it.
+  const onStatus = (_, status) =>
+    ["starting", "restarting", "autorestarting", "dead"].includes(status) && onEnd();
+  const onComm = () => !widget.comm_live && onEnd();
+  widget.on("comm_live_update", onComm);
+  kernel?.statusChanged?.connect(onStatus);
+  kernel?.disposed?.connect(onEnd);
+  return () => {
+    widget.off("comm_live_update", onComm);
+    kernel?.statusChanged?.disconnect(onStatus);
+    kernel?.disposed?.disconnect(onEnd);
+  };
+}
+
+function connect(model, onEnd) {
   const pending = new Map();
   const prefix = Math.random().toString(36).slice(2); // Every view of this widget hears every reply.
   let asked = 0;
@@ -10,14 +28,22 @@ function connect(model) {
   };
   const replies = model.get("layout"); // live.py says why.
   replies.on("msg:custom", hear);
+  const unwatch = watchPython(replies, onEnd);
   return {
     send: (question) =>
       new Promise((resolve) => {
         const id = `${prefix}-${asked++}`;
         pending.set(id, resolve);
-        model.send({ id, question });
+        // A Python that has dealt with a question and given no answer is not the one that made this widget.
+        const status = ({ content }) =>
+          content.execution_state === "idle" && setTimeout(() => pending.has(id) && onEnd(), GRACE_MS);
+        model.send({ id, question }, { iopub: { status } });
       }),
-    close: () => replies.off("msg:custom", hear),
+    close: () => {
+      unwatch();
+      pending.clear();
+      replies.off("msg:custom", hear);
+    },
   };
 }
 
@@ -30,29 +56,40 @@ async function load(send) {
 }
 
 function render({ model, el }) {
-  const { send, close } = connect(model);
   let unmount = null;
   let gone = false;
+  const token = model.get("token");
+  const element = (name, properties) => Object.assign(window.document.createElement(name), properties);
+  const leave = () => {
+    gone = true;
+    close();
+    unmount?.();
+    el.replaceChildren();
+  };
+  const { send, close } = connect(model, () => {
+    leave();
+    el.append(
+      element("style", { textContent: `.${token} .hl-cue { display: none; }` }),
+      element("div", {
+        className: "hl-ended",
+        role: "status",
+        textContent: "Python has restarted or stopped. Run the cell again for the interactive view.",
+      }),
+    );
+  });
   (async () => {
     const { version, opening } = await send(["hello"]);
     const loaded = (globalThis[Symbol.for("hetero-lab")] ??= {});
     // The result is shared, not the promise: this widget may be closed before its answer comes.
     loaded[version] ??= await load(send);
     if (gone) return;
-    const host = window.document.createElement("div");
-    const style = window.document.createElement("style");
-    style.textContent = loaded[version].css;
+    const [host, style] = [element("div"), element("style", { textContent: loaded[version].css })];
     el.append(style, host);
     unmount = await loaded[version].mount(host, opening, async (question) => (await send(question)).buffer);
     if (gone) unmount();
-    style.textContent += `.${model.get("token")} { display: none; }`;
+    style.textContent += `.${token} { display: none; }`;
   })();
-  return () => {
-    gone = true;
-    close();
-    unmount?.();
-    el.replaceChildren();
-  };
+  return leave;
 }
 
 export default { render };
