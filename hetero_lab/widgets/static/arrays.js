@@ -132,7 +132,8 @@ export class ArrayView {
     }
     if (grid.size[0] < 24) return;
     grid.each((cell, [x, y, width, height]) => {
-      const value = fitted(history.cellAt(this.index, cell, step) ?? "", Math.floor(width / 5.8));
+      const fits = (words) => surface.measure(words, 10) <= width;
+      const value = fitted(history.cellAt(this.index, cell, step) ?? "", fits);
       const colour = own.get(cell) === READ ? theme.paper : own.has(cell) ? "#111" : theme.ink;
       surface.text(value, x + width / 2, y + height / 2, { align: "center", size: 10, colour });
     });

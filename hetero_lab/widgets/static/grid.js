@@ -46,7 +46,9 @@ export class Grid {
     const longest = this.flat
       ? (this.rowName ?? String)(this.rowName ? height - 1 : this.count - 1)
       : String(height - 1);
-    this.left = depth > 1 || (height === 1 && !this.rowName) ? 2 : 8 + 6.2 * longest.length;
+    this.left = depth > 1 || (height === 1 && !this.rowName)
+      ? 2
+      : Math.ceil(7 + this.surface.measure(longest, 10));
     this.room = this.surface.width - this.left - 3;
     const sizeWith = (across) =>
       Math.min(
@@ -186,7 +188,7 @@ export class Grid {
     const focus = [this.selected, this.focus ?? -1].find((index) =>
       index >= 0 && this.shows(this.box(index, 1))
     );
-    this.zoom = Math.min(Math.max(this.zoom, this.fit) * factor, 56);
+    this.zoom = Math.min(Math.max(this.zoom, this.fit) * factor, 112);
     this.#centre(focus === undefined ? middle : this.#place(focus));
     this.draw();
   }
@@ -230,15 +232,10 @@ export class Grid {
     if (!theme) return;
     this.tools.hidden = this.fit >= (this.zoomableBelow ?? 12) && this.zoom <= this.fit;
     this.#rulers(theme);
-    surface.pen.save();
-    surface.pen.clip(
-      new window.Path2D(
-        `M${this.left - 2} ${RULER - 2}h${this.view[0] + 3}v${this.view[1] + 3}H${this.left - 2}z`,
-      ),
-    );
-    this.paint(this, theme);
-    if (this.selected >= 0) this.ring(this.selected, theme.ink);
-    surface.pen.restore();
+    surface.within([this.left - 2, RULER - 2, this.view[0] + 3, this.view[1] + 3], () => {
+      this.paint(this, theme);
+      if (this.selected >= 0) this.ring(this.selected, theme.ink);
+    });
   }
 
   ring(index, colour) {
@@ -269,7 +266,7 @@ export class Grid {
     } else {
       const digits = String(width - 1).length;
       for (const [column, x] of this.count > 1 ? marks(0, 10 + 7 * digits) : []) {
-        const half = String(column).length * 2.8;
+        const half = surface.measure(String(column), 10) / 2;
         if (x + half <= view[0] + 3) {
           surface.text(String(column), Math.max(left + x, half), 7, { align: "center", size: 10 });
         }

@@ -21,7 +21,7 @@ export class MemoryView {
     this.warp = stepper(launch.words.warp, (warp) => app.go({ item: warp * launch.warpWidth }));
     this.iteration = stepper("iteration", (iteration) => app.go({ iteration }));
     this.verdict = h("p.hl-verdict", { "aria-live": "polite" });
-    this.picture = h("div.hl-request", {
+    this.picture = h("div.hl-request.hl-pan.hl-broad", {
       onpointermove: (event) => this.#point(event),
       onpointerleave: (event) => this.#point(event),
     });

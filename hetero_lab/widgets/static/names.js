@@ -135,12 +135,15 @@ export class Value {
   }
 }
 
-/** A number's text in at most `room` characters, or nothing if it cannot be. */
-export function fitted(words, room) {
-  if (words.length <= room) return words;
-  const number = Number(words);
-  if (Number.isNaN(number)) return "";
-  const rounded = [4, 3, 2, 1].map((digits) => Number(number.toPrecision(digits)));
-  // A rounded index would mislead.
-  return /^-?\d+$/.test(words) ? "" : (rounded.map(String).find((short) => short.length <= room) ?? "");
+/** A value's text if it `fits`, or else nothing. Only digits after the point may go, and an ellipsis says so. */
+export function fitted(words, fits) {
+  if (fits(words)) return words;
+  const [, whole, fraction] = words.match(/^(-?\d+)\.(\d+)$/) ?? [];
+  if (fraction === undefined) return "";
+  if (fraction === "0") return fits(whole) ? whole : "";
+  for (let kept = fraction.length - 1; kept > 0; kept--) {
+    const short = `${whole}.${fraction.slice(0, kept)}…`;
+    if (fits(short)) return short;
+  }
+  return "";
 }

@@ -14,7 +14,7 @@ class LaunchTimeline {
       const bar = target.closest("[data-group]");
       if (bar) app.go({ group: Number(bar.dataset.group) });
     };
-    this.picture = h("div.hl-request", {
+    this.picture = h("div.hl-request.hl-pan.hl-broad", {
       onclick,
       onpointermove: tip,
       onpointerleave: (event) => showTip(event),

@@ -1,5 +1,5 @@
 // A sharp canvas that follows its container's width and the page's theme.
-import { h } from "./dom.js";
+import { clamp, h } from "./dom.js";
 
 const COLOURS = [
   "paper",
@@ -69,7 +69,19 @@ export class Surface {
     this.element.style.height = `${height}px`;
     this.pen.scale(density, density);
     this.pen.textBaseline = "middle";
+    this.edges = [0, width];
     return this.theme;
+  }
+
+  /** Keeps what `draw` draws inside a box. */
+  within([x, y, width, height], draw) {
+    const { pen, edges } = this;
+    pen.save();
+    pen.clip(new window.Path2D(`M${x} ${y}h${width}v${height}H${x}z`));
+    this.edges = [Math.max(x, edges[0]), Math.min(x + width, edges[1])];
+    draw();
+    this.edges = edges;
+    pen.restore();
   }
 
   /** A share of one colour over another. The canvas would work out a `color-mix` anew for every cell. */
@@ -102,21 +114,26 @@ export class Surface {
     pen.setLineDash([]);
   }
 
-  /** Returns the text's width. With `plate`, the text gets a background of that colour. */
+  /** The width of some text. It leaves the pen in that font. */
+  measure(words, size = 11, weight = 400) {
+    if (this.element.isConnected) this.theme ??= readTheme(this.element);
+    this.pen.font = `${weight} ${size}px ${this.theme?.sans ?? "sans-serif"}`;
+    return this.pen.measureText(words).width;
+  }
+
+  /**
+   * Returns the text's width. With `plate`, the text gets a background of that colour. A number that is cut off
+   * reads as another, so text that would cross an edge is left out, or moved in if it has a plate.
+   */
   text(words, x, y, { colour = this.theme.soft, align = "left", size = 11, weight = 400, plate } = {}) {
-    Object.assign(this.pen, { font: `${weight} ${size}px ${this.theme.sans}`, textAlign: align });
-    const { width } = this.pen.measureText(words);
-    if (plate) {
-      this.box(
-        plate,
-        x - { left: 0, center: width / 2, right: width }[align] - 4,
-        y - size * 0.62,
-        width + 8,
-        size * 1.24,
-      );
-    }
+    const width = this.measure(words, size, weight);
+    const [first, last] = [this.edges[0], this.edges[1] - width];
+    let left = x - { left: 0, center: width / 2, right: width }[align];
+    if (plate) left = clamp(left, first, last);
+    if (left < first - 0.01 || left > last + 0.01) return width;
+    if (plate) this.box(plate, left - 4, y - size * 0.62, width + 8, size * 1.24);
     this.pen.fillStyle = colour;
-    this.pen.fillText(words, x, y + 0.5);
+    this.pen.fillText(words, left, y + 0.5);
     return width;
   }
 

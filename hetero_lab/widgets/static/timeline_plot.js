@@ -19,7 +19,7 @@ export class TimelinePlot {
     // A divergent barrier needs room at the end, to say who is missing.
     this.end = stall ? end * 1.28 : end;
     this.window = [0, this.end];
-    this.left = Math.ceil(14 + 6.2 * `${launch.words.warp} ${group.warps - 1}`.length);
+    this.left = Math.ceil(14 + 6.8 * `${launch.words.warp} ${group.warps - 1}`.length);
     this.pitch = group.warps <= 4 ? 36 : group.warps <= 8 ? 28 : group.warps <= 16 ? 20 : 14;
   }
 
@@ -70,19 +70,15 @@ export class TimelinePlot {
       });
     }
     this.#axis(theme, bottom);
-    surface.pen.save();
-    surface.pen.clip(new window.Path2D(`M${this.left} 0h${this.span + 1}V${bottom + 4}H${this.left}z`));
-    for (let warp = 0; warp < group.warps; warp++) this.#row(warp, fills, theme, !marks.length);
-    this.#barriers(theme, bottom);
-    if (group.timeline.stall) this.#stall(theme, bottom);
-    if (selected >= 0) {
-      const [left, right] = [group.start[selected], group.start[selected] + group.length[selected]].map((
-        tick,
-      ) => this.x(tick));
+    surface.within([this.left, 0, this.span + 1, bottom + 4], () => {
+      for (let warp = 0; warp < group.warps; warp++) this.#row(warp, fills, theme, !marks.length);
+      this.#barriers(theme, bottom);
+      if (group.timeline.stall) this.#stall(theme, bottom);
+      if (selected < 0) return;
+      const [left, right] = [0, group.length[selected]].map((ticks) => this.x(group.start[selected] + ticks));
       const warp = warpOf(group, selected);
       surface.outline(theme.ink, 2, left, this.y(warp) - pitch / 2 + 1, Math.max(right - left, 2), pitch - 2);
-    }
-    surface.pen.restore();
+    });
     this.#marks(theme, marks, linked);
   }
 
@@ -154,7 +150,7 @@ export class TimelinePlot {
     );
     if (visible.length > this.span / 6) {
       surface.text(
-        `${commas(visible.length)} barriers: zoom in to see them`,
+        `${commas(visible.length)} barriers: zoom in${this.span > 260 ? " to see them" : ""}`,
         this.left + this.span / 2,
         PLOT_TOP - 12,
         { align: "center" },
@@ -198,13 +194,20 @@ export class TimelinePlot {
         ? `${missing[warp]} never ${missing[warp] === 1 ? "arrives" : "arrive"}`
         : `all ${arrived[warp]} arrive`;
       const style = missing[warp] ? { colour: theme.red, weight: 600 } : {};
-      surface.text(words, this.x(group.timeline.end) + 14, y, { ...style, size: pitch > 14 ? 12 : 10 });
+      const after = this.x(group.timeline.end) + 14;
+      const size = pitch > 14 ? 12 : 10;
+      if (after + surface.measure(words, size, style.weight) <= this.left + this.span) {
+        surface.text(words, after, y, { ...style, size });
+      } else if (missing[warp] && after <= this.left + this.span) {
+        surface.text(String(missing[warp]), after, y, { ...style, size, plate: theme.paper });
+      }
       if (!missing[warp]) continue;
       const cross = [[x - arm, y - arm, x + arm, y + arm], [x - arm, y + arm, x + arm, y - arm]];
       surface.lines(theme.paper, 6, cross);
       surface.lines(theme.red, 2.5, cross);
     }
     surface.lines(theme.red, 2, [[x, PLOT_TOP - 3, x, bottom]], [5, 3]);
+    if (x < this.left || x > this.left + this.span) return;
     surface.text(`line ${launch.sites[site].line}`, x, PLOT_TOP - 12, {
       align: "center",
       colour: theme.red,

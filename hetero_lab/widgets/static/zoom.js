@@ -1,8 +1,11 @@
 // The launch at three scales: its groups, one group's work-items, and one warp's lanes.
 import { fill, h, refill, swatch } from "./dom.js";
 import { Grid } from "./grid.js";
-import { capital, commas, fitted, groupName, itemName, product } from "./names.js";
+import { capital, commas, groupName, itemName, product } from "./names.js";
 import { STATES } from "./states.js";
+
+/** A double's longest text. Only a struct or a pointer is longer, and its lane's tip has it. */
+const LONGEST_VALUE = 25;
 
 /** Each state has its own mark as well as its own colour. */
 export function paintItem(surface, theme, state, [x, y, width, height]) {
@@ -84,6 +87,7 @@ export class Zoom {
       "aria-label": "Lanes",
       onkeydown: (event) => this.#laneKey(event),
     });
+    new window.ResizeObserver(() => window.requestAnimationFrame(() => this.#fitLanes())).observe(this.lanes);
     this.legend = h("div.hl-legend");
     this.shadeKey = h("div.hl-shade-key");
     const rangeTitle = h("h4", {}, capital(words.range), this.range.tools);
@@ -159,6 +163,18 @@ export class Zoom {
     grid.surface.lines(theme.ink, 1.75, edges);
   }
 
+  /** As many lanes to a row as have room for their values. A power of two keeps a warp's patterns visible. */
+  #fitLanes() {
+    const { lanes } = this;
+    const widest = (part) => Math.max(0, ...[...lanes.querySelectorAll(part)].map((one) => one.offsetWidth));
+    const [value, number, room] = [widest("b"), widest("small"), lanes.clientWidth];
+    const fits = (columns, width) => columns * (width + 2) - 2 <= room;
+    const stacked = fits(16, Math.max(value, number) + 3);
+    const columns = stacked ? 16 : [8, 4, 2].find((count) => fits(count, number + value + 13)) ?? 1;
+    lanes.classList.toggle("hl-stacked", stacked);
+    lanes.style.setProperty("--hl-columns", columns);
+  }
+
   #laneKey(event) {
     const move = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
     const next = this.lanes.children[Number(event.target.dataset.key) + move];
@@ -190,9 +206,7 @@ export class Zoom {
     const values = [...states.subarray(first, first + warpWidth)].map((_, lane) =>
       watched?.valueOf(first + lane) ?? ""
     );
-    const shown = values.map((value) => fitted(value, /^-?\d+$/.test(value) ? 20 : 6) || (value && "…"));
-    const widest = Math.max(...shown.map((value) => value.length));
-    this.lanes.dataset.size = widest > 7 ? "wide" : widest > 4 ? "middling" : "narrow";
+    const shown = values.map((value) => (value.length > LONGEST_VALUE ? "…" : value));
     const lane = (value, index) => {
       const [own, state] = [first + index === item, states[first + index]];
       const title = `Lane ${index}, ${STATES[state]}${value && `, ${watched.name} = ${value}`}`;
@@ -212,6 +226,7 @@ export class Zoom {
       );
     };
     refill(this.lanes, values.map(lane));
+    this.#fitLanes();
     this.items.select(item);
     this.items.draw();
     if (this.range.selected !== group) {
