@@ -14,7 +14,7 @@ from markupsafe import Markup
 from hetero_lab.core.errors import HeteroLabError
 from hetero_lab.views import text
 from hetero_lab.views.job import Job
-from hetero_lab.views.markup import highlighted, render, styled, write_page
+from hetero_lab.views.markup import card, highlighted, render, styled, write_page
 from hetero_lab.views.metrics import moved
 from hetero_lab.views.source import kept_lines
 from hetero_lab.views.summary import job_name, job_size, job_terms
@@ -64,18 +64,20 @@ class Comparison:
 
     def save(self, path: str | PathLike[str]) -> Path:
         """Writes one self-contained HTML page."""
-        return write_page(path, " → ".join(self._labels), self._repr_html_())
+        return write_page(path, " → ".join(self._labels), card(self._body(), "compare"))
 
     def _repr_html_(self) -> Markup:
+        return styled(self._body(), "compare")
+
+    def _body(self) -> Markup:
         steps = list(zip(self._labels, self._jobs, strict=True))
-        body = render(
+        return render(
             "compare.html",
             steps=[(label, _subtitle(job, self._jobs), bool(job.result._errors)) for label, job in steps],
             rows=self._rows(),
             notes=self._notes(),
             diffs=[_diff(*before, *after) for before, after in pairwise(steps)],
         )
-        return styled(body, "compare")
 
     def __repr__(self) -> str:
         table = [

@@ -5,6 +5,7 @@ import math
 import re
 from collections.abc import Iterable
 from functools import cache, lru_cache
+from html import unescape
 from importlib.resources import files
 from os import PathLike
 from pathlib import Path
@@ -18,6 +19,7 @@ from hetero_lab.core.errors import HeteroLabError
 from hetero_lab.core.files import write_file
 from hetero_lab.core.source import Listing
 from hetero_lab.views import text
+from hetero_lab.views.sanitised import with_plain_copy
 
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("hetero_lab.views"),
@@ -41,6 +43,9 @@ _QUALIFIER = re.compile(
 )
 
 PICTURE_WIDTH = 720
+_LEGIBLE = 9
+"""The size in pixels below which no label is shrunk."""
+_LABEL = re.compile(r'<text(?: class="([^"]*)")? x="([^"]*)"[^>]*>([^<]*)')
 
 
 def _with_code(words: str) -> Markup:
@@ -56,16 +61,23 @@ def render(template: str, **values: object) -> Markup:
 
 
 @cache
-def styles(*names: str) -> Markup:
+def styles(*names: str, theme: bool = True) -> Markup:
     """The theme, and these other files of styles/. Every output holds a copy, so they are squeezed."""
     folder = files("hetero_lab.views") / "styles"
-    css = "".join((folder / f"{name}.css").read_text(encoding="utf-8") for name in ("theme", *names))
+    sheets = ["theme"] * theme + [*names] + ["narrow"] * ("base" in names)
+    css = "".join((folder / f"{name}.css").read_text(encoding="utf-8") for name in sheets)
     return Markup(re.sub(r"/\*.*?\*/|\n\s*", " ", css, flags=re.DOTALL))
 
 
-def styled(body: Markup, *sheets: str) -> Markup:
-    """A fragment that can stand alone as a notebook's output."""
+def card(body: Markup, *sheets: str) -> Markup:
+    """A fragment that brings its own styles."""
     return render("fragment.html", body=body, css=styles("base", *sheets))
+
+
+def styled(body: Markup, *sheets: str) -> Markup:
+    """A card as a notebook's output. One that has pictures goes through `outputs.bundles` instead."""
+    parts, _ = with_plain_copy(card(body, *sheets))
+    return Markup().join(parts)
 
 
 def page_path(path: str | PathLike[str]) -> Path:
@@ -145,16 +157,53 @@ def tick_step(span: float) -> float:
     return next(power * multiple for multiple in (1, 2, 5, 10) if power * multiple >= span / 7)
 
 
-def picture(height: float, description: str, *parts: str | Iterable[str]) -> Markup:
-    box = {"viewBox": f"0 0 {PICTURE_WIDTH} {height:.0f}", "xmlns": "http://www.w3.org/2000/svg"}
-    return tag("svg", *parts, class_="hl-picture", role="img", aria_label=description, **box)
+def _font_size(kind: str) -> float:
+    """As in the style sheets of pictures. A label on a bar has a class that begins with "on-"."""
+    sizes = (("small", 9.5), ("large", 13), ("code", 10.5), ("on-", 10.5))
+    return next((size for name, size in sizes if name in kind), 11.5)
+
+
+def label_width(words: str, kind: str = "") -> float:
+    """The room that a label takes in the widest of the usual fonts."""
+    size = _font_size(kind)
+    if "code" in kind.split():
+        return 0.61 * size * len(words)
+    return size * sum(0.34 if c in " ,.:ijlt" else 0.6 if c.islower() else 0.7 for c in words)
+
+
+def picture(
+    height: float, description: str, *parts: str | Iterable[str], width: float = PICTURE_WIDTH
+) -> Markup:
+    """It grows to hold its labels, since a number that is cut off reads as another number.
+
+    A page may enlarge it a little, but never shrinks it until they cannot be read.
+    """
+    drawing, left, right = tag("g", *parts), 0, math.ceil(width)
+    labels = _LABEL.findall(drawing)
+    for kind, x, words in labels:
+        room = label_width(unescape(words), kind)
+        start = float(x) - room * (1 if "end" in kind.split() else 0.5 if "middle" in kind.split() else 0)
+        left, right = min(left, math.floor(start)), max(right, math.ceil(start + room))
+    box = {"viewBox": f"{left} 0 {right - left} {height:.0f}", "xmlns": "http://www.w3.org/2000/svg"}
+    least = (right - left) * _LEGIBLE / min((_font_size(kind) for kind, _, _ in labels), default=_LEGIBLE)
+    scaling = f"width: 100%; min-width: {math.ceil(least)}px; max-width: {right - left + 110}px"
+    return tag("svg", drawing, class_="hl-picture", role="img", aria_label=description, style=scaling, **box)
 
 
 def as_image(svg: Markup, description: str) -> Markup:
     """A picture as an <img>, because a notebook that is not trusted drops inline SVG."""
-    page = {"xmlns": "http://www.w3.org/2000/svg", "viewBox": re.findall(r'viewBox="(.*?)"', svg)[0]}
-    whole = tag("svg", tag("style", str(styles("picture"))), svg, class_="hl hl-image", **page)
-    return render("image.html", data=base64.b64encode(whole.encode()).decode(), description=description)
+    width, height = map(int, re.findall(r'viewBox="\S+ 0 (\d+) (\d+)"', svg)[0])
+    size = {"viewBox": f"0 0 {width} {height}", "width": width, "height": height}
+    sheet = tag("style", str(styles("picture")))
+    whole = tag("svg", sheet, svg, class_="hl hl-image", xmlns="http://www.w3.org/2000/svg", **size)
+    data = base64.b64encode(whole.encode()).decode()
+    scaling, broad = re.findall(r'style="(.*?)"', svg)[0], width >= PICTURE_WIDTH
+    return render("image.html", data=data, description=description, scaling=scaling, broad=broad)
+
+
+def breakable(code: Markup) -> Markup:
+    """Lets a line wrap after a bracket. A narrow page would otherwise break it inside a name or a number."""
+    return Markup(re.sub(r"[(\[]", r"\g<0><wbr>", str(code)))
 
 
 @lru_cache(maxsize=16)

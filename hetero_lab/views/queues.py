@@ -9,7 +9,8 @@ from markupsafe import Markup
 from hetero_lab.core.findings import Finding
 from hetero_lab.runtime.history import QueueRecord
 from hetero_lab.views import text
-from hetero_lab.views.markup import as_image, render, styled, write_page
+from hetero_lab.views.markup import as_image, card, render, write_page
+from hetero_lab.views.outputs import bundles, display_all
 from hetero_lab.views.queue_layout import Layout
 from hetero_lab.views.queue_picture import draw_queues
 from hetero_lab.views.queue_words import interval_text
@@ -114,7 +115,10 @@ class QueueTimeline:
             rows=self._rows(),
             unlisted=max(len(self._layout.bars) - _LISTED, 0),
         )
-        return styled(body, "queues")
+        return card(body, "queues")
+
+    def _ipython_display_(self) -> None:
+        display_all(*bundles(self._repr_html_(), repr(self)))
 
     def __repr__(self) -> str:
         rows = [("start", "takes", "queue", "command", ""), *self._rows()[:20]]

@@ -7,10 +7,10 @@ from markupsafe import Markup
 from hetero_lab.core.performance import Modelled
 from hetero_lab.devices import DeviceModel
 from hetero_lab.views import text
-from hetero_lab.views.markup import label, tag
+from hetero_lab.views.markup import label, picture, tag
 
-_WIDTH, _HEIGHT = 420, 215
-_LEFT, _RIGHT, _TOP, _BOTTOM = 44, 396, 26, 178
+_WIDTH, _HEIGHT = 300, 200
+_LEFT, _RIGHT, _TOP, _BOTTOM = 44, 284, 36, 163
 _PREFIXES = ("p", "n", "µ", "m", "", "k", "M", "G", "T", "P")
 _MOST_TICKS = 6
 
@@ -70,8 +70,8 @@ def draw_roofline(modelled: Modelled, model: DeviceModel) -> tuple[str, Markup] 
             si(rate, "FLOP/s"), at + (-9 if flipped else 9), y(rate) + 9, "large end" if flipped else "large"
         ),
         label(f"roofs: {si(bandwidth, 'B/s')} and {si(peak, 'FLOP/s')}", _RIGHT, 8, "end"),
-        label("flops a second", 2, 8),
+        label("flops a second", 2, 22),
         label("flops for each byte of main memory", (_LEFT + _RIGHT) / 2, _HEIGHT - 8, "middle"),
     ]
-    box = {"viewBox": f"0 0 {_WIDTH} {_HEIGHT}", "xmlns": "http://www.w3.org/2000/svg"}
-    return _caption(intensity, ridge, min(rate / roof, 1)), tag("svg", parts, class_="hl-picture", **box)
+    caption = _caption(intensity, ridge, min(rate / roof, 1))
+    return caption, picture(_HEIGHT, caption, parts, width=_WIDTH)

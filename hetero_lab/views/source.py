@@ -8,7 +8,7 @@ from markupsafe import Markup
 from hetero_lab.core.counters import Profile
 from hetero_lab.core.source import Location
 from hetero_lab.runtime.inspection import Inspection
-from hetero_lab.views.markup import highlighted
+from hetero_lab.views.markup import breakable, highlighted
 
 _LONGEST_GAP = 6
 """More lines than this that never ran, such as another kernel in the same cell, are folded away."""
@@ -37,9 +37,8 @@ def source_lines(inspection: Inspection) -> tuple[SourceLine, ...]:
         code, plain = highlighted(inspection.listing, file), inspection.listing.lines(file)
         previous = None
         for number in kept_lines({place.line for place in places if place.file == file} & set(plain), plain):
-            shown.append(
-                SourceLine(file, number, code[number], previous is not None and number > previous + 1)
-            )
+            after_gap = previous is not None and number > previous + 1
+            shown.append(SourceLine(file, number, breakable(code[number]), after_gap))
             previous = number
     return tuple(shown)
 
@@ -63,4 +62,4 @@ def kept_lines(ran: set[int], lines: dict[int, str]) -> list[int]:
 
 
 def code_at(inspection: Inspection, location: Location) -> Markup:
-    return Markup(highlighted(inspection.listing, location.file).get(location.line, "").strip())
+    return breakable(highlighted(inspection.listing, location.file).get(location.line, Markup()).strip())

@@ -3,10 +3,9 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
-from html import escape
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from markupsafe import Markup
 
@@ -14,10 +13,11 @@ from hetero_lab.core.counters import Counters
 from hetero_lab.core.errors import HeteroLabError
 from hetero_lab.views import text
 from hetero_lab.views.job import Job
-from hetero_lab.views.markup import as_image, render, styled, write_page
+from hetero_lab.views.markup import as_image, card, render, tag, write_page
 from hetero_lab.views.metrics import metrics, moved
+from hetero_lab.views.outputs import Bundle, bundles, display_all
 from hetero_lab.views.summary import job_name, job_terms
-from hetero_lab.views.sweep_chart import Chart, Series, draw_chart, plotly_figure
+from hetero_lab.views.sweep_chart import Chart, Series, draw_series, plotly_figure
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
@@ -54,24 +54,28 @@ class Sweep:
 
     def save(self, path: str | PathLike[str]) -> Path:
         """Writes one self-contained HTML page."""
-        plot = self.figure.to_html(full_html=False, include_plotlyjs=True, config={"displaylogo": False})
+        figure = self.figure
+        size = {"default_height": figure.layout.height, "config": {"displaylogo": False}}
+        plot = figure.to_html(full_html=False, include_plotlyjs=True, **size)
         return write_page(path, self._chart.title, self._html(Markup(plot), titled=False))
 
     def _html(self, plot: Markup, titled: bool = True) -> Markup:
-        return styled(render("sweep.html", chart=self._chart, plot=plot, titled=titled, notes=self._notes))
+        return card(render("sweep.html", chart=self._chart, plot=plot, titled=titled, notes=self._notes))
 
-    def _repr_mimebundle_(self, **_: object) -> dict[str, Any]:
-        """Front ends that know plotly draw the first. The others, and exports, show the second."""
-        figure = self.figure
-        if self._notes:
-            notes = "<br>".join(escape(text.shorten(note, 110), quote=False) for note in self._notes)
-            figure.update_layout(
-                title_subtitle_text=notes, margin_t=figure.layout.margin.t + 17 * len(self._notes)
-            )
-            figure.update_layout(height=figure.layout.height + 17 * len(self._notes))
-        live = json.loads(figure.to_json()) | {"config": {"displayModeBar": False, "responsive": True}}
-        still = self._html(as_image(draw_chart(self._chart), self._chart.title))
-        return {"application/vnd.plotly.v1+json": live, "text/html": str(still), "text/plain": repr(self)}
+    def _bundles(self) -> list[Bundle]:
+        """Front ends that know plotly draw the figure. The others, and exports, show still pictures."""
+        chart = self._chart
+        pictures = (as_image(draw_series(chart, series), series.title) for series in chart.series)
+        first, *for_export = bundles(self._html(tag("div", pictures, class_="hl-panels")), repr(self))
+        # JupyterLab resizes it. With plotly's own "responsive" it would take the height of an empty output.
+        live = json.loads(plotly_figure(chart, self._notes).to_json()) | {"config": {"displayModeBar": False}}
+        return [{"application/vnd.plotly.v1+json": live, **first}, *for_export]
+
+    def _repr_mimebundle_(self, **_: object) -> Bundle:
+        return self._bundles()[0]
+
+    def _ipython_display_(self) -> None:
+        display_all(*self._bundles())
 
     def __repr__(self) -> str:
         chart = self._chart

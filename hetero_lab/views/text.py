@@ -1,5 +1,6 @@
 """Names and numbers as the views spell them."""
 
+import re
 from collections.abc import Iterable, Sequence
 from itertools import groupby
 
@@ -10,6 +11,8 @@ from hetero_lab.core.launch import Geometry
 from hetero_lab.core.result import Result
 from hetero_lab.core.words import Words, words
 from hetero_lab.runtime.inspection import Inspection
+
+_NUMBER = re.compile(r"\d+(?:[.,]\d+)*(?:e[-+]?\d+)?")
 
 
 def terms(inspection: Inspection) -> Words:
@@ -104,4 +107,8 @@ def ranges(numbers: Iterable[int], limit: int = 4) -> str:
 
 
 def shorten(text: str, length: int) -> str:
-    return text if len(text) <= length else f"{text[: length - 1]}…"
+    """Never cuts inside a number, which would leave another number."""
+    if len(text) <= length:
+        return text
+    cut = (number.start() for number in _NUMBER.finditer(text) if number.start() < length - 1 < number.end())
+    return f"{text[: next(cut, length - 1)]}…"

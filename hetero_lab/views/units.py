@@ -15,6 +15,7 @@ from hetero_lab.views import text
 from hetero_lab.views.markup import (
     PICTURE_WIDTH,
     as_image,
+    breakable,
     hatching,
     highlighted,
     label,
@@ -155,9 +156,8 @@ def _lines(record: Record, timeline: Timeline) -> list[_Line]:
         numbers = kept_lines({line for name, line in places if name == file} & set(plain), plain)
         for before, number in zip([None, *numbers], numbers, strict=False):
             shares = [_Share(*key, seconds) for key, seconds in spent[file, number].most_common()]
-            shown.append(
-                _Line(Location(file, number), code[number], before not in (None, number - 1), shares)
-            )
+            after_gap = before not in (None, number - 1)
+            shown.append(_Line(Location(file, number), breakable(code[number]), after_gap, shares))
     return shown
 
 

@@ -2,6 +2,7 @@
 
 A display is two outputs: a still picture, then this widget. The widget has no state worth saving. It hides
 the picture once Python has answered, so a notebook that is reopened, exported or busy shows the picture.
+The picture comes back if that Python stops.
 """
 
 import secrets
@@ -15,11 +16,11 @@ from typing import TYPE_CHECKING, Any
 import anywidget
 import traitlets
 from IPython.core.getipython import get_ipython
-from IPython.display import display
 from markupsafe import Markup
 
 from hetero_lab.views.answers import Answers, Question
 from hetero_lab.views.markup import tag
+from hetero_lab.views.outputs import bundles, display_all
 from hetero_lab.views.packing import pack
 from hetero_lab.widgets import assets
 
@@ -32,7 +33,12 @@ MOST_LIVE = 48
 _live: OrderedDict["_Widget", tuple[object, object]] = OrderedDict()
 """Each with the cell that shows it, and the execution of that cell."""
 _lock = threading.Lock()
-_CUE = tag("small", "If no tabs appear, run the cell again for the interactive view.", style="opacity: 0.7")
+_CUE = tag(
+    "small",
+    "If no tabs appear, run the cell again for the interactive view.",
+    class_="hl-cue",
+    style="opacity: 0.7",
+)
 
 
 class _Widget(anywidget.AnyWidget):
@@ -80,10 +86,6 @@ def _version() -> int:
     return zlib.crc32((assets.script("app") + assets.style_sheet()).encode())
 
 
-def display_still(html: Markup, plain: str) -> None:
-    display({"text/html": str(html), "text/plain": plain}, raw=True)  # type: ignore[no-untyped-call]
-
-
 def display_live(answers: Answers, opening: "Opening", still: Markup, plain: str) -> None:
     shell: Any = get_ipython()
     if not hasattr(shell, "kernel"):
@@ -94,8 +96,8 @@ def display_live(answers: Answers, opening: "Opening", still: Markup, plain: str
     html = tag("style", Markup(assets.read("fallback.css"))) + tag(
         "div", still, _CUE, class_=f"hl-still {widget.token}"
     )
-    display_still(html, plain)
-    display(widget)  # type: ignore[no-untyped-call]
+    first, *for_export = bundles(html, plain)
+    display_all(first, widget, *for_export)
 
 
 def _remember(widget: _Widget, request: dict[str, Any]) -> None:

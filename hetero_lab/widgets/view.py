@@ -12,7 +12,8 @@ from hetero_lab.runtime.record import Record
 from hetero_lab.views import text
 from hetero_lab.views.answers import Answers, simulation_note
 from hetero_lab.views.job import Job
-from hetero_lab.views.markup import page_path, styled, tag, write_page
+from hetero_lab.views.markup import card, page_path, tag, write_page
+from hetero_lab.views.outputs import bundles, display_all
 from hetero_lab.views.requests import accesses, worst_access
 from hetero_lab.views.summary import heading_html, job_name, job_terms, summary_html, summary_text
 from hetero_lab.views.tabs import TABS
@@ -56,7 +57,7 @@ class View:
         printed = tag("pre", job.result.stdout, class_="hl-stdout") if job.result.stdout else ""
         top = summary_html(job) + printed
         if own := self._own_picture():
-            return write_page(path, job_name(job), styled(top + own, "units"))
+            return write_page(path, job_name(job), card(top + own, "units"))
         opening = Opening(top, self._tab or next(iter(TABS)), self._launch, self._group, self._site)
         return write_page(path, job_name(job), saved_page(self._answers, opening, self._still(top)))
 
@@ -65,12 +66,12 @@ class View:
         return summary_text(self._answers.job) + hint
 
     def _ipython_display_(self) -> None:
-        from hetero_lab.widgets.live import display_live, display_still
+        from hetero_lab.widgets.live import display_live
 
         job = self._answers.job
         top = heading_html(job) if self._tab else summary_html(job)
         if own := self._own_picture():
-            return display_still(styled(top + own, "units"), repr(self))
+            return display_all(*bundles(card(top + own, "units"), repr(self)))
         opening = Opening(top, self._tab, self._launch, self._group, self._site)
         display_live(self._answers, opening, self._still(top), repr(self))
 
@@ -86,19 +87,19 @@ class View:
     def _still(self, top: Markup) -> Markup:
         """What is seen where no Python answers: in a reopened or exported notebook."""
         if self._tab is None:
-            return styled(top)
+            return card(top)
         tab = TABS[self._tab]
         try:
             inspection = self._answers.inspection(self._launch)
             if note := simulation_note(inspection):
                 top += tag("p", note, class_="hl-note")
             if tab.panel:
-                return styled(top + tab.panel(inspection), "profile")
+                return card(top + tab.panel(inspection), "profile")
             assert tab.still is not None
             playback = self._answers.playback(self._launch, self._group)
-            return styled(top + tab.still(playback, self._line, self._site))
+            return card(top + tab.still(playback, self._line, self._site))
         except HeteroLabError as error:
-            return styled(top + tag("p", text.sentence(str(error)), class_="hl-note"))
+            return card(top + tag("p", text.sentence(str(error)), class_="hl-note"))
 
     def _site_on(self, line: int | None, site: int | None) -> int | None:
         choices = accesses(self._answers.inspection(self._launch))

@@ -57,6 +57,24 @@ def crowd(reads=1):
     return program("patterns.cl")["crowd"](*arrays, reads, global_size=128, local_size=128)
 
 
+def long_numbers():
+    arrays = np.zeros((2, 2000, 1000), np.float32), floats(32)
+    return program("patterns.cl")["long_numbers"](*arrays, global_size=32, local_size=32)
+
+
+def on_the_npu():
+    return program("twice.cl")["twice"](floats(1024), grid=4, block=256, backend="npu")
+
+
+def pipeline():
+    upload, compute = (hl.Queue("sim", name=name) for name in ("upload", "compute"))
+    for frame in floats(3, 65536):
+        there, out = upload.zeros(frame.shape, np.float32), compute.zeros(frame.shape, np.float32)
+        sent = upload.copy(there, frame)
+        compute.launch(program("patterns.cl")["gather"], there, out, 1, 0, global_size=4096, after=[sent])
+    return hl.timeline(upload, compute)
+
+
 def faulty(name, **options):
     arguments, size, group = {
         "racy": ((floats(256), floats(256)), 256, 128),

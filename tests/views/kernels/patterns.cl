@@ -43,3 +43,12 @@ __kernel void crowd(__global int* cell, __global int* out, int reads) {
     sum += ((volatile __global int*)cell)[0];
   out[lid] = sum;
 }
+
+__kernel void long_numbers(__global const float* a_long_name_for_an_input, __global float* out) {
+  int i = get_global_id(0);
+  int whole = 128010 + i;
+  long least = -9223372036854775807L + i;
+  float real = 128010.0f + i;
+  float tiny = -1.1754944e-38f * (i + 1);
+  out[i] = a_long_name_for_an_input[3999000 + 31 * i] + real;
+}
