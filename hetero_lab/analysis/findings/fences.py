@@ -16,6 +16,18 @@ def _flag_accesses(scene: Scene) -> Iterator[tuple[int, ir.Load | ir.Store | ir.
             yield index, access
 
 
+def is_awaited(scene: Scene, site: int | None) -> bool:
+    """Whether an access is the read that a spin waits on."""
+    control = scene.control
+    spins = {info.location for info in scene.outcome.sites if info.kind == "loop"}
+    loops = control.loops_around(scene.point(site)[0])
+    if not loops or scene.statements.place_of(loops[-1]) not in spins:
+        return False
+    exits = (control.blocks[block].end for block in loops[-1].blocks if control.ends_loop(block))
+    deciding = control.sources(end.condition for end in exits if isinstance(end, ir.Branch))
+    return any(made is scene.instruction(site) for made in deciding)
+
+
 class Handover:
     """The flags that one side of a race sets after its access, and that the other tests before its own."""
 
@@ -63,13 +75,16 @@ class Handover:
         """For an attempt to take a lock whose result nothing looks at."""
         scene = self._scene
         for site in self._untested:
-            attempt = scene.instruction(site)
-            takes = isinstance(attempt, ir.Atomic) and attempt.operation == "compare_exchange"
-            if takes and any(other != site and self._share_memory(site, other) for other in self._later):
+            attempt = scene.access(site)
+            if not isinstance(attempt, ir.Atomic) or not attempt.operation.endswith("exchange"):
+                continue
+            releases = (other for other in self._later if other != site and self._share_memory(site, other))
+            lock = scene.indices.sum_of(attempt.address)
+            if any(scene.indices.sum_of(scene.access(other).address) == lock for other in releases):
                 return (
-                    f"The compare-and-swap on {scene.line(site)} fails while another {scene.say.item} holds "
-                    "the lock, and this one goes on all the same. Repeat it in a loop until it gives back "
-                    "the value that it expected."
+                    f"On {scene.line(site)} another {scene.say.item} may hold the lock, and this one goes on "
+                    "all the same. Repeat that atomic in a loop, until the value that it gives back shows "
+                    "that the lock was free."
                 )
         return None
 
@@ -92,10 +107,14 @@ class Handover:
         if self._unfenced(self._sets, "release", self._scopes()):
             places.insert(0, self.release())
         if not places:
+            leader = (
+                f" Where one {say.item} signals or waits for its {say.group}, the others need a barrier "
+                "with it."
+            )
             return (
                 f"The fences are in place, but no flag or lock made one {say.item} wait for the other. Check "
                 "what is waited for, and that both use the same flag or lock."
-            )
+            ) + leader * (self._scene.launch.geometry.group_size > 1)
         return f"If a flag or a lock is meant to order them, call {say.device_fence} {', and '.join(places)}."
 
 

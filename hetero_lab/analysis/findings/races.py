@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from hetero_lab.analysis.findings.barriers import Barriers
-from hetero_lab.analysis.findings.fences import Handover, missing_fence
+from hetero_lab.analysis.findings.fences import Handover, is_awaited, missing_fence
 from hetero_lab.analysis.findings.scene import MAX_ADVISED, MEND_OTHERS, Scene, cell
 from hetero_lab.analysis.findings.writers import hidden_writers, many_writers, same_value, with_itself
 from hetero_lab.compiler import ir
@@ -125,7 +125,7 @@ def _across_groups(scene: Scene, fault: Fault) -> str:
     if _has_barrier(scene):
         text += f" A barrier cannot help: it waits only for the {say.item}s of its own {say.group}."
     first, second = sorted((fault.site, fault.other_site), key=scene.point)
-    if isinstance(scene.instruction(first), ir.Store) and isinstance(scene.instruction(second), ir.Atomic):
+    if scene.stores_constant(first) and isinstance(scene.instruction(second), ir.Atomic):
         return (
             f"{text} Give {_region(scene, fault).name} its first values in Python, or in an earlier launch."
         )
@@ -150,9 +150,7 @@ def _special(scene: Scene, fault: Fault) -> str | None:
         return f"The copy may still be running. Call {wait} before touching what it copies."
     if fault.reason == "fence_flag":
         return _wrong_flags(scene, fault)
-    spins = (scene.line(index) for index, site in enumerate(scene.outcome.sites) if site.kind == "loop")
-    reads = [scene.line(site) for site in (fault.site, fault.other_site) if not scene.writes(site)]
-    if not set(spins).isdisjoint(reads) and lines[0] != lines[1]:
+    if is_awaited(scene, fault.site) or is_awaited(scene, fault.other_site):
         return "Read and write a flag with atomics, or the wait may never see it change."
     return None
 

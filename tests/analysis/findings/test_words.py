@@ -243,3 +243,18 @@ def test_groups_that_take_turns_at_the_same_cells_are_not_told_of_a_group_id():
     __syncthreads();
     if (threadIdx.x == 0) { __threadfence(); atomicExch(y + 99, 0); }"""
     assert findings(body) == ()
+
+
+@pytest.mark.parametrize(
+    ("body", "said"),
+    [
+        ("atomicCAS(y, 0, 1); __threadfence(); x[0]++; __threadfence(); atomicExch(y, 0);", "in a loop"),
+        ("atomicExch(y, 1); __threadfence(); x[0]++; __threadfence(); atomicExch(y, 0);", "in a loop"),
+        ("if (blockIdx.x) y[0] = 1; else while (!atomicOr(y, 0)) continue;", "write a flag with atomics"),
+        ("if (blockIdx.x) *(volatile int*)y = 0; else atomicAdd(y, 1);", "volatile does not make one"),
+    ],
+)
+def test_no_fence_is_asked_for_where_it_would_not_help(body, said):
+    first = findings(body, grid=2, block=1)[0]
+    assert said in first.advice
+    assert "fence" not in first.advice
