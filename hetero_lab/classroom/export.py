@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from hetero_lab.classroom import grade_columns
@@ -86,6 +86,12 @@ def _maximum(sheet: Sheet, index: int, column: int) -> float:
     return most
 
 
+def _decimal_mark(cells: Iterable[str]) -> str:
+    """The one that most of their numbers have, if any."""
+    marks = Counter(match[2] for cell in cells if (match := _NUMBER.fullmatch(cell.strip())) and match[2])
+    return max(marks, key=marks.__getitem__, default="")
+
+
 class _Filling:
     """The teacher's file, while it is being changed."""
 
@@ -96,19 +102,10 @@ class _Filling:
         self._possible = grade_columns.points_possible(sheet)
         self._taken: dict[int | str, Assignment] = {}
         """By column, or by heading if the column is new."""
+        self._mark = _decimal_mark(cell for row in sheet.rows[sheet.header + 1 :] for cell in row)
         present = {person.login for person in self._matched.values()}
         if absent := [student.login for student in standings.students if student.login not in present]:
             self.notes.append(f"{sheet.what} has no row for {', '.join(absent)}.")
-
-    def _decimal_mark(self, column: int) -> str:
-        """As in that column, or else as in most of the file."""
-        sheet = self._sheet
-        own = [sheet.cell(index, column) for index in range(sheet.header + 1, len(sheet.rows))]
-        every = [cell.strip() for row in sheet.rows[sheet.header + 1 :] for cell in row]
-        for cells in (own, every):
-            if marks := Counter(match[2] for it in cells if (match := _NUMBER.fullmatch(it)) and match[2]):
-                return marks.most_common(1)[0][0]
-        return "," if sheet.delimiter == ";" else "."
 
     def _claim(self, column: int | str, assignment: Assignment) -> None:
         if (other := self._taken.setdefault(column, assignment)) is not assignment:
@@ -159,7 +156,8 @@ class _Filling:
 
     def fill(self, assignment: Assignment, into: str | None) -> None:
         sheet, (column, most) = self._sheet, self._place(assignment, into)
-        mark, written, zeros = self._decimal_mark(column), 0, 0
+        mark = _decimal_mark(sheet.cell(index, column) for index in range(sheet.header + 1, len(sheet.rows)))
+        mark, written, zeros = mark or self._mark or ("," if sheet.delimiter == ";" else "."), 0, 0
         told: dict[str, list[str]] = defaultdict(list)
         for index, person in self._matched.items():
             own, total = self._standings.of(person, assignment), self._standings.total(person, assignment)

@@ -38,8 +38,8 @@ def points_possible(sheet: Sheet) -> int | None:
     """Canvas's row of numbers that is nobody's. Its label depends on the teacher's language."""
     if not sheet.canvas:
         return None
-    people, identity = dict(sheet.people()), sheet.keys.index("id")
-    for index in range(sheet.header + 1, min(people, default=0)):
+    first_person, identity = next((index for index, _ in sheet.people()), 0), sheet.keys.index("id")
+    for index in range(sheet.header + 1, first_person):
         numbers = (re.fullmatch(r"[\d.,]+", tidy(cell)) for cell in sheet.rows[index])
         if not sheet.cell(index, identity) and (
             any(numbers) or "pointspossible" in map(plain, sheet.rows[index])

@@ -42,9 +42,11 @@ def decode(data: bytes, encoding: str | None = None) -> Decoded:
             data, max_bytes=len(data) + 1, include_encodings=_UNICODE + _REGIONAL, compat_names=False
         )["encoding"]
     )
-    codec = codecs.lookup(name or "utf-8").name
     try:
+        codec = codecs.lookup(name or "utf-8").name
         text = data.decode(codec)
+    except LookupError:
+        raise NotText(f"cannot be read as {name!r}, which is not an encoding") from None
     except UnicodeError as error:
         line = data[: getattr(error, "start", 0)].count(b"\n") + 1
         raise NotText(f"is not {name} text, at line {line}" if name else "is not text") from None

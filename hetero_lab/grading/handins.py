@@ -166,7 +166,7 @@ def in_folder(folder: Path, passed_over: Callable[[Unused], object]) -> Iterator
     closed: list[OSError] = []
     paths = []
     for parent, folders, names in os.walk(folder, onerror=closed.append):
-        if not folders and not names and Path(parent) != folder:
+        if not folders and not names:
             passed_over(Unused(parent, "is an empty folder"))
         whole = [it for it in folders if _HIDDEN.match(it) or Path(parent, it).is_symlink()]
         folders[:] = set(folders) - set(whole)

@@ -36,7 +36,9 @@ def key(name: str) -> str:
 
 def _refused(source: str, number: int | None, error: MagicError) -> Found | None:
     meant = _MEANT_FOR.search(source)
-    return meant and Found(key(meant[1]), source, cell=number, refusal=str(error).partition(". ")[0])
+    return meant and Found(
+        key(meant[1]), source, cell=number, refusal=str(error).partition(". ")[0].rstrip(".")
+    )
 
 
 def cell_answer(source: str, number: int | None = None) -> Found | None:

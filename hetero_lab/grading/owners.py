@@ -86,7 +86,10 @@ class Owners:
     def _take_given(self, folder: Path, paths: Sequence[Path]) -> None:
         files, folders = [], {}
         for path in paths:
-            itself = handins.on_disk(path, path.name or str(path))
+            # The teacher's own link to an archive is followed.
+            itself = handins.on_disk(
+                path.resolve() if path.suffix == ".zip" else path, path.name or str(path)
+            )
             if path.is_dir():
                 folders[itself.parts[0]] = path
                 inside = handins.in_folder(path, self._passed_over)
@@ -117,15 +120,8 @@ class Owners:
         """Gives what is left, by its name at the top."""
         entries = _by(lambda it: it.parts[0], files)
         uploads = platforms.uploads(entries)
-        if len({it.student.name for it in uploads.values()}) == 1:
-            # gpu_2031_1001_ann.cu and gpu_2031_1002_bob.cu are no Canvas archive of one student.
-            by_name: dict[tuple[str, str], list[File]] = defaultdict(list)
-            for name, upload in uploads.items():
-                if not self._anonymous(stem := original(split_name(upload.file)[0])):
-                    by_name[upload.student.id, stem] += entries[name]
-            one_id = len({identity for identity, _ in by_name}) == 1
-            if one_id and not any(it.certain for it in uploads.values()) and self._compete(by_name.values()):
-                uploads = {}
+        if self._only_look_alike(uploads, entries):
+            uploads = {}
         for name, upload in uploads.items():
             for file in entries.pop(name):
                 first = (upload.file,) if upload.file else () if file.parts[1:] else (name,)
@@ -133,6 +129,20 @@ class Owners:
                     replace(file, parts=first + file.parts[1:], late=upload.late)
                 )
         return entries
+
+    def _only_look_alike(self, uploads: dict[str, platforms.Upload], entries: _Entries) -> bool:
+        """`gpu_2031_17_ann.cu` and `gpu_2031_18_bob.cu` are no Canvas archive of one student called gpu."""
+        if len({it.student.name for it in uploads.values()}) != 1 or any(
+            it.certain for it in uploads.values()
+        ):
+            return False
+        # Canvas numbers a student's second file of one name.
+        repeats = len({(it.student, it.file) for it in uploads.values()}) < len(uploads)
+        by_student: dict[Student, _Entries] = defaultdict(lambda: defaultdict(list))
+        for name, upload in uploads.items():
+            stem = name if repeats else original(split_name(upload.file)[0])
+            by_student[upload.student][stem] += entries[name]
+        return any(map(self._is_class, by_student.values()))
 
     def _take_class(self, place: Path, files: Sequence[File], archives: int) -> None:
         """Each file or folder at its top is a student's, unless it holds students in turn."""

@@ -5,11 +5,11 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from hetero_lab.grading.handins import Student
+from hetero_lab.grading.handins import Student, split_name
 
 # NAME[_LATE]_USER_ATTACHMENT_FILE, with no name if the grading is anonymous. Ids have no leading zero.
 _CANVAS = re.compile(
-    r"(?:(?P<name>[\w\x80-\U0010ffff]*?)_)??(?P<late>LATE_)?(?P<id>[1-9]\d*|anon_[^\W_]+)_"
+    r"(?:(?!LATE_|anon_)(?P<name>[\w\x80-\U0010ffff]*?)_)?(?P<late>LATE_)?(?P<id>[1-9]\d*|anon_[^\W_]+)_"
     r"(?:(?P<upload>[1-9]\d*)_(?P<file>.+)|(?:text|link)\.html)"
 )
 # NAME_PARTICIPANT_assignsubmission_PLUGIN, as a folder or a prefix. The default group has no id.
@@ -35,12 +35,12 @@ def _canvas(names: Iterable[str]) -> dict[str, Upload]:
     people, uploads = defaultdict(set), defaultdict(set)
     for match in matches:
         people[match["id"]].add(match["name"])
-        # The members of a group share an upload, which then has one name.
-        uploads[match["upload"]].add(match["file"])
+        # An upload is one file, which the teacher may have unzipped. The members of a group share it.
+        uploads[match["name"], match["upload"]].add(split_name(match["file"] or "")[0])
     found = {}
     for match in matches:
         certain = bool(match["late"] or not match["upload"] or match["id"].startswith("anon"))
-        consistent = len(people[match["id"]]) == len(uploads[match["upload"]]) == 1
+        consistent = len(people[match["id"]]) == len(uploads[match["name"], match["upload"]]) == 1
         if certain or (consistent and not _PIECE_OF_WORK.fullmatch(match["name"] or "")):
             student = Student(match["name"] or match["id"], match["id"])
             found[match[0]] = Upload(student, match["file"] or "", bool(match["late"]), certain)

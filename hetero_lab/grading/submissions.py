@@ -91,6 +91,8 @@ def found_in(file: File, encoding: str | None = None) -> list[Found]:
 
 
 def answer_of(found: Found) -> Answer:
+    if found.refusal:
+        raise HeteroLabError(f"that is not an answer: {found.refusal}.")
     return Answer(found.text, next((name for name in SUFFIXES if name == found.lang), None), found.first_line)
 
 
@@ -191,7 +193,7 @@ class _Collector:
             groups.append([it for it in sources if it.file.kind in _USUAL])
             groups.append([it for it in sources if _KERNEL.search(it.found.text)])
         # A copy of an answer, or a starter that was never touched, leaves no doubt about what is meant.
-        starters = {_squeezed(starter) for starter in paper.starters.values()}
+        starters = {"", *map(_squeezed, paper.starters.values())}
         for group in groups:
             distinct: dict[str, _Candidate] = {}
             for candidate in group:

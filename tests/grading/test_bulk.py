@@ -8,7 +8,8 @@ from pathlib import Path
 import pytest
 
 from hetero_lab.cli import main
-from hetero_lab.grading import handins
+from hetero_lab.core.errors import MachineError
+from hetero_lab.grading import grader, handins
 from hetero_lab.grading.exercise import find
 from hetero_lab.grading.report import Report
 from hetero_lab.grading.submissions import collect
@@ -303,3 +304,22 @@ def test_a_dask_cluster_gives_the_same_grades(tmp_path, capsys):
         ]
     assert capsys.readouterr().out == here
     assert "unpadded,,,transpose,graded,0.75" in here
+
+
+def test_a_failed_job_is_tried_again_and_then_gets_no_score(tmp_path, monkeypatch, capsys):
+    faults = {"// ann": 1, "// bob": 2}
+    real = grader.grade
+
+    def flaky(paper, answer):
+        faults[answer.text[:6]] -= 1
+        if faults[answer.text[:6]] >= 0:
+            raise MachineError("the disk is full.")
+        return real(paper, answer)
+
+    monkeypatch.setattr(grader, "grade", flaky)
+    write(tmp_path, {f"{name}.cl": f"// {name}{RIGHT}" for name in ("ann", "bob")})
+    assert main(["grade", "vector-add", str(tmp_path), "--seed", "4", "-j1"]) == 1
+    out, err = capsys.readouterr()
+    rows = [(row["status"], row["score"], row["points"]) for row in csv.DictReader(out.splitlines())]
+    assert rows == [("graded", "1.0", "100"), ("error", "", "")]
+    assert "the disk is full.\nMend that, and grade again with --seed 4." in err

@@ -57,12 +57,15 @@ def sort(tmp_path, papers):
         ({"ann_101_9001_a.cl": ADD, "ann_101_9002_b.pdf": ""}, "ann#101:g"),
         ("lab_1_1001_ann.cl lab_1_1002_bob.cl", "lab_1_1001_ann:g lab_1_1002_bob:g"),
         ("gpu_2031_17_ann.cl gpu_2031_18_bob.cl", "gpu_2031_17_ann:g gpu_2031_18_bob:g"),
+        ("os_1_17_a.cl os_1_18_a.cl os_2_19_a.cl", "os_1_17_a:g os_1_18_a:g os_2_19_a:g"),
+        ({"77_101_9001_a.cl": ADD, "77_101_9002_b.pdf": ""}, "77#101:g"),
+        ({"ann.ipynb": notebook(cell(""), cell(ADD))}, "ann:g"),
         ("ann_2031_10_a.cl bob_2031_10_a.cl", "ann_2031_10_a:g bob_2031_10_a:g"),
         ("2031_10_15_ann.cl 2031_10_16_bob.cl", "2031_10_15_ann:g 2031_10_16_bob:g"),
         ("vector-add-1001.cl vector-add-1002.cl", "vector-add-1001:g vector-add-1002:g"),
         ({"Li_3_assignsubmission_file_a.zip": zipped({"x.cl": ADD, "y.h": ""})}, "Li#3:g"),
     ],
-    ids=range(17),
+    ids=range(20),
 )
 def test_files_side_by_side(sort, files, expected, given):
     assert sort(files, given) == expected
@@ -79,13 +82,14 @@ def test_files_side_by_side(sort, files, expected, given):
         ({"ann/lab1/a.cl": ADD, "ann/lab1/b.h": "int f();"}, "ann:g"),
         ("ann/.ipynb_checkpoints/a.cl bob/a.cl", "ann:m bob:g"),
         ({"ann/vector-add.cl": "", "ann/mine.cl": ADD, "bob.cl": ADD}, "ann:g bob:g"),
-        ({"ann/a.cl": f"//\n{ADD}", "ann/b.cl": f"// {ADD.strip()}", "bob.cl": ADD}, "ann:g bob:g"),
+        ({"ann/a.cl": f"// a int n;{ADD}", "ann/b.cl": f"// a\nint n;{ADD}", "bob.cl": ADD}, "ann:d bob:g"),
+        ({"ann_101_9001_a.zip": zipped({"k.cl": ADD}), "ann_101_9001_a/k.cl": ADD}, "ann#101:g"),
         ({"x.zip": zipped(CANVAS), "di.cl": ADD}, "ann#101:g bob#102:g cy#103:g di:g"),
         ({"x.zip": zipped({"y.zip": zipped(CANVAS)})}, "ann#101:g bob#102:g cy#103:g"),
         ({"x.zip": zipped({"ann.cl": ADD, "bob.zip": zipped({"a.cl": ADD})})}, "ann:g bob:g"),
         ("x/Li_3_assignsubmission_file/a.cl y/Wu_4_assignsubmission_file/a.cl", "Li#3:g Wu#4:g"),
     ],
-    ids=range(13),
+    ids=range(14),
 )
 def test_folders_and_archives_within_each_other(sort, files, expected):
     assert sort(files) == expected
