@@ -41,6 +41,9 @@ class Finding:
     evidence: tuple[Evidence, ...] = ()
     advice: str = ""
     count: int = 1
+    _: KW_ONLY
+    _schedule: int | None = field(default=None, repr=False)
+    """The seed of the contended schedule that shows it, if the launch's own order does not."""
 
     @property
     def line(self) -> int | None:

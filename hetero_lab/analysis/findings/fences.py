@@ -74,9 +74,11 @@ class Handover:
     def untaken_lock(self) -> str | None:
         """For an attempt to take a lock whose result nothing looks at."""
         scene = self._scene
-        for site in self._untested:
+        for site in () if self._waits else self._untested:
             attempt = scene.access(site)
             if not isinstance(attempt, ir.Atomic) or not attempt.operation.endswith("exchange"):
+                continue
+            if not scene.control.way(scene.point(site), self._first):
                 continue
             releases = (other for other in self._later if other != site and self._share_memory(site, other))
             lock = scene.indices.sum_of(attempt.address)

@@ -218,4 +218,5 @@ def data_races(scene: Scene) -> Iterator[Finding]:
             (first, second),
             advice,
             scene.times(faults),
+            _schedule=fault.seed,
         )
