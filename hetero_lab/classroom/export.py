@@ -161,7 +161,7 @@ class _Filling:
         told: dict[str, list[str]] = defaultdict(list)
         for index, person in self._matched.items():
             own, total = self._standings.of(person, assignment), self._standings.total(person, assignment)
-            missing = not total and any(not it.submissions and not it.override for it in own)
+            missing = not total and any(not it.in_time and not it.override for it in own)
             if any(standing.unsettled for standing in own):
                 told["Left as they were, since their work is still ungraded"].append(person.login)
                 continue

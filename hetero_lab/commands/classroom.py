@@ -61,7 +61,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     staff = action("staff", "add a teacher or an assistant, or remove one")
     staff.add_argument("login", metavar="LOGIN")
     staff.add_argument("role", choices=("teacher", "assistant", "none"))
-    action("password", "give someone a new password").add_argument("login", metavar="LOGIN")
+    action("password", "give someone a new password, and sign them out").add_argument(
+        "login", metavar="LOGIN"
+    )
 
     release = action("release", "release an assignment, or change the rules that you give of one")
     release.add_argument("assignment", metavar="NAME")
@@ -83,6 +85,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     showing.add_argument("--publish", dest="withheld", action="store_const", const=False, help="show them")
     release.add_argument(
         "--exam", action="store_true", help="--attempts 3 --no-hints --withhold, unless given"
+    )
+    release.add_argument(
+        "--even-if-open", action="store_true", help="with --publish: although students can still submit"
     )
     withdraw = action("withdraw", "take back an assignment that no student has submitted to")
     withdraw.add_argument("assignment", metavar="NAME")
@@ -138,6 +143,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     submit = action("submit", "students: hand in an answer")
     submit.add_argument("exercise", metavar="EXERCISE")
     submit.add_argument("file", metavar="FILE", type=Path, help="its source, or a notebook that has it")
+    submit.add_argument(
+        "--attempt", metavar="N", type=_whole, help="your next one's number, to go back to an earlier answer"
+    )
     action("history", "students: show your assignments, receipts and grades")
 
 

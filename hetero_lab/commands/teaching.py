@@ -3,6 +3,8 @@
 import os
 import sys
 from argparse import Namespace
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 from zoneinfo import available_timezones
@@ -23,7 +25,7 @@ from hetero_lab.grading.exercise import find_all
 from hetero_lab.grading.stored import validated
 from hetero_lab.views.text import count
 
-_EXAM = {"attempts": 3, "hints": False, "withheld": True}
+_CHANGES_SHOWN = 20
 
 
 def _open(arguments: Namespace) -> tuple[Folder, Gradebook]:
@@ -151,23 +153,37 @@ def password(arguments: Namespace) -> None:
     print(f"The password of {person.login} is now {accounts.new_password(folder, person)}")
 
 
+@contextmanager
+def _telling_changed_grades(book: Gradebook) -> Iterator[None]:
+    with book.reading() as session:
+        before = Standings(session)
+    yield
+    with book.reading() as session:
+        changes = Standings(session).changes_since(before)
+    if changes:
+        more = ["and others"] * (len(changes) > _CHANGES_SHOWN)
+        print(f"This changes {count(len(changes), 'grade')}:", *changes[:_CHANGES_SHOWN], *more, sep="\n  ")
+
+
 def release(arguments: Namespace) -> None:
     folder, book = _open(arguments)
-    rules: dict[str, Any] = dict(_EXAM) if arguments.exam else {}
-    rules |= _given(arguments, "late_days", "late_penalty", "counts", "hints", "withheld")
+    rules = _given(
+        arguments, "exam", "even_if_open", "late_days", "late_penalty", "counts", "hints", "withheld"
+    )
     if arguments.title and tidy(arguments.title):
         rules["title"] = tidy(arguments.title)
     if arguments.attempts is not None:
         rules["attempts"] = arguments.attempts or None
-    if arguments.opens:
+    if arguments.opens is not None:
         rules["opens"] = folder.instant(arguments.opens, ending=False)
-    if arguments.due:
+    if arguments.due is not None:
         rules["due"] = None if arguments.due == "never" else folder.instant(arguments.due)
     exercises = find_all(*arguments.exercises) if arguments.exercises else []
-    assignment = assignments.release(folder, book, arguments.assignment, exercises, **rules)
-    listed = ", ".join(task.exercise for task in assignment.tasks)
-    print(f"{assignment.title}: {listed}; {assignment.points} points.")
-    print("".join(f"  {term}\n" for term in terms(folder, assignment, assignment.due)), end="")
+    with _telling_changed_grades(book):
+        assignment = assignments.release(folder, book, arguments.assignment, exercises, **rules)
+        listed = ", ".join(task.exercise for task in assignment.tasks)
+        print(f"{assignment.title}: {listed}; {assignment.points} points.")
+        print("".join(f"  {term}\n" for term in terms(folder, assignment, assignment.due)), end="")
     if practice := [it.exercise for it in assignment.tasks if folder.exercise(it.exercise).built_in]:
         print(
             f"Built in, and so only for practice: {', '.join(practice)}. Students have their solutions, "
@@ -183,9 +199,10 @@ def withdraw(arguments: Namespace) -> None:
 def extend(arguments: Namespace) -> None:
     folder, book = _open(arguments)
     due = None if arguments.due == "none" else folder.instant(arguments.due)
-    book.extend(arguments.login, arguments.assignment, due)
-    when = folder.when(due) if due else "as for the class"
-    print(f"For {arguments.login}, {arguments.assignment} is due {when}.")
+    with _telling_changed_grades(book):
+        book.extend(arguments.login, arguments.assignment, due)
+        when = folder.when(due) if due else "as for the class"
+        print(f"For {arguments.login}, {arguments.assignment} is due {when}.")
 
 
 def export(arguments: Namespace) -> None:

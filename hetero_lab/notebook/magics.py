@@ -121,7 +121,10 @@ class _Magics:
             self._tutor.exercise(words(line), getattr(self._running, "cell_id", None))
 
     def submit(self, line: str) -> None:
-        """`%submit NAME` hands your class the `%%kernel --exercise NAME` cell that you last ran."""
+        """`%submit NAME` hands your class the `%%kernel --exercise NAME` cell that you last ran.
+
+        --attempt N          hand it in as attempt N, even if it is an earlier draft
+        """
         with interruptible("%submit was stopped. %submissions shows whether your answer arrived."):
             self._tutor.submit(words(line))
 
