@@ -24,8 +24,8 @@ def _order_may_matter(kernel: ir.Kernel) -> bool:
     if any(isinstance(it, ir.Load | ir.Store) and it.volatile for it in flow.instructions()):
         return True
     atomics = [it for it in flow.instructions() if isinstance(it, ir.Atomic)]
-    # Whole numbers add up alike in any order, so a tally that nobody looks at on the way is safe.
-    tally = all(it.operation in ("add", "sub") for it in atomics)
+    # In a tally that nobody looks at on the way, the order changes only the rounding, which is no fault.
+    tally = all(it.operation in ("add", "sub", "fadd") for it in atomics)
     return not tally or bool(atomics and flow.used().intersection(it.result for it in atomics))
 
 

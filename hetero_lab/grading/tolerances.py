@@ -63,6 +63,6 @@ def too_wide(exercise: Exercise, paper: Paper) -> Iterator[str]:
                 place = ", ".join(map(str, np.unravel_index(index, array.shape)))
                 yield (
                     f"of {output} is wider than one element: with {sizes or 'these inputs'}, "
-                    f"an answer that takes {name}[{place}] for 0, and not {array.flat[index]!s}, still passes. "
-                    "Narrow it, or use fewer terms, or terms that are alike in size"
+                    f"an answer that takes {name}[{place}] for 0, and not {array.flat[index]!s}, "
+                    "still passes. Narrow it, or use fewer terms, or terms that are alike in size"
                 )

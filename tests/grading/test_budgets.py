@@ -106,7 +106,8 @@ def test_a_missed_total_names_and_opens_the_access_at_fault(tmp_path, load, stor
     bad, good = ("stores to out", "loads from x")[:: 1 if store == "j" else -1]
     assert check.message.split("\n") == [
         "global_sectors is 96, and the budget is at most 64: that is 1.5 times as much.",
-        f"Of the global_sectors, {bad} take 64 where 32 would do, {good} take 32. Look at the {bad} on line 3.",
+        f"Of the global_sectors, {bad} take 64 where 32 would do, {good} take 32. "
+        f"Look at the {bad} on line 3.",
     ]
     site = run._job.launches[0].result._profile.sites[check.picture.site]
     assert (check.picture.view, site.kind + "s") == ("memory", bad.split()[0])

@@ -68,9 +68,11 @@ struct mutant_plain_ref {
   __device__ T operator++(int) const { return (*cell)++; }
   __device__ T operator--(int) const { return (*cell)--; }
 
-#define MUTANT_METHOD(type, name, body, ...) \
-  template <class... Orders>                 \
-  __device__ type name(__VA_ARGS__ Orders...) const { return body; }
+#define MUTANT_METHOD(type, name, body, ...)          \
+  template <class... Orders>                          \
+  __device__ type name(__VA_ARGS__ Orders...) const { \
+    return body;                                      \
+  }
   MUTANT_METHOD(T, load, *cell, )
   MUTANT_METHOD(T, store, *cell = x, T x, )
   MUTANT_METHOD(T, exchange, MUTANT_UPDATE(PLAIN, cell, x), T x, )
