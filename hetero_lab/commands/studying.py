@@ -19,8 +19,8 @@ def _answer_in(path: Path, exercise: str) -> Answer:
         found = submissions.found_in(file)
     except Unreadable as error:
         raise HeteroLabError(f"{path} {error}.") from None
-    fitting = [it for it in found if it.exercise in ("", key(exercise))]
-    if not fitting and file.suffix != ".ipynb":
+    fitting = [it for it in found if it.exercise == key(exercise) or not (it.exercise or it.cell)]
+    if not fitting and found and not found[0].cell:
         raise HeteroLabError(f"the first line of {path} says that it answers {found[0].exercise}.")
     if len({it.text.strip() for it in fitting}) != 1:
         has = f"Cells {' and '.join(str(it.cell) for it in fitting)} do" if fitting else "None does"

@@ -11,6 +11,7 @@ from hetero_lab.classroom import export
 from hetero_lab.classroom.folder import ClassError
 from hetero_lab.classroom.intake import Refusal
 from hetero_lab.classroom.marker import answer_of
+from hetero_lab.classroom.sheets import Reading
 from hetero_lab.classroom.standings import WAITING, Standing, Standings
 from hetero_lab.classroom.tables import Assignment
 from hetero_lab.classroom.web import evidence, told
@@ -137,7 +138,11 @@ class Export(Page):
             raise ClassError("choose the file that you exported from Canvas or Moodle.")
         standings = await asyncio.to_thread(self.standings)
         chosen = _chosen(standings, self.get_argument("assignment"))
-        filled = await asyncio.to_thread(export.fill, standings, chosen, files[0].body, files[0].filename)
+        reading = Reading(self.get_argument("encoding", "") or None)
+        how = reading, self.get_argument("into", "") or None, bool(self.get_argument("replace", ""))
+        filled = await asyncio.to_thread(
+            export.fill, standings, chosen, files[0].body, files[0].filename, *how
+        )
         await self.show(
             "filled.html", lambda: {"notes": filled.notes, "address": f"data:text/csv,{quote(filled.data)}"}
         )
