@@ -36,7 +36,7 @@ def join(arguments: Namespace) -> None:
 
 def submit(arguments: Namespace) -> None:
     answer, member = _answer_in(arguments.file, arguments.exercise), hub_client.membership()
-    receipt = member.submit(arguments.exercise, answer, getattr(arguments, "attempt", None))
+    receipt = member.submit(arguments.exercise, answer, arguments.attempt)
     print(receipts.receipt_text(receipt), flush=True)
     print(receipts.result_text(member.graded(receipt)))
 

@@ -202,6 +202,13 @@ def test_submitting_from_a_laptop(hub, tmp_path, monkeypatch, capsys):
     (tmp_path / "other.cl").write_text(f"%%kernel --exercise sum\n{RIGHT}")
     assert main(["class", "submit", "secret", str(tmp_path / "other.cl")]) == 1
     assert "says that it answers sum" in capsys.readouterr().err
+    assert hub.submit("di", "secret", "// a later one").status_code == 201
+    for more, said in (
+        ((), "attempt 2 is still your latest"),
+        (("--attempt", "3"), "Submitted: secret, attempt 3"),
+    ):
+        assert main(["class", "submit", "secret", str(tmp_path / "answer.cl"), *more]) == 0
+        assert said in capsys.readouterr().out
     assert main(["class", "history"]) == 0
     assert "secret: 100 of 100 points" in capsys.readouterr().out
 

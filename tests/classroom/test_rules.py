@@ -205,3 +205,21 @@ def test_a_release_that_fails_half_way_keeps_the_old_exercise(make_class, tmp_pa
     assert (
         course.folder.exercise("own").spec.rules.total_points == standings(course).assignments[0].points == 30
     )
+
+
+def test_commands_clear_nothing_that_was_not_named_and_say_what_they_change(course):
+    course.run("release", "lab", "--exam", "--attempts", 5)
+    course.run("extend", "lab", "ada", "2031-02-01")
+    submit(course, "a", at=DUE + DAY, points=70)
+    for words in (
+        ("release", "lab", "--due", ""),
+        ("release", "lab", "--opens", ""),
+        ("extend", "lab", "ada", ""),
+    ):
+        assert "is not a time" in course.fails(*words)
+    assert "changes" not in course.run("release", "lab", "vector-add", "--exam")
+    assert (standing(course).assignment.attempts, standing(course).points) == (5, 70)
+    course.run("release", "lab", "--late-days", 1, "--late-penalty", 50)
+    assert "ada, vector-add: 70 of 100 becomes 35 of 100" in course.run("extend", "lab", "ada", "none")
+    assert "--even-if-open" in course.fails("release", "lab", "--publish")
+    assert "withheld" not in course.run("release", "lab", "--publish", "--even-if-open")
