@@ -8,6 +8,7 @@ from typing import Any
 from hetero_lab.api.kernel import python_name
 from hetero_lab.commands.options import writing
 from hetero_lab.core.errors import HeteroLabError
+from hetero_lab.core.files import write_file
 from hetero_lab.core.source import Language
 from hetero_lab.grading import handout
 from hetero_lab.grading.exercise import Exercise
@@ -24,6 +25,9 @@ exercise, seed = {full!r}, {seed}
 grade = hl.grade(exercise, {kernel}.source, seed=seed)
 print(grade)
 round(float({points} * grade.score), 6)"""
+
+# Grading that nbgrader interrupts ends the kernel, and nbgrader notices that only at a later cell.
+_LAST = "pass  # the end of the assignment"
 
 
 def _marked(grade_id: str, **more: object) -> dict[str, Any]:
@@ -65,6 +69,7 @@ def export(exercises: Sequence[Exercise], folder: Path, language: Language | Non
             # From another seed, so that the inputs which count are new to everyone.
             files[folder / f"{paper.name}{handout.SUFFIX}"] = handout.write_handout(exercise.draw())
         cells += _cells(nbformat.v4, paper, paper.name if exercise.built_in else str(home), language)
+    cells.append(nbformat.v4.new_code_cell(_LAST, metadata=_marked("the_end")))
     kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
     files[path] = nbformat.writes(
         nbformat.v4.new_notebook(cells=cells, metadata={"kernelspec": kernel})
@@ -72,5 +77,5 @@ def export(exercises: Sequence[Exercise], folder: Path, language: Language | Non
     with writing(folder):
         folder.mkdir(parents=True, exist_ok=True)
         for target, data in files.items():
-            target.write_bytes(data)
+            write_file(target, data)
     return path

@@ -1,6 +1,7 @@
 """What a notebook does when grading ends without a grade. Importing this loads nothing heavy."""
 
 import os
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
@@ -11,7 +12,7 @@ from hetero_lab.core.errors import HeteroLabError, MachineError, interruptible
 def without_a_mark(*also: type[HeteroLabError]) -> Iterator[None]:
     """Goes around grading. `also` names further errors that are not the student's."""
     try:
-        with interruptible("grading was stopped, so there is no grade. Run the cell again."):
+        with interruptible("grading was stopped. Run the cell again."):
             yield
     except (Exception, KeyboardInterrupt) as error:
         students = isinstance(error, HeteroLabError) and not isinstance(error, (MachineError, *also))
@@ -23,6 +24,7 @@ def without_a_mark(*also: type[HeteroLabError]) -> Iterator[None]:
 def _abandon_notebook(error: BaseException) -> None:
     """nbgrader stores 0 for a cell that raises or that it interrupts, and nothing if the kernel ends."""
     cause = "a cell outlasted Execute.timeout" if isinstance(error, KeyboardInterrupt) else repr(error)
-    with suppress(OSError):
-        os.write(2, f"hetero-lab could not grade this notebook: {cause}\n".encode(errors="replace"))
+    line = f"hetero-lab could not grade this notebook: {cause}\n"
+    with suppress(OSError, ValueError):
+        os.write(sys.stderr.fileno(), line.encode(errors="replace"))  # nbgrader's terminal, and not the cell
     os._exit(1)

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hetero_lab.backends.protocol import Backend
-from hetero_lab.core.errors import LaunchError
+from hetero_lab.core.errors import LaunchError, MachineError
 from hetero_lab.core.launch import ArrayArgument
 
 _VECTOR_ALIGNMENT = 16
@@ -145,7 +145,9 @@ class Memory:
         try:
             self.buffers = [np.zeros(size, np.uint8) for size in sizes]
         except MemoryError:
-            raise LaunchError(f"{total}, and there is no memory for a copy. Use a smaller problem.") from None
+            raise MachineError(
+                f"{total}, and there is no memory for a copy. Use a smaller problem."
+            ) from None
 
     def _buffer_of(self, resident: Resident) -> int:
         for buffer, known in self.residents.items():

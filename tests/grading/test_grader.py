@@ -37,7 +37,7 @@ def test_tiers_give_partial_credit_in_order():
     assert [check.status for check in naive.checks[-2:]] == ["failed", "skipped"]
     # A warp reads 4 sectors, and writes 32 where 4 would do.
     assert (
-        failure(naive).message
+        failure(naive).message.splitlines()[0]
         == "global_sectors is 13,824, and the budget is at most 3,379.2: that is 4.1 times as much."
     )
     assert unpadded.score == 0.75
@@ -46,7 +46,7 @@ def test_tiers_give_partial_credit_in_order():
 
 
 def test_a_missed_count_says_by_how_much():
-    assert failure(grade(read("vector-add/wrong/one-worker.cl"))).message == (
+    assert failure(grade(read("vector-add/wrong/one-worker.cl"))).message.splitlines()[0] == (
         "global_requests is 3,000, and the budget is at most 192: that is 15.6 times as much."
     )
 

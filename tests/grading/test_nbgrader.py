@@ -13,7 +13,17 @@ from hetero_lab.cli import main
 from tests.grading.making import cell, new_exercise, read
 
 
-def test_partial_credit_through_the_real_pipeline(tmp_path):
+def nbgrader(course, *words, status=0):
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    command = [sys.executable, "-m", "nbgrader", *words]
+    done = subprocess.run(
+        command, cwd=course, env=os.environ | {"PATH": path}, capture_output=True, text=True
+    )
+    assert done.returncode == status, done.stderr
+    return done.stderr
+
+
+def test_partial_credit_and_a_failing_machine_through_the_real_pipeline(tmp_path):
     course, private = tmp_path / "course", new_exercise(tmp_path / "private" / "scale")
     new_exercise(private.parent / "again")
     export = [
@@ -27,16 +37,7 @@ def test_partial_credit_through_the_real_pipeline(tmp_path):
     assert main(export) == 0
     assert main(export) == 1
     (course / "nbgrader_config.py").write_text("c.CourseDirectory.course_id = 'gpu'\nc.Execute.timeout = 120")
-    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-
-    def nbgrader(*words):
-        command = [sys.executable, "-m", "nbgrader", *words]
-        done = subprocess.run(
-            command, cwd=course, env=os.environ | {"PATH": path}, capture_output=True, text=True
-        )
-        assert done.returncode == 0, done.stderr
-
-    nbgrader("generate_assignment", "lab")
+    nbgrader(course, "generate_assignment", "lab")
     release = course / "release/lab"
     assert sorted(path.name for path in release.iterdir()) == ["again.handout", "lab.ipynb", "scale.handout"]
     for secret in (str(private), "tile[", "NotImplementedError"):
@@ -56,8 +57,12 @@ def test_partial_credit_through_the_real_pipeline(tmp_path):
         (starter,) = (it for it in book.cells if it.source.startswith(cell("", name)))
         starter.source = cell(source, name)
     nbformat.write(book, folder / "lab.ipynb")
-    nbgrader("autograde", "lab")
-    nbgrader("generate_feedback", "lab")
+    # For Bob, the machine can start no process.
+    book.cells.insert(1, nbformat.v4.new_code_cell("import sys; sys.executable = '/no/such/python'"))
+    nbformat.write(book, shutil.copytree(release, course / "submitted/bob/lab") / "lab.ipynb")
+    assert "hetero-lab could not grade this notebook" in nbgrader(course, "autograde", "lab", status=1)
+    assert not (course / "autograded/bob/lab").exists()  # so the next run grades it
+    nbgrader(course, "generate_feedback", "lab")
 
     with Gradebook(f"sqlite:///{course / 'gradebook.db'}", "gpu") as grades:
         assert [grades.find_grade(name, "lab", "lab", "ann").score for name in answers] == [
@@ -67,6 +72,7 @@ def test_partial_credit_through_the_real_pipeline(tmp_path):
             100,
             0,
         ]
+        assert {grades.find_grade(name, "lab", "lab", "bob").auto_score for name in answers} == {None}
     page = (course / "feedback/ann/lab/lab.html").read_text()
     assert "local_wavefronts is 12,672" in page
     assert "a hidden one does not" in page
