@@ -1,6 +1,7 @@
 """The `hetero-lab` command."""
 
 import argparse
+import io
 import sys
 from collections.abc import Sequence
 from importlib import import_module, metadata
@@ -28,7 +29,15 @@ class _Parser(argparse.ArgumentParser):
         super().__init__(**settings, allow_abbrev=False)
 
 
+def _print_alike_everywhere() -> None:
+    """On Windows a redirected stream has a code page that lacks most names, and alters line ends."""
+    for stream in (sys.stdout, sys.stderr):
+        if sys.platform == "win32" and isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors=stream.errors, newline="")
+
+
 def main(argv: Sequence[str] | None = None) -> int:
+    _print_alike_everywhere()
     words = list(sys.argv[1:] if argv is None else argv)
     parser = _Parser(
         prog="hetero-lab", description="Learn GPU programming in Jupyter, with or without a GPU."

@@ -1,4 +1,4 @@
-"""Runs the clang that is inside the ziglang wheel."""
+"""Gives clang a source in a made-up file system, and decides whose fault a failure is."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from pathlib import Path
 
 from hetero_lab.compiler import clang_process, limits
 from hetero_lab.compiler.clang_process import Ending
-from hetero_lab.compiler.places import HEADER_FOLDER, HEADERS, MAIN_FILE, USER_FOLDER, user_path
+from hetero_lab.compiler.places import HEADER_FOLDER, HEADERS, MAIN_FILE, SOURCES, USER_FOLDER, user_path
 from hetero_lab.compiler.source.includes import Bundle
 from hetero_lab.core.diagnostics import CompileError
 from hetero_lab.core.errors import MachineError
@@ -19,10 +19,10 @@ from hetero_lab.core.source import Language
 
 INSTANCE = "__hl_instance"
 """A variable that holds the address of the template's instance that was asked for."""
-DEFINES_FILE = "/source/(defines)"
-_INSTANCE_FILE = "/source/(instance)"
-_HIDING_FILE = "/source/(hiding)"
-_PRECOMPILED_FILE = "/source/(prelude)"
+DEFINES_FILE = f"{SOURCES}/(defines)"
+_INSTANCE_FILE = f"{SOURCES}/(instance)"
+_HIDING_FILE = f"{SOURCES}/(hiding)"
+_PRECOMPILED_FILE = f"{SOURCES}/(prelude)"
 
 # -O1 only keeps clang from marking everything as not to be inlined; no pass runs.
 _COMMON = (
@@ -48,7 +48,7 @@ _DIALECTS: dict[Language, tuple[str, ...]] = {
     ),
     "sycl": (f"{_CXX} -isystem {HEADERS}/cuda",),
 }
-_IN_THE_SOURCE = re.compile(r"^/source/.*?:\d+:\d+: (?:(?:fatal )?error|note): ", re.MULTILINE)
+_IN_THE_SOURCE = re.compile(rf"^{SOURCES}/.*?:\d+:\d+: (?:(?:fatal )?error|note): ", re.MULTILINE)
 _CANNOT_READ = re.compile(r"^\S*:\d+:\d+: fatal error: ((?:cannot open|error opening) file .*)", re.MULTILINE)
 _STALE_PRELUDE = "since the precompiled header"
 _LAST_NODE = re.compile(r"!(\d+) = .*\n")

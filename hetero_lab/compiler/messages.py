@@ -12,6 +12,7 @@ from hetero_lab.compiler.places import USER_FOLDER, Places
 from hetero_lab.core.diagnostics import Diagnostic
 
 _MESSAGE = re.compile(r"^(?:(.*?):(\d+):(\d+): )?(?:fatal )?(error|warning|note): (.*)$", re.MULTILINE)
+_FOLDER = re.compile(rf"{USER_FOLDER}[/\\]")
 _NOISE = re.compile(
     r"__private (?=\w)|(?<=\*)__private|__generic | \(vector of \d+ '[^']*' values\)|; did you mean '__hl_.*"
 )
@@ -27,7 +28,7 @@ def _read(match: re.Match[str], places: Places) -> Diagnostic:
     severity: Literal["error", "warning", "note"] = (
         "error" if kind == "error" else "warning" if kind == "warning" else "note"
     )
-    text = _NOISE.sub("", text.replace(f"{USER_FOLDER}/", ""))
+    text = _NOISE.sub("", _FOLDER.sub("", text))
     if path == DEFINES_FILE:
         name, value = places.listing.source.defines[int(line) - 1]
         text = f"{text} (in the definition {name}={value})"

@@ -1,17 +1,22 @@
 """The made-up file system that clang sees, and the way back from its paths to the user's places.
 
-The paths are the same on every machine, so that nothing in a compiled kernel depends on where it was made.
+But for Windows's drive, the paths are the same on every machine, so that nothing in a compiled kernel
+depends on where it was made.
 """
 
 import posixpath
+import sys
 from pathlib import Path
 
 from hetero_lab.core.source import Listing, Location
 
 HEADER_FOLDER = Path(__file__).parent / "headers"
-HEADERS = "/hetero-lab"
+_DRIVE = "C:" if sys.platform == "win32" else ""
+"""On Windows clang takes a path with no drive for a relative one. It never looks at the real drive."""
+HEADERS = f"{_DRIVE}/hetero-lab"
 """Where clang finds HEADER_FOLDER."""
-USER_FOLDER = "/source/_/_/_/_/_/_/_"
+SOURCES = f"{_DRIVE}/source"
+USER_FOLDER = f"{SOURCES}/_/_/_/_/_/_/_"
 """Deep enough for `#include "../common.h"`."""
 MAIN_FILE = f"{USER_FOLDER}/(cell)"
 
@@ -28,8 +33,8 @@ class Places:
 
     def locate(self, path: str, line: int, byte_column: int = 0) -> Location | None:
         """None for a place that is not in the user's code."""
-        path = posixpath.normpath(path.replace("\\", "/"))
-        file = self._files.get(path if path.startswith("/") else f"/{path}")
+        path = posixpath.normpath(path.replace("\\", "/")).removeprefix(_DRIVE)
+        file = self._files.get(f"{_DRIVE}/{path.lstrip('/')}")
         if file is None or not line:
             return None
         lines = self._lines[file]
