@@ -68,6 +68,8 @@ def _save_home(folder: Folder, login: str, archive: zipfile.ZipFile, spare: Path
 
 def back_up(folder: Folder, book: Gradebook, target: Path) -> list[str]:
     """Gives a line for each home that could not be saved in full."""
+    if target.is_file():
+        target.chmod(0o600)  # the new file takes its permissions
     with tempfile.TemporaryDirectory(dir=target.parent) as spare:
         copy = Gradebook(Database(f"sqlite:///{Path(spare, _GRADEBOOK)}", folder.zone), new=True)
         _copy(book, copy)
@@ -83,7 +85,6 @@ def back_up(folder: Folder, book: Gradebook, target: Path) -> list[str]:
             for path in (folder.path / _CONFIG, *sorted(folder.exercises.rglob("*"))):
                 archive.write(path, path.relative_to(folder.path))
             troubles = [_save_home(folder, login, archive, Path(spare, "home")) for login in logins]
-    target.chmod(0o600)  # even where the file that it replaced was open to others
     return list(filter(None, troubles))
 
 

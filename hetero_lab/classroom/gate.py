@@ -57,6 +57,8 @@ class _Door(BaseHandler):  # type: ignore[misc]
 
 
 class GatedProxy(ConfigurableHTTPProxy):  # type: ignore[misc]
+    command: list[str]
+
     async def start(self) -> None:
         if "--require" not in self.command:  # it starts again if it dies
             program, *options = self.command
