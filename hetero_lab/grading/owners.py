@@ -92,8 +92,8 @@ class Owners:
             )
             if path.is_dir():
                 folders[itself.parts[0]] = path
-                inside = handins.in_folder(path, self._passed_over)
-                files += [replace(it, parts=itself.parts[:1] + it.parts) for it in inside]
+                walked = handins.in_folder(path, self._passed_over)
+                files += [replace(it, parts=itself.parts[:1] + it.parts) for it in walked]
             else:
                 files.append(itself)
         for name, own in self._take_uploads([it for it in files if not self._is_ours(it)]).items():

@@ -69,6 +69,9 @@ class _Shadow(Member):
             return getattr(hidden.value, name)
         raise AttributeError(f"a kernel has no {name}. Note that {hidden}.")
 
+    def __instancecheck__(self, value: object) -> bool:
+        return isinstance(value, self._hidden.value)
+
 
 def _takes_one(kernel: Kernel) -> bool:
     return len(kernel._compiled.signature.parameters) == 1
@@ -90,7 +93,8 @@ def hidden_by(name: str, namespace: dict[str, Any]) -> Hidden | None:
 
 def bind(name: str, member: Member, namespace: dict[str, Any]) -> None:
     if hidden := hidden_by(name, namespace):
+        kind: type = type(member)
         member = copy.copy(member)
-        member.__class__ = _shadow_class(type(member))
+        member.__class__ = _shadow_class(kind)
         vars(member)["_hidden"] = hidden
     namespace[name] = member

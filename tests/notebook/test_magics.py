@@ -173,6 +173,8 @@ def test_a_kernel_called_sum_says_so_and_python_s_still_works(cell):
         3,
         -3,
     )
+    cell(kernel(1, "set"))
+    assert cell("isinstance(set([1]), set), isinstance([], set)").value == (True, False)
     assert "is a template" in str(cell("max.benchmark").error)
 
 
