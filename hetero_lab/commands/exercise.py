@@ -112,7 +112,8 @@ def _gathered(proofs: Iterable[Proof]) -> list[Proof]:
 def _print(proofs: Iterable[Proof]) -> None:
     for proof in proofs:
         lines = indent(f"{proof.subject} {proof.text}", " " * 8).lstrip()
-        print(f"  {'ok  ' if proof.holds else 'WEAK' if proof.advisory else 'FAIL'}  {lines}", flush=True)
+        good, bad = ("note", "WEAK") if proof.advisory else ("ok  ", "FAIL")
+        print(f"  {good if proof.holds else bad}  {lines}", flush=True)
 
 
 def _is_faulty(proofs: Iterable[Proof]) -> bool:

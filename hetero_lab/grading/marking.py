@@ -104,7 +104,8 @@ def _judged(check: Check, paper: Paper, index: int, trial: Trial) -> Check:
         limit = (
             f"A case may take {paper.rules.max_steps:,} steps." if findings[0].kind == "step-limit" else ""
         )
-        return _failed(check, findings[0].kind, limit, picture=Picture(case=index, launch=last), **details)
+        picture = Picture(case=index, launch=last, schedule=findings[0]._schedule)
+        return _failed(check, findings[0].kind, limit, picture=picture, **details)
     for name, (launch, _) in trial.written.items():
         if name in case.values and name not in case.expected:
             message = f"The answer writes to {name}, which is an input. Leave it as it is."
@@ -121,9 +122,9 @@ def _judged(check: Check, paper: Paper, index: int, trial: Trial) -> Check:
     return _passed(check, **details)
 
 
-def _under_contention(row: Check, paper: Paper, index: int, built: Built, ordinary: Trial) -> Check | None:
+def _under_contention(row: Check, paper: Paper, index: int, built: Built, bound: int | None) -> Check | None:
     """The failure of a case that passed its ordinary run, if another schedule gives one."""
-    for seed, trial in schedules.contended(paper, index, built, ordinary):
+    for seed, trial in schedules.contended(paper, index, built, bound):
         if (check := _judged(row, paper, index, trial)).status == "failed":
             said = words(built.module.source.language)
             why = (
@@ -136,28 +137,42 @@ def _under_contention(row: Check, paper: Paper, index: int, built: Built, ordina
     return None
 
 
-def _cases(paper: Paper, built: Built, rows: Sequence[Check], trials: dict[int, Trial]) -> Iterator[Check]:
-    """Adds the measured cases' trials to `trials`."""
-    public_failed = False
-    for index, (case, row) in enumerate(zip(paper.cases, rows, strict=True)):
-        if case.hidden and public_failed:
-            return
+def _batch(
+    paper: Paper, built: Built, rows: Sequence[Check], hidden: bool, trials: dict[int, Trial]
+) -> list[Check]:
+    """The public cases or the hidden ones. Other schedules come last, so that a plain fault is told first."""
+    checks: dict[int, Check] = {}
+    bounds: dict[int, int | None] = {}
+    for index, case in enumerate(paper.cases):
+        if case.hidden != hidden:
+            continue
         try:
             trial = run_case(paper, case, built)
-            check = _judged(row, paper, index, trial)
-            if check.status == "passed":
-                check = _under_contention(row, paper, index, built, trial) or check
+            checks[index], bounds[index] = (
+                _judged(rows[index], paper, index, trial),
+                schedules.bound(paper, trial),
+            )
             if case.measured:
                 trials[index] = trial
         except Rejected as rejected:
-            check = _failed(row, rejected.reason, str(rejected))
-        public_failed |= check.status == "failed" and not case.hidden
-        # A hidden case's row is built afresh, so that nothing of its run can ride along.
-        yield (
-            check if not case.hidden else _passed(row) if check.status == "passed" else _failed(row, "hidden")
-        )
-        if check.reason in ("step-limit", "signature", "limit") and not case.hidden:
-            return  # the other cases would only take as long to say the same
+            checks[index] = _failed(rows[index], rejected.reason, str(rejected))
+        if checks[index].reason in ("step-limit", "signature", "limit") and not hidden:
+            break  # the other cases would only take as long to say the same
+    if all(check.status == "passed" for check in checks.values()):
+        for index in checks:
+            checks[index] = (
+                _under_contention(rows[index], paper, index, built, bounds[index]) or checks[index]
+            )
+    return list(checks.values())
+
+
+def _cases(paper: Paper, built: Built, rows: Sequence[Check], trials: dict[int, Trial]) -> Iterator[Check]:
+    """Adds the measured cases' trials to `trials`."""
+    yield from (public := _batch(paper, built, rows, False, trials))
+    if all(check.status == "passed" for check in public):
+        for row, check in zip(rows[len(public) :], _batch(paper, built, rows, True, trials), strict=True):
+            # A hidden case's row is built afresh, so that nothing of its run can ride along.
+            yield _passed(row) if check.status == "passed" else _failed(row, "hidden")
 
 
 def _tier(row: Check, paper: Paper, number: int, trials: dict[int, Trial]) -> Check:
@@ -226,8 +241,9 @@ def screen(paper: Paper, built: Built, limits: Sequence[int]) -> Literal["wrong"
             _tier(row, unseen, tier, measured).status == "failed" for tier in range(len(paper.rules.tier))
         ):
             return "slow"
-        if any(_under_contention(row, unseen, index, built, trial) for index, trial in trials.items()):
-            return "wrong"
+        for index, trial in trials.items():
+            if _under_contention(row, unseen, index, built, schedules.bound(paper, trial)):
+                return "wrong"
     except Rejected:
         return "wrong"
     return "full marks"

@@ -78,11 +78,14 @@ def _wrong(subject: str, answer: Answer, papers: Sequence[Paper]) -> Proof:
     for paper in papers:
         report = grade(paper, answer)
         if report.failure is None or stated[1] not in (report.failure.reason, report.failure.id):
+            picture = report.failure.picture if report.failure else None
             hidden = " (a hidden case)" * bool(report.failure and report.failure.reason == "hidden")
             return Proof(
                 subject,
                 False,
                 f"should fail with {stated[1]}, but{hidden} {_explained(paper, answer, report)}",
+                # It is still caught, and its stated reason may be true of the ordinary run.
+                advisory=bool(picture and picture.schedule is not None),
             )
     return Proof(subject, True, f"fails with {stated[1]}")
 

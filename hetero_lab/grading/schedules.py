@@ -29,20 +29,19 @@ def _order_may_matter(kernel: ir.Kernel) -> bool:
     return not tally or bool(atomics and flow.used().intersection(it.result for it in atomics))
 
 
-def _most_steps(ordinary: Trial) -> int:
-    """What a right answer could take under any schedule."""
-    warps = max(
-        record.geometry.group_count * -(-record.geometry.group_size // record.model.warp_width)
-        for record in ordinary.records
-        if record.model
-    )
+def bound(paper: Paper, ordinary: Trial) -> int | None:
+    """The steps that a right answer could take under any schedule. None if the schedule cannot matter."""
+    launches = [(it.kernel._ir, it.geometry, it.model) for it in ordinary.records if it.model]
+    kernels = {id(kernel): kernel for kernel, _, _ in launches}
+    if not (kernels and (paper.rules.allow_races or any(map(_order_may_matter, kernels.values())))):
+        return None
+    warps = max(size.group_count * -(-size.group_size // model.warp_width) for _, size, model in launches)
     return ordinary.steps * _SLOWDOWN * warps
 
 
-def contended(paper: Paper, index: int, built: Built, ordinary: Trial) -> Iterator[tuple[int, Trial]]:
-    """Each schedule's seed, and the case's trial under it."""
-    kernels = {id(record.kernel): record.kernel._ir for record in ordinary.records if record.model}
-    if not (kernels and (paper.rules.allow_races or any(map(_order_may_matter, kernels.values())))):
+def contended(paper: Paper, index: int, built: Built, most_steps: int | None) -> Iterator[tuple[int, Trial]]:
+    """Each schedule's seed, and the case's trial under it. `most_steps` is from `bound`."""
+    if most_steps is None:
         return
     count, limit, spent = max(-(-_IN_ALL // len(paper.cases)), _LEAST), paper.rules.max_steps, 0
     # Seeds 0 and 1 are fixed orders. After them, every four in a row have each of the simulator's styles.
@@ -53,5 +52,5 @@ def contended(paper: Paper, index: int, built: Built, ordinary: Trial) -> Iterat
         trial = run_case(paper, paper.cases[index], built, seed, timed=False)
         spent += trial.steps
         # The limit was set for the ordinary run, so here it only tells of an answer that is far slower.
-        if not (trial.ran_out and _most_steps(ordinary) > limit):
+        if not (trial.ran_out and most_steps > limit):
             yield seed, trial

@@ -7,6 +7,7 @@ from hetero_lab.grading import grader
 from hetero_lab.grading.answer import Answer
 from hetero_lab.grading.exercise import Exercise
 from hetero_lab.grading.handout import read_handout, write_handout
+from hetero_lab.grading.proving import prove
 from hetero_lab.grading.stored import ExerciseError
 from tests.grading.making import edit, exercise, failure
 
@@ -90,6 +91,23 @@ def test_the_failure_is_explained_repeatable_and_replayed(highest):
     options = {"grid": 6, "block": 1, "schedule": "contended", "seed": check.picture.schedule}
     hl.compile(source)["highest"](values["x"], values["most"], values["lock"], **options)
     assert check.message.startswith(f"most[0] is {values['most'][0]}, but should be 6.")
+
+
+def test_a_race_that_the_ordinary_run_hides_is_replayed_in_an_order_that_shows_it(highest):
+    no_loop = "atomicCAS(lock, 0, 1); __threadfence(); *most = max(*most, v); __threadfence();"
+    source = answer(f"if (atomicAdd(lock, 0) < 2) {{ {no_loop} atomicExch(lock, 0); }}")
+    grade = hl.grade(highest, source, seed=3)
+    assert failure(grade).reason == "data-race"
+    launch = grade.run._job.launches[0]
+    assert launch.snapshot.restore().schedule == "contended"
+    assert [(it.kind, it._schedule) for it in launch.result._errors[:1]] == [("data-race", None)]
+
+
+def test_a_wrong_answer_that_a_schedule_catches_early_is_only_a_weakness(highest):
+    (highest / "wrong").mkdir()
+    (highest / "wrong/lucky.cu").write_text(f"// fails: tier-1\n{answer(WRONG['one try'])}")
+    (proof,) = (it for it in prove(Exercise(highest), [0]) if it.subject == "wrong/lucky.cu")
+    assert (proof.holds, proof.advisory) == (False, True)
 
 
 def test_a_handout_tries_the_schedules_too(highest):
