@@ -149,11 +149,22 @@ class Owners:
         self._opened.add(place)
         entries = self._take_uploads(files)
         alone = len({file.parts[0] for file in files if not self._stray(file)}) == 1
+        # Beside a folder of answers there may lie the task's PDF or a sheet of marks.
+        tops = {
+            it.parts[0] for it in files if not self._stray(it) and (it.parts[1:] or it.kind != "document")
+        }
         for name, own in entries.items():
             first = own[0]
             if self._stray(first):
                 self._add(place, own)
-            elif first.parts[1:] and self._holds_students(name, _within(own), alone, archives):
+            elif first.parts[1:] and (
+                self._holds_students(name, _within(own), alone, archives)
+                or (
+                    tops == {name}
+                    and len(first.parts) <= _DEEPEST
+                    and self._is_class(_by(_owner, _within(own)))
+                )
+            ):
                 self._take_class(place / name, _within(own), archives)
             elif len(own) == 1 and self._packs_students(first, alone, archives):
                 self._take_class(place / first.stem, self._members(first), archives + 1)

@@ -76,6 +76,7 @@ def test_files_side_by_side(sort, files, expected, given):
     [
         ("a/b/ann.cl a/b/bob.cl", "ann:g bob:g"),
         ({"a/ann.cl": ADD, "a/bob.cl": ADD, "README.md": "", ".DS_Store": ""}, "ann:g bob:g"),
+        ({"a/ann.cl": ADD, "a/bob.cl": ADD, "task.pdf": ""}, "ann:g bob:g task:m"),
         ("section-a/ann.cl section-a/bob.cl section-b/cy/x.cl", "ann:g bob:g cy:g"),
         ("sec1/ann.cl sec1/bob.cl sec2/ann.cl", "bob:g sec1/ann:g sec2/ann:g"),
         ({"ann/kernel.cl": ADD, "ann/host.cpp": 'make("vector_add");', "ann/report.pdf": ""}, "ann:g"),
@@ -89,7 +90,7 @@ def test_files_side_by_side(sort, files, expected, given):
         ({"x.zip": zipped({"ann.cl": ADD, "bob.zip": zipped({"a.cl": ADD})})}, "ann:g bob:g"),
         ("x/Li_3_assignsubmission_file/a.cl y/Wu_4_assignsubmission_file/a.cl", "Li#3:g Wu#4:g"),
     ],
-    ids=range(14),
+    ids=range(15),
 )
 def test_folders_and_archives_within_each_other(sort, files, expected):
     assert sort(files) == expected
