@@ -17,7 +17,9 @@ from hetero_lab.simulator.lowering import lower
 from hetero_lab.simulator.simulation import Outcome
 
 _SEEDS = (0, 1, 2, 3, 6, 7)
-_STEPS = 20_000_000
+_BEST_SEED = 5
+"""For a single run: it keeps the groups together, and also starts them backwards."""
+_STEPS = 2_000_000
 """About what the other orders may take together. One is always tried for a kernel that has fences."""
 _SPARE_STEPS = 1_000_000
 _HARMLESS = ("same_value", "no_acquire_nearby", "no_relay")
@@ -61,8 +63,7 @@ def _hidden_races(
     count = max(_STEPS // profile.steps, lower(kernel).signalling.orders)
     known = {frozenset((fault.site, fault.other_site)) for fault in found if fault.kind == "race"}
     hidden: list[Fault] = []
-    # The one that does the most for its time keeps the groups together and also starts them backwards.
-    for seed in (5,) if count == 1 else _SEEDS[:count]:
+    for seed in (_BEST_SEED,) if count == 1 else _SEEDS[:count]:
         launch = replace(
             copy_of(kernel, fresh),
             schedule="contended",

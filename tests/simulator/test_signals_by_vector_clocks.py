@@ -24,7 +24,8 @@ SOURCE = """
 #define ADD(order, scope) seen += atomic_fetch_add_explicit(flags + entry.y, 1, order, scope)
 #define FENCE(order, scope) atomic_work_item_fence(CLK_GLOBAL_MEM_FENCE, order, scope)
 
-kernel void follow(global const int4* script, global atomic_int* flags, global int* data, global int* out, int steps) {
+kernel void follow(global const int4* script, global atomic_int* flags, global int* data, global int* out,
+                   int steps) {
   int seen = 0;
   for (int step = 0; step < steps; step++) {
     int fresh = get_global_id(0) * steps + step + 1;

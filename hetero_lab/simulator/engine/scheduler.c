@@ -235,8 +235,9 @@ static void run_group(Engine *e, Group *g) {
       return;
     }
   }
-  // A whole turn that changed no memory may be a wait that does not look like a spin.
-  e->round_waited |= e->changes == changes;
+  // A whole turn that changed no memory may be a wait that does not look like a spin. A contended schedule's
+  // turns are too short to tell, so there it takes a whole round.
+  if (e->launch.schedule != SCHEDULE_CONTENDED) e->round_waited |= e->changes == changes;
   e->round_stalled |= e->report.ticks >= end;
 }
 
@@ -266,8 +267,13 @@ static bool meet_in_grid(Engine *e) {
 }
 
 static void end_round(Engine *e) {
-  bool admitted = (e->round_waited || !e->round_ran) && admit(e, e->resident.count);
-  if (!e->round_ran && !e->round_parked && !admitted && !meet_in_grid(e)) {
+  if (e->launch.schedule == SCHEDULE_CONTENDED) {
+    e->round_waited |= e->changes == e->races.changes_by_last_round && !e->round_parked;
+    e->races.changes_by_last_round = e->changes;
+  }
+  const bool is_idle = !e->round_ran && !e->round_parked;
+  bool admitted = (e->round_waited || is_idle) && admit(e, e->resident.count);
+  if (is_idle && !admitted && !meet_in_grid(e)) {
     for (uint64_t i = 0; i < e->resident.count; i++) report_deadlock(e, residents(e)[i]);
     stop(e, STATUS_STOPPED);
   }
