@@ -68,7 +68,7 @@ def _hidden_races(
             copy_of(kernel, fresh),
             schedule="contended",
             seed=seed,
-            max_steps=4 * profile.steps + _SPARE_STEPS,
+            max_steps=2 * profile.steps + _SPARE_STEPS,
         )
         with machine.run(kernel, launch, model) as run:
             races = [fault for fault in read_faults(run) if fault.kind == "race"]
