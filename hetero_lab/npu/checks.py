@@ -54,7 +54,8 @@ class Checks:
         """With the simulator's, less those that say the same of the same lines in a GPU's terms."""
 
         def lines(finding: Finding) -> set[tuple[str, int]]:
-            return {(row.location.file, row.location.line) for row in finding.evidence if row.location}
+            sides = finding.evidence[:2]  # the rest name the calls that led into helpers
+            return {(row.location.file, row.location.line) for row in sides if row.location}
 
         said = [lines(finding) for finding in self._found.values() if finding.kind == "copy-not-awaited"]
         return *self._found.values(), *(f for f in general if f.kind != "data-race" or lines(f) not in said)

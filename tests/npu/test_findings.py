@@ -137,3 +137,13 @@ def test_sycl_is_told_in_its_own_words():
     }"""
     with pytest.raises(hl.KernelError, match=r"(?s)awaited, line 5.*line 4.*to wait_for before line 5"):
         hl.compile(source, "sycl")["k"](np.ones(64, "f"), hl.Local("f", 64), grid=1, block=64, backend="npu")
+
+
+def test_a_copy_that_a_helper_overtakes_is_reported_once():
+    source = f"""float get(local float* t, int i) {{ return t[i]; }}
+    kernel void k(global float* x, global float* y) {{ local float t[64]; int i = get_local_id(0);
+        {IN}
+        y[i] = get(t, 63 - i);
+        {WAIT} }}"""
+    run = hl.compile(source)["k"][1, 64](*np.ones((2, 64), np.float32), backend="npu", raise_on_error=False)
+    assert [finding.kind for finding in run.findings] == ["copy-not-awaited"]

@@ -13,7 +13,6 @@ from hetero_lab.core.findings import Finding
 from hetero_lab.core.source import Location
 
 _ARITHMETIC = frozenset(" ".join(ir.FLOAT_OPS.values()).split()) - {"fneg", "fabs"}
-_OPERATORS = ("fadd", "fsub", "fmul", "fdiv", "fma")
 _LITERAL = re.compile(r"(?<![\w.])(?:(?:\d+\.\d*|\.\d+)(?:[eE][-+]?\d+)?|\d+[eE][-+]?\d+)(?![\w.])")
 _CONSTANT = re.compile(r"M_(E|LOG2E|LOG10E|LN2|LN10|PI|PI_[24]|[12]_PI|2_SQRTPI|SQRT2|SQRT1_2)")
 _DOUBLE = re.compile(r"\bdouble\d*\b|convert_double|2double|__d(add|sub|mul|div|sqrt|rcp)_r")
@@ -70,16 +69,26 @@ def _mends(scene: Scene, code: str, definitions: dict[str, str]) -> dict[str, st
     return mends
 
 
-def _integer_calls(scene: Scene, ops: list[ir.Op]) -> list[str]:
-    """Functions that work in double because they are given an integer, as in `pow(x, 2)`."""
-    names = []
-    for op in (op for op in ops if op.at and op.name not in _OPERATORS):
-        assert op.at
-        call = re.match(r"(?:\w+::)*(\w+)\s*\(", scene.kernel.listing.text_at(op.at)[op.at.column - 1 :])
-        made = map(scene.control.flow.definition, op.operands)
-        if call and call[1] == op.name and any(getattr(m, "name", "").endswith("itofp") for m in made):
-            names.append(op.name)
-    return list(dict.fromkeys(names))
+def _written_as(scene: Scene, op: ir.Op) -> str:
+    """The operator, function or macro that an operation comes from."""
+    assert op.at
+    found = re.match(r"(?:\w+::)*(\w+|.)", scene.kernel.listing.text_at(op.at)[op.at.column - 1 :])
+    return found[1] if found else ""
+
+
+def _from_integer(scene: Scene, op: ir.Op) -> bool:
+    """Whether a function works in double because it is given an integer, as in `pow(x, 2)`."""
+    made = map(scene.control.flow.definition, op.operands)
+    return _written_as(scene, op) == op.name and any(getattr(m, "name", "").endswith("itofp") for m in made)
+
+
+def _is_the_authors(scene: Scene, op: ir.Op, definitions: dict[str, str]) -> bool:
+    """Some of the built-in functions for floats use doubles inside."""
+    written = _written_as(scene, op)
+    if written in ("+", "-", "*", "/") or written in definitions:
+        return True
+    has_literal = any(isinstance(operand, ir.Constant) for operand in op.operands)
+    return (has_literal and op.name in (written, f"f{written}")) or _from_integer(scene, op)
 
 
 def _advice(mends: dict[str, str], calls: list[str]) -> str:
@@ -107,14 +116,14 @@ def double_arithmetic(scene: Scene) -> Iterator[Finding]:
     for op in (op for op in scene.control.flow.instructions() if isinstance(op, ir.Op)):
         if all(isinstance(operand, ir.Constant) or operand in constant for operand in op.operands):
             constant.add(op.result)  # which a real compiler works out
-    for op in ops:
-        assert op.at
-        lines[Location(op.at.file, op.at.line, calls=op.at.calls)].append(op)
     definitions = _definitions(scene)
+    for op in ops:
+        if op.at and op.result not in constant and _is_the_authors(scene, op, definitions):
+            lines[Location(op.at.file, op.at.line, calls=op.at.calls)].append(op)
     for line, own in sorted(lines.items()):
         mends = _mends(scene, scene.statements.code_around([op.at for op in own if op.at]), definitions)
-        calls = _integer_calls(scene, own)
-        if mends is not None and (mends or calls) and any(op.result not in constant for op in own):
+        calls = list(dict.fromkeys(op.name for op in own if _from_integer(scene, op)))
+        if mends is not None and (mends or calls):
             row = scene.quote("this is computed in double precision", line)
             title = "double arithmetic in a float kernel"
             yield Finding("double-precision", "warning", title, line, (row,), _advice(mends, calls))

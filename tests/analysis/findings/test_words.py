@@ -258,3 +258,8 @@ def test_no_fence_is_asked_for_where_it_would_not_help(body, said):
     first = findings(body, grid=2, block=1)[0]
     assert said in first.advice
     assert "fence" not in first.advice
+
+
+def test_doubles_inside_a_built_in_are_not_the_students():
+    source = "kernel void k(global float* x) { *x = rootn(*x, 5) + (float)0.5; }"
+    assert hl.compile(source)["k"][1, 1](np.float32([2])).findings == ()
