@@ -6,15 +6,15 @@ def signed(rng, least, most, shape):
     return (rng.uniform(least, most, shape) * rng.choice([-1, 1], shape)).astype(np.float32)
 
 
-def inputs(rng, n, zeros=0):
+def inputs(rng, n, zeros=0, launches=2):
     start = signed(rng, 20, 400, n)
     if zeros:
         start[::3] = 0
-    return {"start": start}
+    return {"start": start, "launches": launches}
 
 
-def reference(start):
+def reference(start, launches):
     heat = start
-    for _ in range(8):
+    for _ in range(4 * launches):
         heat = 0.25 * np.roll(heat, 1) + 0.5 * heat + 0.25 * np.roll(heat, -1)
     return {"end": heat}

@@ -1,6 +1,6 @@
 bool last_to_arrive(__global int* tickets, __local int* shared);
 
-__kernel void shares(__global const int* votes, __global volatile int* partial, __global int* tickets,
+__kernel void shares(__global const int* votes, __global int* partial, __global int* tickets,
                      __global float* out) {
     __local int shared;
     int me = get_local_id(0), district = get_group_id(0), districts = get_num_groups(0);

@@ -1,7 +1,6 @@
 __device__ bool last_to_arrive(int* tickets, int* shared);
 
-__global__ void shares(const int* votes, volatile int* partial, int* tickets,
-                     float* out) {
+__global__ void shares(const int* votes, int* partial, int* tickets, float* out) {
     __shared__ int shared;
     int me = threadIdx.x, district = blockIdx.x, districts = gridDim.x;
     if (me == 0) {
