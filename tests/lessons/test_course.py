@@ -58,12 +58,13 @@ def test_a_lesson_has_goals_predictions_and_a_last_cell_for_hardware(name):
     assert re.search('"(opencl|cuda|dpcpp)"', last)
 
 
-def test_each_exercise_about_speed_has_a_naive_answer_that_earns_only_part():
+def test_each_tier_has_a_naive_answer_that_earns_only_the_points_before_it():
     """tests/grading proves that each wrong answer first fails where it says."""
     for exercise in exercises_in(built_in_folder()):
         if (rules := exercise.draw(1).rules).tier:
             answers = [path.read_text(encoding="utf-8") for path in (exercise.folder / "wrong").iterdir()]
-            assert any(answer.startswith("// fails: tier-1") for answer in answers), exercise.name
+            for number in range(1, len(rules.tier) + 1):
+                assert any(answer.startswith(f"// fails: tier-{number}") for answer in answers), exercise.name
             assert rules.points > 0
 
 
