@@ -63,7 +63,8 @@ class Overrun:
             return _NO_GUESS
         if wrapped:
             return f"The index looks like {index} in an unsigned type. Use int, and guard the edge."
-        if any(isinstance(made, ir.Op) and made.name == "srem" for made in self._sources):
+        subtracts = not self._index or min([self._index.constant, *(p.step for p in self._index.parts)]) < 0
+        if not subtracts and any(isinstance(made, ir.Op) and made.name == "srem" for made in self._sources):
             return "The index is negative, and % keeps the sign. To wrap round, write (i + n) % n."
         return f"The index is negative. Test it first, and skip or clamp the {self._say.item}s at the edge."
 
@@ -73,9 +74,10 @@ class Overrun:
         if last is None or (last + 1) * self._size > self._scene.model.max_local_bytes:
             reach = self._fault.offset + self._scene.size(self._fault.site)
             return f"{text} That counts bytes, not elements, and this access alone needs {reach:,}."
-        # Such arrays nearly always hold a few elements for each item.
+        # The last item, or the last row, is given as much room as the others.
         group = self._scene.launch.geometry.group_size
-        fitted = -(-(last + 1) // group) * group if (last + 2) % group == 0 else last + 1
+        step = max([1, *(part.step for part in (self._index.parts if self._index else ()))])
+        fitted = -(-(last + 1) // step) * step
         enough = max(fitted * self._size, last * self._size + self._scene.size(self._fault.site))
         if given >= group * self._size and last == self._count:
             return f"{text} The index is one past the end: test it first, or try shared_bytes={enough}."

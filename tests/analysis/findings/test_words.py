@@ -68,6 +68,7 @@ def test_opencl_is_not_told_of_an_atomic_add_for_floats():
         ("if (i < n) y[i] = x[i + 1];", 100, "but the index is i + 1"),
         ("if (i < n) y[i] = x[n - i];", 100, "The index is 100 - i, which goes one past the end"),
         ("if (i < n) y[i] = x[(i - 1) % n];", 100, "% keeps the sign"),
+        ("if (i < n) y[i] = x[i % n - 1];", 100, "skip or clamp the threads at the edge"),
         ("if (i < n) atomicAdd(&y[2 * x[i]], 1);", 100, "a value that line 2 reads from memory"),
     ],
 )
