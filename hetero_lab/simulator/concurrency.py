@@ -20,7 +20,7 @@ def _leads_to(bytecode: Bytecode) -> Any:
     """For each segment, a bit for each later one that its lanes may reach within their loop's round."""
     numbers = {segment: index for index, segment in enumerate(bytecode.segments)}
     targets = [[numbers[target] for target in segment.code[-1].targets] for segment in bytecode.segments]
-    reach, before = [0] * len(targets), []
+    reach, before = [0] * len(targets), list[int]()
     while reach != before:
         before = reach.copy()
         for index in reversed(range(len(targets))):
