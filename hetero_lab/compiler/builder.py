@@ -71,6 +71,20 @@ def _fold(name: str, operands: Operands, kind: Type) -> Constant | None:
     return constant(_FOLDS[name](signed_value(x) if name == "ashr" else x.bits, y.bits), kind)
 
 
+def _is_defined(name: str, operands: Operands) -> bool:
+    """Whether constants show that an operation which `ir.Op.checked` describes cannot go wrong."""
+    x, y = operands
+    if name in ir.SHIFTS:
+        return isinstance(y, Constant) and y.bits < y.type.bits
+    if name in ("sdiv", "srem"):
+        least, minus_one = constant(1 << x.type.bits - 1, x.type), constant(-1, x.type)
+        return (isinstance(x, Constant) and x != least) or (isinstance(y, Constant) and y != minus_one)
+    if not isinstance(x, Constant) or not isinstance(y, Constant):
+        return False
+    exact = _FOLDS[name](signed_value(x), signed_value(y))
+    return signed_value(constant(exact, x.type)) == exact
+
+
 def _typed(*terms: Term) -> Operands:
     kind = next(term.type for term in terms if not isinstance(term, int | float))
     return tuple(constant(term, kind) if isinstance(term, int | float) else term for term in terms)
@@ -121,6 +135,13 @@ class Builder:
         operands = _typed(*terms)
         kind = Type.I1 if name in _COMPARISONS else operands[0].type
         return _fold(name, operands, kind) or self.define(kind, ir.Op, name, operands, rounding)
+
+    def checked(self, name: str, *terms: Term) -> Operand:
+        """An operation that is undefined for some operands."""
+        operands = _typed(*terms)
+        if _is_defined(name, operands):
+            return self.op(name, *operands)
+        return self.define(operands[0].type, ir.Op, name, operands, checked=True)
 
     def select(self, condition: Operand, if_true: Term, if_false: Term) -> Operand:
         choices = _typed(if_true, if_false)

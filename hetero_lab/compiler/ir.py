@@ -65,8 +65,11 @@ class Undefined:
 
     type: Type
     variable: int | None = None
-    """Index into `Kernel.variables`."""
+    """Index into `Kernel.variables`, or FOLDED."""
 
+
+FOLDED = 0xFFFFFFFE
+"""Stands for no variable, but for the likes of `1 << 32` and `1 / 0`, which clang has worked out to nothing."""
 
 Operand = Value | Constant | Address | Undefined
 
@@ -85,6 +88,8 @@ INTEGER_OPS = {
     " shl lshr ashr",  # a shift by the width or more shifts everything out, as on NVIDIA's cards
 }
 """Names by number of operands. Operands and result have one type."""
+
+SHIFTS = ("shl", "lshr", "ashr")
 
 FLOAT_OPS = {
     1: "fneg fabs sqrt floor ceil ftrunc rint round rsqrt cbrt exp exp2 exp10 expm1 log log2 log10 log1p logb"
@@ -118,6 +123,9 @@ class Op(Instruction):
     operands: tuple[Operand, ...]
     rounding: Rounding = "nearest"
     """For fconvert, sitofp, uitofp, fadd, fsub, fmul, fdiv, sqrt and fma."""
+    checked: bool = False
+    """Whether the language leaves the result undefined if signed add, sub, mul, sdiv or srem overflows, or if
+    a shift's count is negative or reaches the width. It has its usual bits all the same."""
 
 
 @dataclass(slots=True)
@@ -163,6 +171,15 @@ class Describe(Instruction):
     """space is the index in `types.Space`, or -1 for a null or wild pointer."""
 
 
+@dataclass(frozen=True, slots=True)
+class Through:
+    """The parameter that an access goes through, in a helper that has a `restrict` one."""
+
+    variable: int
+    """Index into `Kernel.variables`, which has one for each place that calls the helper."""
+    restrict: bool
+
+
 @dataclass(slots=True)
 class Load(Instruction):
     """One access of the source: up to 128 bytes of consecutive values of one type, never I1.
@@ -174,6 +191,9 @@ class Load(Instruction):
     address: Operand
     align: int
     volatile: bool = False
+    read_only: bool = False
+    """Whether it goes through the read-only cache, so that the launch must not write what it reads."""
+    through: Through | None = None
 
 
 @dataclass(slots=True)
@@ -184,6 +204,7 @@ class Store(Instruction):
     volatile: bool = False
     partial_copy: bool = False
     """Whether this is only a part of a copied struct, whose other parts may hold values when it does not."""
+    through: Through | None = None
 
 
 @dataclass(slots=True)
@@ -237,6 +258,8 @@ class Collective(Instruction):
     combine: Combine | None = None
     mask: Operand | None = None
     """For a warp, the lanes that take part. None means all of them."""
+    intrinsic: str = ""
+    """CUDA's name for it, where several names share a `kind`. Lanes meet only under one name."""
 
 
 @dataclass(slots=True)
@@ -289,6 +312,14 @@ class Forget(Instruction):
     """A private allocation is uninitialised again, because its declaration was reached."""
 
     allocation: int
+
+
+@dataclass(slots=True)
+class Lifetime(Instruction):
+    """Says whether a private variable is in scope from here on. Only one whose address may outlive it has any."""
+
+    variable: Operand
+    alive: bool
 
 
 @dataclass(slots=True)

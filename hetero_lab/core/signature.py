@@ -10,6 +10,7 @@ from hetero_lab.core.types import Type
 class Parameter:
     name: str
     type: Type
+    restrict: bool = False
 
 
 @dataclass(frozen=True)

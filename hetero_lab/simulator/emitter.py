@@ -9,6 +9,7 @@ from hetero_lab.core.source import Location
 from hetero_lab.core.trace import Piece
 from hetero_lab.simulator.bytecode import Code, Fact, Given, Segment, SiteInfo, Tally
 from hetero_lab.simulator.dataflow import Dataflow
+from hetero_lab.simulator.hazards import RestrictedCall, base_of, hazards_of
 from hetero_lab.simulator.native import constant, opcodes
 
 _FLOPS = {"fadd": 1, "fsub": 1, "fmul": 1, "fdiv": 1, "fma": 2}
@@ -25,8 +26,10 @@ def flags(*names: str) -> int:
 def _ticks(op: str) -> tuple[int, int]:
     """About what an operation costs the engine, for a warp and for each lane. It makes steps track time."""
     number, table = opcodes()[op], opcodes()
-    if op in ("line", "assign"):
+    if op in ("line", "assign", "call"):
         return 0, 0
+    if op in ("scope", "tag", "untag"):
+        return 20, 4
     if op in ("load", "store", "atomic"):
         return 400, 60 if op == "atomic" else 24
     if number < table["udiv"]:
@@ -40,6 +43,10 @@ class Emitter:
     def __init__(self, kernel: ir.Kernel, flow: Dataflow) -> None:
         self.kernel = kernel
         self.flow = flow
+        self._hazards = hazards_of(kernel)
+        self._calls: dict[RestrictedCall, int] = {}
+        """The register that numbers each, once it has begun."""
+        self._intrinsics: dict[tuple[str, int], int] = {}
         self.segments: list[Segment] = []
         self.sites: list[SiteInfo] = []
         self.locations: dict[Location, int] = {}
@@ -77,6 +84,9 @@ class Emitter:
         match operand and self._unchanged(operand):
             case ir.Constant(bits):
                 return self.number(bits)
+            case ir.Address(allocation) as address if allocation in self._hazards.tagged:
+                self.emit(Code("tag", result := self.fresh(), self.preset(address), immediate=allocation))
+                return result
             case ir.Address() as address:
                 return self.preset(address)
             case ir.Undefined(kind, variable):
@@ -149,6 +159,8 @@ class Emitter:
                 pass
             case ir.Forget():
                 self.emit(Code("forget", immediate=i.allocation))
+            case ir.Lifetime(ir.Address(allocation), alive):
+                self.emit(Code("scope", immediate=allocation, mode=not alive))
             case _:
                 self.note(i.at)
                 self.emit(self._effect(i))
@@ -193,6 +205,9 @@ class Emitter:
         )
         if op in _DIVISIONS:
             self._division(code, i)
+        elif i.checked:
+            code.op = "mul_checked_i32" if op == "mul_i32" else f"{op}_checked"
+            code.site, code.immediate = self.site("check", i), i.result in self._hazards.rotations
         self.emit(code)
 
     def _division(self, code: Code, i: ir.Op) -> None:
@@ -200,7 +215,7 @@ class Emitter:
         divisor = self._unchanged(i.operands[1])
         power = divisor.bits if isinstance(divisor, ir.Constant) else 0
         if power.bit_count() != 1 or power.bit_length() == code.bits:
-            code.site = self.site("check", i)
+            code.site, code.flags = self.site("check", i), flags("checked") * i.checked
         elif code.op == "udiv":
             code.op, code.b = "lshr", self.number(power.bit_length() - 1)
         elif code.op == "urem":
@@ -220,17 +235,32 @@ class Emitter:
             Code(op, self.register(i.result), *operands, source_bits=index.type.bits, immediate=immediate)
         )
 
+    def _address(self, pointer: ir.Operand) -> int:
+        """The register for an access, whose site must be the next one made."""
+        register, tagged = self.register(pointer), self._hazards.tagged
+        base = base_of(self.flow, pointer) if tagged else None
+        if self.flow.definition(base) or (isinstance(base, ir.Address) and base.allocation in tagged):
+            self.emit(Code("untag", plain := self.fresh(), register, site=len(self.sites)))
+            return plain
+        return register
+
     def _transfer(self, i: ir.Load | ir.Store) -> None:
         op: SiteKind = "load" if isinstance(i, ir.Load) else "store"
         values = i.results if isinstance(i, ir.Load) else i.values
         address, registers, step = (
-            self.register(i.address),
+            self._address(i.address),
             tuple(map(self.register, values)),
             values[0].type.size,
         )
         parts = list(_requests(len(values), step, i.align))
         partial = isinstance(i, ir.Store) and (i.partial_copy or len(parts) > 1)
-        marks = flags("volatile" * i.volatile, "partial" * partial) | self.roles.get(id(i), 0)
+        read_only = isinstance(i, ir.Load) and i.read_only
+        marks = flags("volatile" * i.volatile, "partial" * partial, "read_only" * read_only)
+        marks |= self.roles.get(id(i), 0)
+        number = parameter = 0
+        if i.through and (call := self._hazards.calls.get(i.through.variable)) and call in self._calls:
+            number, parameter = self._calls[call], self.number(2 * i.through.variable + i.through.restrict)
+            marks |= flags("in_call", "same_array" * call.same_array)
         for first, count in parts:
             self.note(i.at)
             align = min(i.align, count * step)
@@ -238,6 +268,8 @@ class Emitter:
                 Code(
                     op,
                     a=address,
+                    b=number,
+                    c=parameter,
                     bits=8 * step,
                     immediate=first * step,
                     scope=constant("SCOPE", "device"),
@@ -255,7 +287,7 @@ class Emitter:
             Code(
                 "atomic",
                 self.register(i.result),
-                self.register(i.address),
+                self._address(i.address),
                 self.register(i.value),
                 self.register(i.expected),
                 bits=8 * size,
@@ -297,15 +329,20 @@ class Emitter:
             mode=constant("EXCHANGE", i.kind),
             immediate=constant("COMBINE", i.combine or "add"),
             site=self.site("collective", i),
+            align=self._intrinsics.setdefault((i.intrinsic, i.result.type.size), len(self._intrinsics)),
         )
         self._wait(code, i.scope, i.mask)
 
     def _assign(self, i: ir.Assign) -> None:
+        # A call begins by giving its parameters their values.
+        if (call := self._hazards.calls.get(i.variable)) and call not in self._calls:
+            self.emit(Code("call", self._calls.setdefault(call, self.fresh()), bits=32))
         # Making an undefined value only for a trace would slow every run.
         if not isinstance(i.value, ir.Undefined):
             self.note(i.at, 0)
             piece = self.pieces.setdefault(Piece(i.variable, i.offset, i.value.type.size), len(self.pieces))
-            self.emit(Code("assign", a=self.register(i.value), immediate=piece))
+            pointer = i.value.type is ir.Type.PTR
+            self.emit(Code("assign", a=self.register(i.value), immediate=piece, mode=pointer))
 
 
 def _requests(count: int, size: int, align: int) -> Iterator[tuple[int, int]]:

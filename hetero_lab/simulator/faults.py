@@ -8,7 +8,15 @@ from hetero_lab.simulator.bytecode import NONE
 from hetero_lab.simulator.machine import Finished
 from hetero_lab.simulator.native import ffi, name_of
 
-_REASONS = {"race": "RaceReason", "barrier": "Absence", "mask": "Absence", "undefined": "Use"}
+_REASONS = {
+    "race": "RaceReason",
+    "barrier": "Absence",
+    "mask": "Absence",
+    "undefined": "Use",
+    "arithmetic": "Use",
+    "pointer": "Stray",
+    "promise": "During",
+}
 
 
 @dataclass(frozen=True)

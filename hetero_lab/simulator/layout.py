@@ -16,6 +16,8 @@ from hetero_lab.core.counters import Region
 from hetero_lab.core.launch import ArrayArgument, ImageArgument, Launch, LocalArgument, ValueArgument
 from hetero_lab.core.trace import POINTER_BITS, split_pointer
 from hetero_lab.simulator.bytecode import Fact, Given
+from hetero_lab.simulator.dataflow import Arrays
+from hetero_lab.simulator.hazards import hazards_of
 
 _STORAGE_ALIGNMENT = 256
 """What cudaMalloc guarantees."""
@@ -29,12 +31,24 @@ class Placed:
     start: int
     writable: bool
     image: ImageArgument | None = None
+    tagged: bool = False
+    promised: bool = False
+    """Whether `restrict` or __ldg may make a promise about some of its bytes that the launch could break."""
+    restricted: bool = False
+    overlapped: bool = False
+
+    def overlaps(self, other: "Placed") -> bool:
+        if not {self.region.space, other.region.space} <= {"global", "constant"}:
+            return False
+        end = min(it.start + it.region.nbytes for it in (self, other))
+        return self.storage == other.storage and max(self.start, other.start) < end
 
     def packed(self) -> tuple[Any, ...]:
         """As api.h's Region."""
         space, image = get_args(types.Space).index(self.region.space), self.image
         facts = (*image.size, image.channel_order, image.channel_type) if image else (0,) * 5
-        return space, self.storage, self.writable, self.start, self.region.nbytes, (*facts, space)
+        watches = self.tagged, self.promised, self.restricted, self.overlapped
+        return space, self.storage, self.writable, self.start, self.region.nbytes, (*facts, space), *watches
 
 
 def pointer_to(region: int, offset: int = 0) -> int:
@@ -96,6 +110,31 @@ class Layout:
         self.private_unset = np.full(self.sizes["private"], 0xFF, np.uint8)
         for allocation, placed in zip(kernel.allocations, self.placed, strict=False):
             self._initialise(allocation, placed)
+        self._watch(kernel)
+
+    def _watch(self, kernel: ir.Kernel) -> None:
+        hazards, parameters = hazards_of(kernel), kernel.signature.parameters
+        restricted = self._among(
+            (frozenset(), frozenset(n for n, it in enumerate(parameters) if it.restrict))
+        )
+        promising = restricted | (cached := self._among(hazards.read_only))
+        for index, placed in enumerate(self.placed):
+            others = enumerate(self.placed) if promising or hazards.calls else ()
+            beside = {number for number, other in others if number != index and placed.overlaps(other)}
+            self.placed[index] = replace(
+                placed,
+                tagged=index in hazards.tagged,
+                promised=index in cached or bool(beside and promising & {index, *beside}),
+                restricted=index in restricted,
+                overlapped=bool(beside),
+            )
+
+    def _among(self, arrays: Arrays) -> set[int]:
+        return {
+            index
+            for index, placed in enumerate(self.placed)
+            if arrays is None or index in arrays[0] or placed.region.parameter in arrays[1]
+        }
 
     @property
     def regions(self) -> tuple[Region, ...]:
@@ -195,14 +234,10 @@ class Layout:
                 return bytes(data)
         return bytes(8)
 
-    def changing_storages(self, written: tuple[frozenset[int], frozenset[int]] | None) -> set[int]:
+    def changing_storages(self, written: Arrays) -> set[int]:
         """Those that the kernel may write, and so those in which a race is possible."""
-        return {
-            placed.storage
-            for index, placed in enumerate(self.placed)
-            if placed.region.space == "global"
-            and (written is None or index in written[0] or placed.region.parameter in written[1])
-        }
+        reached = (self.placed[index] for index in self._among(written))
+        return {placed.storage for placed in reached if placed.region.space == "global"}
 
     def value(self, given: Given, warp_width: int) -> int:
         match given:

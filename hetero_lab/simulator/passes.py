@@ -7,7 +7,8 @@ from hetero_lab.simulator.native import opcodes
 
 
 def _is_pure(code: Code) -> bool:
-    return opcodes()[code.op] < opcodes()["undefined"] and code.site == NONE
+    """An overflow is no effect, since it is reported only where its result is used."""
+    return opcodes()[code.op] < opcodes()["udiv" if code.site != NONE else "undefined"]
 
 
 def _skip_empty(segments: list[Segment]) -> list[Segment]:

@@ -1,6 +1,16 @@
 """Puts the simulator's faults into words: one finding for each place, in the kernel's own names."""
 
-from hetero_lab.analysis.findings import accesses, precision, races, sharing, values, waiting
+from hetero_lab.analysis.findings import (
+    accesses,
+    arithmetic,
+    lanes,
+    pointers,
+    precision,
+    races,
+    sharing,
+    values,
+    waiting,
+)
 from hetero_lab.analysis.findings.causes import causes_first
 from hetero_lab.analysis.findings.scene import Scene
 from hetero_lab.compiler import ir
@@ -11,6 +21,8 @@ from hetero_lab.simulator import Outcome
 
 # Where nothing links two findings, the likelier cause comes first.
 _RULES = (
+    pointers.stray_private_pointers,
+    arithmetic.undefined_results,
     waiting.step_limit,
     waiting.deadlock,
     values.failed_checks,
@@ -19,10 +31,14 @@ _RULES = (
     accesses.misaligned,
     accesses.private_atomics,
     waiting.divergent_barriers,
+    lanes.mismatched_lanes,
     waiting.wrong_masks,
     accesses.overlaid_arrays,
     races.data_races,
+    pointers.broken_promises,
+    pointers.cached_reads_of_other_memory,
     values.divisions_by_zero,
+    values.undefined_constants,
     values.idle_lanes,
     values.uninitialised,
     sharing.repeated_groups,

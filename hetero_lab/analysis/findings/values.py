@@ -85,7 +85,9 @@ def uninitialised(scene: Scene) -> Iterator[Finding]:
     races = (fault for fault in scene.faults("race") if is_error(scene, fault))
     racing = {site for fault in races for site in (fault.site, fault.other_site)}
     faults = [
-        f for f in _uses(scene, "variable", "memory") if f.origin == "variable" or f.other_site not in racing
+        fault
+        for fault in _uses(scene, "variable", "memory")
+        if fault.other_site not in ({ir.FOLDED} if fault.origin == "variable" else racing)
     ]
 
     def place(fault: Fault) -> object:
@@ -107,8 +109,23 @@ def uninitialised(scene: Scene) -> Iterator[Finding]:
         )
 
 
+def undefined_constants(scene: Scene) -> Iterator[Finding]:
+    faults = (fault for fault in _uses(scene, "variable") if fault.other_site == ir.FOLDED)
+    for same in scene.places(faults, lambda fault: scene.line(fault.site)):
+        yield Finding(
+            "undefined-constant",
+            "error",
+            "constant with no defined value",
+            scene.at(same[0].site),
+            (_use(scene, same[0]),),
+            "It comes from constants that are shifted too far, as in 1 << 32, or divided by zero, or from a "
+            "constant float that is too large for its integer type. For bits 32 to 63, shift a type of 64 bits.",
+            scene.times(same),
+        )
+
+
 def idle_lanes(scene: Scene) -> Iterator[Finding]:
-    reported = {fault.site for fault in scene.faults("mask")}
+    reported = {site for fault in scene.faults("mask") for site in (fault.site, fault.other_site)}
     faults = [fault for fault in _uses(scene, "shuffle") if fault.other_site not in reported]
     for same in scene.places(faults, lambda fault: scene.line(fault.other_site)):
         fault, say = same[0], scene.say

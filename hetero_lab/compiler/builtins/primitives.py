@@ -85,6 +85,11 @@ def _query(call: Call) -> Operand:
     return call.builder.define(call.result[0], ir.Query, _word(call))
 
 
+@builtin("__hl_negated")
+def _negated(call: Call) -> Operand:
+    return call.builder.checked("sub", 0, call.scalars[0])
+
+
 @builtin("__hl_select")
 def _select(call: Call) -> Operand:
     return call.builder.select(*call.scalars)
@@ -141,9 +146,10 @@ def _collective(call: Call) -> Operand:
     scope, kind, *combine = _word(call).split("_")
     operands = list(call.scalars)
     mask = _mask(operands.pop(0)) if scope == "warp" and operands else None
-    return call.builder.define(
-        call.result[0], ir.Collective, kind, scope, *operands, combine=next(iter(combine), None), mask=mask
-    )
+    named = scope == "warp" and kind in ("shuffle", "ballot", "match")
+    intrinsic = _literal(call, operands.pop(), "an intrinsic's name") if named else ""
+    details = {"combine": next(iter(combine), None), "mask": mask, "intrinsic": intrinsic}
+    return call.builder.define(call.result[0], ir.Collective, kind, scope, *operands, **details)
 
 
 @builtin("__hl_check")

@@ -53,6 +53,7 @@ typedef __constant const char* __hl_text;
 #define __HL_F2(name) __HL_FLOATS(__HL_OP2, name)
 
 __HL_I1(popcount) __HL_I1(clz) __HL_I1(ctz) __HL_I1(bitreverse)
+__HL_I1(negated)  // reports the use of a result that overflowed, as `-x` does in the user's code
 __HL_I2(smin) __HL_I2(smax) __HL_I2(umin) __HL_I2(umax) __HL_I2(umulhi) __HL_I2(smulhi)
 __HL_I2(shl) __HL_I2(lshr) __HL_I2(ashr)
 
@@ -80,11 +81,12 @@ __HL_INTEGERS(__HL_UPDATE, sub) __HL_INTEGERS(__HL_UPDATE, inc) __HL_INTEGERS(__
 
 // Collectives: __hl_warp_reduce_add(mask, x), __hl_group_inclusive_fmax(x), __hl_group_exclusive_add(x, 0).
 // A mask has a bit for each lane that takes part; the constant __HL_ALL_LANES means the whole warp.
+// Lanes meet only if they give the same literal as `intrinsic`.
 #define __HL_ALL_LANES (~(__hl_u64)0)
 #define __HL_WARP1(T, name) __HL_FN T __hl_##name(__hl_u64 mask, T);
 #define __HL_WARP2(T, name) __HL_FN T __hl_##name(__hl_u64 mask, T, T for_the_first);
-#define __HL_WARP_FROM(T, name) __HL_FN T __hl_##name(__hl_u64 mask, T, int lane);
-#define __HL_WARP_BITS(T, name) __HL_FN __hl_u64 __hl_##name(__hl_u64 mask, T);
+#define __HL_WARP_FROM(T, name) __HL_FN T __hl_##name(__hl_u64 mask, T, int lane, __hl_text intrinsic);
+#define __HL_WARP_BITS(T, name) __HL_FN __hl_u64 __hl_##name(__hl_u64 mask, T, __hl_text intrinsic);
 #define __HL_COMBINE(TYPES, name) \
   TYPES(__HL_UPDATE, name) \
   TYPES(__HL_WARP1, warp_reduce_##name) TYPES(__HL_OP1, group_reduce_##name) \

@@ -68,11 +68,17 @@ class SourceTypes:
         self._open.remove(reference)
         return self._known[reference]
 
-    def is_const(self, reference: str | None) -> bool:
+    def _is_qualified(self, reference: str | None, tag: str) -> bool:
         node = self._debug.node(reference)
-        while node and node.get("tag") not in (*_POINTERS, *_RECORDS, "DW_TAG_const_type"):
+        while node and node.get("tag") not in (*_POINTERS, *_RECORDS, tag):
             node = self._debug.node(node.get("baseType"))
-        return node.get("tag") == "DW_TAG_const_type"
+        return node.get("tag") == tag
+
+    def is_const(self, reference: str | None) -> bool:
+        return self._is_qualified(reference, "DW_TAG_const_type")
+
+    def is_restrict(self, reference: str | None) -> bool:
+        return self._is_qualified(reference, "DW_TAG_restrict_type")
 
     def _convert(self, node: Node) -> types.Type:
         tag = node.get("tag")

@@ -9,14 +9,18 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection
+from dataclasses import replace
 
 from hetero_lab.compiler import ir
 from hetero_lab.compiler.llvm import layout
 from hetero_lab.compiler.llvm.assembly import Assembly, Function, attachment
 from hetero_lab.compiler.llvm.calls import NO_SUCH_FUNCTION, CallGraph
 from hetero_lab.compiler.llvm.debug import Debug
+from hetero_lab.compiler.llvm.escapes import Escapes
+from hetero_lab.compiler.llvm.hazards import with_hazards
 from hetero_lab.compiler.llvm.layout import Shape
-from hetero_lab.compiler.llvm.syntax import NAME, Argument, Statement
+from hetero_lab.compiler.llvm.lifetimes import DECLARE, LIFETIME, with_lifetimes
+from hetero_lab.compiler.llvm.syntax import Argument, Statement
 from hetero_lab.compiler.refusal import Refusal
 
 STEP = "@hl.step"
@@ -34,7 +38,6 @@ _RESULT = "%retval"
 """Where clang keeps what a function will return."""
 _LARGEST_WHOLE_COPY = 512
 _LARGEST_SCATTERED_PARAMETER = 128
-_DECLARE = re.compile(rf"    #dbg_declare\(ptr (%{NAME}), (!\d+), .*, (!\d+)\)")
 # SROA drops a variable's records if they name an address space, and LLVM 22 has renamed a calling convention.
 _UNWANTED_DEBUG = re.compile(r"DW_OP_constu, \d+, DW_OP_swap, DW_OP_xderef(, )?|cc: DW_CC_\w+, ")
 # Later versions of LLVM let nothing call a kernel.
@@ -42,6 +45,7 @@ _CONVENTION = re.compile(r"(call |\nde[a-z_ ]+ )(?:spir_kernel|spir_func|ptx_ker
 _DECLARATIONS = {
     STEP: f"declare void {STEP}()",
     OPAQUE: f"declare i64 {OPAQUE}(i64)",
+    LIFETIME: f"declare void {LIFETIME}(ptr, i1)",
     NO_SUCH_FUNCTION: f"declare void {NO_SUCH_FUNCTION}()",
     _COPY: f"declare void {_COPY}(ptr, ptr, i64, i1)",
 }
@@ -57,11 +61,14 @@ def prepare(assembly: Assembly, debug: Debug, kernels: Collection[str]) -> str:
     added: dict[str, str] = {}
     functions = []
     reached = CallGraph(assembly, debug, kernels).reached
+    escapes = Escapes(assembly)
     for function in reached:
         header = re.sub(r"(.*) #\d+", r"\1 alwaysinline", function.header)
         if function.is_kernel:  # or the inliner would delete it as unused
             header = re.sub(r"^define (internal|linkonce_odr) ", "define ", header)
-        functions += [header, *_Marker(assembly, debug, function, added).lines(), "}"]
+        scoped = replace(function, lines=with_lifetimes(function, debug, escapes))
+        lines = _Marker(assembly, debug, scoped, added).lines()
+        functions += [header, *with_hazards(function, debug, escapes, lines), "}"]
     # Metadata may still name the functions that are left out.
     functions += [f"declare void {name}()" for name in assembly.functions.keys() - {f.name for f in reached}]
     # Types come first, because a type must be known before it is allocated.
@@ -131,9 +138,9 @@ class _Marker:
 
     def _mark(self, line: str, following: str) -> None:
         if line.startswith("  store "):
-            declared = _DECLARE.match(following)
+            declared = DECLARE.match(following)
             self._step(attachment(line) or (declared[3] if declared else None))
-        elif declared := _DECLARE.match(line):
+        elif declared := DECLARE.match(line):
             self._out.append(line)
             return self._declare(declared[1], declared[2], declared[3], following)
         elif line.startswith(f"  {_RESULT} = alloca "):
@@ -168,7 +175,7 @@ class _Marker:
                 self._definitions[own] = f"  {own} = alloca {shape.text}, align {parameter.align or 1}"
                 self._entry.append(self._definitions[own])
                 declared = next(
-                    (found for found in map(_DECLARE.match, lines) if found and found[1] == own), None
+                    (found for found in map(DECLARE.match, lines) if found and found[1] == own), None
                 )
                 place = declared[3] if declared else None
                 if 0 < shape.size <= _LARGEST_SCATTERED_PARAMETER:

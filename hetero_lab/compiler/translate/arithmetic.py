@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from hetero_lab.compiler import ir
 from hetero_lab.compiler.builder import Builder, Operands, constant
+from hetero_lab.compiler.llvm.hazards import CHECKED
 from hetero_lab.compiler.llvm.syntax import BINARY, CASTS, Argument, Statement
 from hetero_lab.compiler.refusal import Refusal
 from hetero_lab.compiler.translate.context import Context, Handler
@@ -49,10 +50,9 @@ def _binary(context: Context, statement: Statement) -> Sequence[ir.Operand]:
     builder, name = context.builder, statement.opcode.replace("frem", "fmod")
     left, right = statement.arguments
     if left.shape.kind != "bytes" or name in ("and", "or", "xor"):
-        return [
-            builder.op(name, x, y)
-            for x, y in zip(context.operands(left), context.operands(right), strict=True)
-        ]
+        make = builder.checked if CHECKED in statement.attachments else builder.op
+        pairs = zip(context.operands(left), context.operands(right), strict=True)
+        return [make(name, x, y) for x, y in pairs]
     count = left.shape.count
     if name in ("shl", "lshr") and right.kind == "bits" and right.value % 8 == 0:
         zeros, values = (_ZERO_BYTE,) * min(right.value // 8, count), context.operands(left)

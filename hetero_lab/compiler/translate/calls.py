@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from hetero_lab.compiler import builtins, ir
 from hetero_lab.compiler.llvm.assembly import plain
 from hetero_lab.compiler.llvm.calls import NO_SUCH_FUNCTION
+from hetero_lab.compiler.llvm.lifetimes import LIFETIME
 from hetero_lab.compiler.llvm.prepare import OPAQUE, STEP
 from hetero_lab.compiler.llvm.syntax import Statement
 from hetero_lab.compiler.refusal import NO_DEVICE_LAUNCH, Refusal
@@ -105,6 +106,10 @@ def call(context: Context, statement: Statement) -> Sequence[ir.Operand]:
     if statement.callee.kind != "global":
         raise Refusal("this call through a function pointer is not supported; call the function by name")
     if name == STEP:
+        return ()
+    if name == LIFETIME:
+        variable, alive = map(context.scalar, statement.arguments)
+        context.builder.emit(ir.Lifetime(variable, alive == ir.Constant(1, ir.Type.I1)))
         return ()
     if name in (OPAQUE, "@__translate_sampler_initializer"):
         return context.operands(statement.arguments[0])

@@ -57,7 +57,9 @@ class Context:
             case "expression":
                 return self.run(argument.value)
         # In a vector or struct, poison is only ever filling. Alone, it comes from the likes of 1 / 0.
-        if argument.kind == "undef" or (argument.kind == "poison" and shape.scalar):
+        if argument.kind == "poison" and shape.scalar:
+            return (ir.Undefined(shape.scalar, ir.FOLDED),)
+        if argument.kind == "undef":
             return tuple(ir.Undefined(kind) for kind in shape.types)
         return tuple(ir.Constant(0, kind) for kind in shape.types)
 

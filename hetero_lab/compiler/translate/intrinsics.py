@@ -84,7 +84,7 @@ def _saturated(name: str, builder: Builder, x: ir.Operand, y: ir.Operand) -> ir.
 _COMPOSED: dict[str, Callable[..., ir.Operand]] = {
     "ctlz": lambda builder, x, _: builder.op("clz", x),
     "cttz": lambda builder, x, _: builder.op("ctz", x),
-    "abs": lambda builder, x, _: builder.op("smax", x, builder.op("sub", 0, x)),
+    "abs": lambda builder, x, _: builder.op("smax", x, builder.checked("sub", 0, x)),
     "powi": lambda builder, x, n: builder.op("pow", x, builder.convert("sitofp", n, x.type)),
     "expect": lambda builder, x, *_: x,
     "is.constant": lambda builder, x: ir.Constant(int(isinstance(x, ir.Constant)), ir.Type.I1),

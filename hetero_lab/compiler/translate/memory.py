@@ -8,6 +8,7 @@ from typing import Any
 
 from hetero_lab.compiler import ir
 from hetero_lab.compiler.builder import INTEGERS, Operands, signed_value
+from hetero_lab.compiler.llvm.hazards import READ_ONLY, THROUGH
 from hetero_lab.compiler.llvm.layout import Leaf, power_of_two_above
 from hetero_lab.compiler.llvm.prepare import UNDEFINED
 from hetero_lab.compiler.llvm.syntax import Statement
@@ -126,6 +127,8 @@ def load(
     align: int,
     volatile: bool = False,
     wanted: set[int] | None = None,
+    read_only: bool = False,
+    through: ir.Through | None = None,
 ) -> Operands:
     if (known := _known_contents(context, pointer, leaves)) is not None:
         return known
@@ -135,9 +138,18 @@ def load(
         units = _units(kinds)
         results = tuple(map(context.builder.value, units))
         address = context.advance(pointer, offset)
-        context.builder.emit(ir.Load(results, address, _alignment(align, offset, units), volatile))
+        context.builder.emit(
+            ir.Load(results, address, _alignment(align, offset, units), volatile, read_only, through)
+        )
         values[run.start : run.stop] = context.recast(results, kinds)
     return tuple(values)
+
+
+def _through(context: Context, statement: Statement) -> ir.Through | None:
+    storage, reference = context.storage, statement.attachments.get(THROUGH)
+    if not reference or (variable := storage.variable(reference, statement.attachments.get("!dbg"))) is None:
+        return None
+    return ir.Through(variable, storage.types.is_restrict(context.debug.node(reference)["type"]))
 
 
 def _ordering(statement: Statement) -> dict[str, Any]:
@@ -167,7 +179,17 @@ def _load(context: Context, statement: Statement) -> Sequence[ir.Operand]:
         variable = context.storage.variable(reference, statement.attachments.get("!dbg"))
         return [ir.Undefined(kind, variable) for kind in shape.types]
     wanted = context.components.get(id(statement))
-    return load(context, pointer, shape.leaves, statement.align, "volatile" in statement.words, wanted)
+    volatile, read_only = "volatile" in statement.words, READ_ONLY in statement.attachments
+    return load(
+        context,
+        pointer,
+        shape.leaves,
+        statement.align,
+        volatile,
+        wanted,
+        read_only,
+        _through(context, statement),
+    )
 
 
 def _store(context: Context, statement: Statement) -> Sequence[ir.Operand]:
@@ -187,6 +209,7 @@ def _store(context: Context, statement: Statement) -> Sequence[ir.Operand]:
                 _alignment(statement.align, offset, units),
                 "volatile" in statement.words,
                 partial_copy=len(runs) > 1 and shape.kind != "vector",
+                through=_through(context, statement),
             )
         )
     return ()

@@ -55,12 +55,13 @@ def signature(assembly: Assembly, debug: Debug, kernel: Function) -> Signature:
         raise Refusal(f"the kernel {plain(kernel.name)} is marked nodebug, which hides its parameters")
     location = debug.declared_at(node) or Location("", source.first_line)
     variables = map(debug.node, debug.items(node.get("retainedNodes")))
-    names = {int(variable["arg"]): variable.get("name") for variable in variables if "arg" in variable}
+    declared = {int(variable["arg"]): variable for variable in variables if "arg" in variable}
     source_types = SourceTypes(debug)
     parameters: list[Parameter] = []
     index, index_position = None, 0
     for number, reference in enumerate(debug.items(debug.node(node["type"])["types"])[1:], 1):
-        name, kind = names.get(number) or f"argument{number}", source_types.of(reference)
+        variable = declared.get(number, {})
+        name, kind = variable.get("name") or f"argument{number}", source_types.of(reference)
         if source.language == "sycl":
             if not index and (index := index_of(source_types.of(_class_of(debug, reference)))):
                 index_position = len(parameters)
@@ -72,7 +73,7 @@ def signature(assembly: Assembly, debug: Debug, kernel: Function) -> Signature:
             raise Refusal(
                 f"the parameter {name} is a function pointer; make it a template argument", location
             )
-        parameters.append(Parameter(name, kind))
+        parameters.append(Parameter(name, kind, source_types.is_restrict(variable.get("type"))))
     if len(parameters) != len(assembly.prototype(kernel)[1]):
         raise Refusal("a kernel with a variable number of arguments is not supported", location)
     found = Signature(debug.qualified_name(node), source.language, tuple(parameters), location)

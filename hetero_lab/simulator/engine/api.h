@@ -38,17 +38,21 @@ enum Exchange {
 };
 
 enum Flag {
-  FLAG_VOLATILE = 1,    //
-  FLAG_POLL = 2,        // a load that is as good as an atomic one
-  FLAG_ACQUIRE = 4,     //
-  FLAG_RELEASE = 8,     //
-  FLAG_PARTIAL = 16,    // a store of one part of a struct
-  FLAG_FATAL = 32,      // a failed check ends the launch
-  FLAG_UNMASKED = 64,   // a warp operation with no mask operand
-  FLAG_STRICT = 128,    // lanes that have finished are missed at this warp operation
-  FLAG_TOGETHER = 256,  // a spin whose loop has barriers or collectives
-  FLAG_AWAITED = 512,   // a read that a spin waits on
-  FLAG_SIGNAL = 1024    // a volatile store to a flag, or an atomic that tests or takes one
+  FLAG_VOLATILE = 1,       //
+  FLAG_POLL = 2,           // a load that is as good as an atomic one
+  FLAG_ACQUIRE = 4,        //
+  FLAG_RELEASE = 8,        //
+  FLAG_PARTIAL = 16,       // a store of one part of a struct
+  FLAG_FATAL = 32,         // a failed check ends the launch
+  FLAG_UNMASKED = 64,      // a warp operation with no mask operand
+  FLAG_STRICT = 128,       // lanes that have finished are missed at this warp operation
+  FLAG_TOGETHER = 256,     // a spin whose loop has barriers or collectives
+  FLAG_AWAITED = 512,      // a read that a spin waits on
+  FLAG_SIGNAL = 1024,      // a volatile store to a flag, or an atomic that tests or takes one
+  FLAG_READ_ONLY = 2048,   // a load through the read-only cache
+  FLAG_CHECKED = 4096,     // a signed division that must not overflow
+  FLAG_IN_CALL = 8192,     // an access through a helper's parameter, where one is `restrict`
+  FLAG_SAME_ARRAY = 16384  // and two of them may point into one array
 };
 
 // opcodes.h says what each operation makes of these fields. An unused operand is register 0, which holds 0.
@@ -94,8 +98,11 @@ typedef struct {
 
 typedef struct {
   uint32_t space, storage, writable;
-  uint64_t start, size;  // in its storage, in a group's local memory, or in an item's private memory
-  int32_t facts[6];      // what `describe` gives
+  uint64_t start, size;          // in its storage, in a group's local memory, or in an item's private memory
+  int32_t facts[6];              // what `describe` gives
+  uint8_t tagged;                // whether lifetimes.c watches it
+  uint8_t promised, restricted;  // whether promises.c watches it, and whether its pointer is `restrict`
+  uint8_t overlapped;            // whether another region has some of its bytes
 } Region;
 
 typedef struct {
@@ -152,6 +159,9 @@ enum FaultKind {
   FAULT_UNDEFINED,
   FAULT_MASK,
   FAULT_DIVISION,
+  FAULT_ARITHMETIC,
+  FAULT_POINTER,
+  FAULT_PROMISE,
   FAULT_CHECK,
   FAULT_DEADLOCK,
   FAULT_STEP_LIMIT
@@ -171,7 +181,18 @@ enum RaceReason {
   RACE_SAME_VALUE
 };
 
-enum Absence { ABSENT_FINISHED, ABSENT_RETURNED, ABSENT_ELSEWHERE, ABSENT_OTHER_ITERATION, ABSENT_FROM_MASK };
+enum Absence {
+  ABSENT_FINISHED,
+  ABSENT_RETURNED,
+  ABSENT_ELSEWHERE,
+  ABSENT_OTHER_ITERATION,
+  ABSENT_FROM_MASK,
+  ABSENT_OTHER_CALL,
+  ABSENT_OTHER_MASK,
+  ABSENT_EARLIER_MASK
+};
+enum During { DURING_LAUNCH, DURING_CALL };
+enum Stray { STRAY_ENDED, STRAY_EARLIER, STRAY_FOREIGN };
 enum Use { USE_BRANCH, USE_ADDRESS, USE_OUTPUT, USE_PART_OF_OUTPUT, USE_ATOMIC, USE_PRINT };
 enum Origin { ORIGIN_VARIABLE, ORIGIN_MEMORY, ORIGIN_SHUFFLE, ORIGIN_DIVISION };
 

@@ -178,7 +178,7 @@ void hl_destroy(Engine *e) {
 }
 
 const char *hl_opcode_name(uint32_t op) {
-#define AS_NAME(name, meaning) #name,
+#define AS_NAME(name, ...) #name,
   static const char *const names[] = {ALL_OPS(AS_NAME)};
   return op < OP_COUNT ? names[op] : NULL;
 }

@@ -18,6 +18,9 @@ typedef struct Access Access;
 typedef struct Pattern Pattern;
 typedef struct Caches Caches;
 typedef struct Grid Grid;
+typedef struct Mishap Mishap;
+typedef struct Ledger Ledger;
+typedef uint32_t Cause;  // the site and the item at which a value overflowed, or 0
 
 enum { POINTER_BITS = 48, CHUNK = 16 };
 
@@ -38,6 +41,8 @@ typedef struct {
   const Instruction *at;
   Mask mask;
   uint64_t polled;  // for a spin, the pointer that it last looked at
+  bool blamed;      // whether lanes at another call have gone on without these, which is reported
+  Mask left;        // the lanes that met here meanwhile, and went on
 } Wait;
 
 struct Warp {
@@ -45,8 +50,9 @@ struct Warp {
   uint32_t index, first_item, stride;
   uint64_t *registers;  // [register][stride]
   Mask all, live, returned;
-  bool tainted;                  // false while no register has held an undefined value
-  Mask *undefined;               // [register]
+  bool tainted;                  // false while no register has held an undefined value or a suspect
+  Mask *undefined, *suspects;    // [register]
+  Cause *causes;                 // [register][stride], meaningful where `suspects` is set
   Taint *taints;                 // [register][stride], meaningful where `undefined` is set
   uint64_t instructions, delay;  // their sum is its time, for grid.c
   const Instruction *paused;     // set if its turn ended in the middle of a block
@@ -71,7 +77,10 @@ struct Group {
   uint64_t id, turn;  // turn is its place in the order in which groups start
   Warp *warps;
   uint8_t *local, *local_unset, *private, *private_unset;
-  Taint *local_origins;  // [byte], once an undefined value has been stored there
+  Taint *local_origins;     // [byte], once an undefined value has been stored there
+  Mishap **mishaps;         // [site][item], once something has overflowed
+  Cause *stored_causes[2];  // [byte] of local and of private memory
+  uint8_t *lives;           // [region][item], for lifetimes.c
   Shadow shadow;
   uint64_t clock, last_barrier;
   uint64_t polled;      // the last pointer that it read atomically
@@ -121,6 +130,8 @@ struct Engine {
   Caches *caches;
   uint64_t next_spell;  // the tick until which caches.c rests
   Grid *grid;
+  Ledger *ledgers[2];  // by During
+  uint32_t calls;
   Pattern **patterns;  // for each site
   uint16_t *fault_slots;
 };
@@ -166,10 +177,16 @@ static inline Taint *taints(const Warp *w, uint32_t index) { return w->taints + 
 static inline Mask undefined_lanes(const Warp *w, uint32_t index) {
   return w->tainted ? w->undefined[index] : 0;
 }
+static inline Cause *causes(const Warp *w, uint32_t index) { return w->causes + (uint64_t)index * w->stride; }
+static inline Mask suspect_lanes(const Warp *w, uint32_t index) {
+  return w->tainted ? w->suspects[index] : 0;
+}
 static inline void charge(Engine *e, uint64_t ticks) { e->report.ticks += ticks; }
 
 static inline void define(Warp *w, uint32_t index, Mask mask) {
-  if (w->tainted) w->undefined[index] &= ~mask;
+  if (!w->tainted) return;
+  w->undefined[index] &= ~mask;
+  w->suspects[index] &= ~mask;
 }
 
 static inline void make_ready(Warp *w, uint32_t block, Mask mask) {
@@ -212,6 +229,11 @@ static inline int64_t offset_of(uint64_t pointer) {
   return (int64_t)((pointer & low_mask(POINTER_BITS)) - bit(POINTER_BITS - 1));
 }
 
+// Arithmetic never carries into a pointer's region, so an overrun is caught wherever it lands.
+static inline uint64_t displace(uint64_t pointer, uint64_t bytes) {
+  return (pointer & ~low_mask(POINTER_BITS)) | ((pointer + bytes) & low_mask(POINTER_BITS));
+}
+
 // engine.c. What `allocate` gives is zeroed, and lives until `release` or hl_destroy.
 _Noreturn void stop(Engine *e, enum Status status);
 void *allocate(Engine *e, uint64_t count, uint64_t size);
@@ -247,10 +269,43 @@ void run_scalar(Engine *e, Warp *w, const Instruction *in, Mask mask);
 uint64_t combine(enum Combine how, unsigned bits, uint64_t a, uint64_t b);
 
 // undefined.c
+void start_following(Engine *e, Warp *w);
 void taint(Engine *e, Warp *w, uint32_t index, unsigned lane, Taint how);
 void propagate(Engine *e, Warp *w, const Instruction *in, Mask mask);
 void report_undefined(Engine *e, Warp *w, const Instruction *in, unsigned lane, Taint how, enum Use use);
 Mask require_defined(Engine *e, Warp *w, const Instruction *in, uint32_t index, Mask mask, enum Use use);
+
+// overflows.c
+void check_arithmetic(Engine *e, Warp *w, const Instruction *in, Mask mask);
+void suspect(Engine *e, Warp *w, uint32_t index, unsigned lane, Cause cause);
+void pass_suspects(Warp *w, const Instruction *in, Mask mask);
+void move_suspects(Engine *e, const Access *access);
+void report_suspects(Engine *e, Warp *w, const Instruction *in, uint32_t index, Mask mask, enum Use use);
+void forget_suspects(Engine *e, Group *g);
+
+// Comes before an operation, in a tainted warp.
+static inline void follow_operands(Engine *e, Warp *w, const Instruction *in, Mask mask) {
+  if ((w->undefined[in->a] | w->undefined[in->b] | w->undefined[in->c]) & mask) {
+    propagate(e, w, in, mask);
+  } else {
+    w->undefined[in->d] &= ~mask;
+  }
+  if ((w->suspects[in->a] | w->suspects[in->b] | w->suspects[in->c]) & mask) {
+    pass_suspects(w, in, mask);
+  } else {
+    w->suspects[in->d] &= ~mask;
+  }
+}
+
+// lifetimes.c
+void change_scope(Engine *e, Warp *w, const Instruction *in, Mask mask);
+void add_tag(Engine *e, Warp *w, const Instruction *in, Mask mask);
+void remove_tag(Engine *e, Warp *w, const Instruction *in, Mask mask);
+uint64_t untagged(const Engine *e, uint64_t pointer);
+
+// promises.c
+void check_promises(Engine *e, const Access *access);
+void check_call(Engine *e, const Access *access);
 
 // waiting.c
 void start_waiting(Engine *e, Warp *w, const Instruction *in, Mask mask);

@@ -10,27 +10,32 @@ typedef struct {
   unsigned lane;
   uint64_t value;
   Taint taint;
+  Cause cause;
 } Member;
 
 static Member member(const Instruction *in, Warp *w, unsigned lane) {
   Taint how = undefined_lanes(w, in->a) & bit(lane) ? taints(w, in->a)[lane] : (Taint){0};
-  return (Member){in, w, lane, reg(w, in->a)[lane], how};
+  Cause cause = suspect_lanes(w, in->a) & bit(lane) ? causes(w, in->a)[lane] : 0;
+  return (Member){in, w, lane, reg(w, in->a)[lane], how, cause};
 }
 
-static void give(Engine *e, const Member *to, uint64_t value, Taint how) {
+// The value is as doubtful as `from`.
+static void give(Engine *e, const Member *to, uint64_t value, const Member *from) {
+  Taint how = from->taint;
   reg(to->warp, to->in->d)[to->lane] = value & low_mask(to->in->bits);
   define(to->warp, to->in->d, bit(to->lane));
   how.bits &= low_mask(to->in->bits);
   if (how.bits) taint(e, to->warp, to->in->d, to->lane, how);
+  if (from->cause) suspect(e, to->warp, to->in->d, to->lane, from->cause);
 }
 
 static void shuffle(Engine *e, const Member *members, uint64_t count, const Member *to) {
   uint64_t source = reg(to->warp, to->in->b)[to->lane];
   require_defined(e, to->warp, to->in, to->in->b, bit(to->lane), USE_ADDRESS);
   if (source < count && members[source].in) {
-    give(e, to, members[source].value, members[source].taint);
+    give(e, to, members[source].value, &members[source]);
   } else {
-    give(e, to, 0, (Taint){UINT64_MAX, ORIGIN_SHUFFLE, to->in->site, NONE, (uint32_t)source});
+    give(e, to, 0, &(Member){.taint = {UINT64_MAX, ORIGIN_SHUFFLE, to->in->site, NONE, (uint32_t)source}});
   }
 }
 
@@ -39,13 +44,14 @@ static void match(Engine *e, const Member *members, uint64_t count, const Member
   for (uint64_t i = 0; i < count && i < MAX_WARP_WIDTH; i++) {
     same |= (Mask)(members[i].in && members[i].value == to->value) << i;
   }
-  give(e, to, same, to->taint);
+  give(e, to, same, to);
 }
 
 // Adds one member to a running total. A ballot is undefined only in the bits of undefined votes.
 static void accumulate(Member *total, const Member *next, uint64_t index, enum Exchange kind) {
   uint64_t undefined = total->taint.bits;
   if (next->taint.bits && !undefined) total->taint = next->taint;
+  if (!total->cause) total->cause = next->cause;
   if (kind == EXCHANGE_BALLOT) {
     total->value |= next->value ? bit(index % 64) : 0;
     total->taint.bits = undefined | (next->taint.bits ? bit(index % 64) : 0);
@@ -69,14 +75,14 @@ static void exchange(Engine *e, const Member *members, uint64_t count, enum Exch
       match(e, members, count, m);
     } else {
       if (kind == EXCHANGE_EXCLUSIVE)
-        give(e, m, total.in ? total.value : reg(m->warp, m->in->b)[m->lane], total.taint);
+        give(e, m, total.in ? total.value : reg(m->warp, m->in->b)[m->lane], &total);
       accumulate(&total, m, (uint64_t)(m - members), kind);
-      if (kind == EXCHANGE_INCLUSIVE) give(e, m, total.value, total.taint);
+      if (kind == EXCHANGE_INCLUSIVE) give(e, m, total.value, &total);
     }
   }
   if (kind != EXCHANGE_REDUCE && kind != EXCHANGE_BALLOT) return;
   for (const Member *m = members; m < members + count; m++) {
-    if (m->in) give(e, m, total.value, total.taint);
+    if (m->in) give(e, m, total.value, &total);
   }
 }
 

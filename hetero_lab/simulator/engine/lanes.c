@@ -16,9 +16,8 @@
 // The loop is compiled once for each of these. One straggling lane is the common end of a divergent loop.
 enum Shape { ONE_LANE, SOME_LANES, ALL_LANES };
 
-// Arithmetic never carries into a pointer's region, so an overrun is caught wherever it lands.
-static inline uint64_t displace(uint64_t pointer, uint64_t bytes) {
-  return (pointer & ~low_mask(POINTER_BITS)) | ((pointer + bytes) & low_mask(POINTER_BITS));
+static inline uint64_t wide_product(uint64_t a, uint64_t b) {
+  return (uint64_t)((int64_t)(int32_t)a * (int32_t)b);
 }
 
 // Rounds a signed number to a multiple of a power of two, as division by it does.
@@ -26,18 +25,11 @@ static inline int64_t toward_zero(uint64_t a, uint64_t power, uint64_t sign) {
   return (int64_t)(((uint64_t)extend(a, sign) + (a & sign ? power - 1 : 0)) & -power);
 }
 
-static void follow_undefined(Engine *e, Warp *w, const Instruction *in, Mask mask) {
-  if ((w->undefined[in->a] | w->undefined[in->b] | w->undefined[in->c]) & mask) {
-    propagate(e, w, in, mask);
-  } else {
-    w->undefined[in->d] &= ~mask;
-  }
-}
-
 // Every lane is computed, a chunk at a time so that the compiler uses vectors. `kept` has all its bits set
 // for the idle lanes, whose registers must stay as they are.
 // clang-format off
-#define AS_CASE(name, expression)                                                                    \
+#define AS_CASE(name, expression) AS_CHECKED_CASE(name, expression, 0, 0)
+#define AS_CHECKED_CASE(name, expression, alarm, alarm_bits)                                         \
   case OP_##name: {                                                                                  \
     const uint64_t *as = registers + in->a * stride, *bs = registers + in->b * stride;               \
     const uint64_t *cs = registers + in->c * stride, immediate = in->immediate;                      \
@@ -46,14 +38,18 @@ static void follow_undefined(Engine *e, Warp *w, const Instruction *in, Mask mas
     (void)immediate, (void)m, (void)s;                                                               \
     _Pragma("clang loop vectorize(disable) unroll(disable)")                                         \
     do {                                                                                             \
-      uint64_t result[CHUNK];                                                                        \
+      uint64_t result[CHUNK], alarms = 0;                                                            \
       UNROLLED                                                                                       \
       for (uint64_t i = 0; i < step; i++) {                                                          \
         const uint64_t a = as[chunk + i], b = bs[chunk + i], c = cs[chunk + i];                      \
         (void)b, (void)c;                                                                            \
-        result[i] = (expression);                                                                    \
+        const uint64_t r = result[i] = (expression);                                                 \
+        (void)r;                                                                                     \
+        alarms |= (alarm) & (shape == SOME_LANES ? ~kept[chunk + i] : UINT64_MAX);                   \
         if (shape == SOME_LANES) result[i] ^= (result[i] ^ out[chunk + i]) & kept[chunk + i];        \
       }                                                                                              \
+      if (__builtin_expect((alarms & (alarm_bits)) != 0, false))                                     \
+        check_arithmetic(e, w, in, shape == ONE_LANE ? mask : mask & low_mask(CHUNK) << chunk);      \
       memcpy(out + chunk, result, step * sizeof *result);                                            \
     } while (shape != ONE_LANE && (chunk += CHUNK) < stride);                                        \
     in++;                                                                                            \
@@ -97,9 +93,10 @@ INLINE bool run_as(enum Shape shape, Engine *e, Warp *w, const Instruction *in, 
   }
   for (;;) {
     uint32_t next;
-    if (__builtin_expect(w->tainted, false) && in->op < FIRST_EFFECT_OP) follow_undefined(e, w, in, mask);
+    if (__builtin_expect(w->tainted, false) && in->op < FIRST_EFFECT_OP) follow_operands(e, w, in, mask);
     switch (in->op) {
       VECTOR_OPS(AS_CASE)
+      CHECKED_OPS(AS_CHECKED_CASE)
       case OP_jump: next = in->target; break;
       case OP_branch: {
         if (w->tainted) require_defined(e, w, in, in->a, mask, USE_BRANCH);

@@ -114,7 +114,9 @@ static inline double evaluate(unsigned op, double x, double y, double z) {
 
 // The result counts as undefined, because OpenCL allows the division so long as nothing uses it.
 static void check_divisor(Engine *e, Warp *w, const Instruction *in, Mask mask) {
+  const uint64_t minus_one = low_mask(in->bits);
   FOR_LANES (lane, mask & ~undefined_lanes(w, in->b)) {
+    if (reg(w, in->b)[lane] == minus_one && in->flags & FLAG_CHECKED) check_arithmetic(e, w, in, bit(lane));
     if (reg(w, in->b)[lane]) continue;
     Fault *fault = report_fault(e, w, lane, (Fault){.kind = FAULT_DIVISION, .site = in->site});
     uint64_t a = reg(w, in->a)[lane];

@@ -224,9 +224,12 @@ void perform(Engine *e, Access *access) {
     WITH_SIZE(size, update, e, access);
   }
   e->changes += access->changed != 0;
+  if (w->group->mishaps) move_suspects(e, access);
+  if (in->flags & FLAG_IN_CALL) check_call(e, access);
   if (region->space == SPACE_PRIVATE) return;
   if (e->launch.watched_region != NONE) watch(e, access);
   if (region->space != SPACE_LOCAL && !e->launch.storages[region->storage].may_change) return;
+  if (region->promised && region->space != SPACE_LOCAL) check_promises(e, access);
   check_races(e, access);
   if (in->op != OP_atomic && !(in->flags & FLAG_VOLATILE)) return;
   if (e->launch.has_flags) observe_and_signal(e, access);

@@ -63,6 +63,17 @@
   X(flt_##T, T(a) < T(b))                                                \
   X(fle_##T, T(a) <= T(b))
 
+// As above, for the source's own signed arithmetic and shifts. Where the third column has a bit of the fourth,
+// the result r may be undefined, and overflows.c looks closer. A shift may go `immediate` past its last bit.
+#define CHECKED_OPS(X)                                                                                \
+  X(add_checked, (a + b) & m, (a ^ r) & (b ^ r), s)                                                   \
+  X(sub_checked, (a - b) & m, (a ^ r) & (a ^ b), s)                                                   \
+  X(mul_checked, (a * b) & m, (a + bit(31)) | (b + bit(31)), -bit(32))                                \
+  X(mul_checked_i32, (uint32_t)wide_product(a, b), wide_product(a, b) + bit(31), -bit(32))            \
+  X(shl_checked, b < 64 ? (a << b) & m : 0, b, -(uint64_t)in->bits)                                   \
+  X(lshr_checked, b < 64 ? a >> b : 0, b, -(uint64_t)in->bits)                                        \
+  X(ashr_checked, (uint64_t)(extend(a, s) >> (b < 63 ? b : 63)) & m, b, -(uint64_t)in->bits)
+
 // One active lane at a time. The four divisions come first, and report a zero divisor at `site`.
 #define SCALAR_OPS(X)                                                    \
   X(udiv, b ? a / b : m)                                                 \
@@ -105,19 +116,23 @@
   X(undefined,   "d has no value; `immediate` is its variable")                                       \
   X(clock,       "d = instructions that the warp has run")                                            \
   X(active,      "d = the lanes that are running")                                                    \
+  X(call,        "d = a new number for each lane. FLAG_IN_CALL has it in b, and the parameter in c")  \
   X(describe,    "d = facts[mode] of the region that a points into")                                  \
   X(load,        "list = the values of `bits` each at a + immediate")                                 \
   X(store,       "the values of `bits` each at a + immediate = list")                                 \
   X(atomic,      "d = what a points to, which becomes Combine `mode` of it and b; c is expected")     \
   X(fence,       "acquires, releases or both, at `scope`")                                            \
   X(forget,      "private region `immediate` is uninitialised again")                                 \
+  X(scope,       "private region `immediate` goes out of scope, or with `mode` 0 comes into it")      \
+  X(tag,         "d = pointer a into private region `immediate`, with its owner's tag")               \
+  X(untag,       "d = pointer a without its tag, which is checked for the access at `site`")          \
   X(print,       "saves list for printf")                                                             \
   X(check,       "a fault, with list, where a is 0")                                                  \
   X(returning,   "these lanes are leaving by a return statement")                                     \
   X(line,        "traces only: location `immediate` runs `count` instructions")                       \
-  X(assign,      "traces only: piece `immediate` of a variable = a")
+  X(assign,      "traces only: piece `immediate` of a variable = a, a pointer if `mode`")
 
-// These end a block. All but `finish` go on at `target`.
+// These end a block. All but `finish` go on at `target`. An exchange's `align` numbers its intrinsic.
 #define ENDING_OPS(X)                                                                                 \
   X(jump,           "")                                                                               \
   X(branch,         "to `other_target` where a is 0")                                                 \
@@ -131,7 +146,7 @@
 
 // clang-format on
 
-#define ALL_OPS(X) VECTOR_OPS(X) SCALAR_OPS(X) MATHS_OPS(X) EFFECT_OPS(X) ENDING_OPS(X)
-#define AS_OPCODE(name, meaning) OP_##name,
+#define ALL_OPS(X) VECTOR_OPS(X) CHECKED_OPS(X) SCALAR_OPS(X) MATHS_OPS(X) EFFECT_OPS(X) ENDING_OPS(X)
+#define AS_OPCODE(name, ...) OP_##name,
 enum Opcode { ALL_OPS(AS_OPCODE) OP_COUNT };
 enum { FIRST_SCALAR_OP = OP_udiv, FIRST_EFFECT_OP = OP_undefined, FIRST_ENDING_OP = OP_jump };

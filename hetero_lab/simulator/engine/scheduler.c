@@ -125,6 +125,7 @@ static void start_group(Engine *e, Group *g) {
   if (l->surveying) place_group(e, g);
   release(e, g->local_origins);
   g->local_origins = NULL;
+  forget_suspects(e, g);
   memset(g->local, 0, l->local_bytes);
   memset(g->local_unset, 0xFF, l->local_bytes);
   for (uint64_t item = 0; l->private_bytes && item < e->group_size; item++) {

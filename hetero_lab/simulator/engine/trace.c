@@ -30,7 +30,12 @@ static void copy_register(LaneRecord *record, const Warp *w, uint32_t index, uin
 
 void trace_assign(Engine *e, const Warp *w, const Instruction *in, Mask mask) {
   trace_event(e, w, EVENT_ASSIGN, (uint32_t)in->immediate, mask, 0);
-  FOR_LANES (lane, mask) copy_register(record_lane(e, w, lane), w, in->a, lane, 0, sizeof(uint64_t));
+  FOR_LANES (lane, mask) {
+    LaneRecord *record = record_lane(e, w, lane);
+    copy_register(record, w, in->a, lane, 0, sizeof(uint64_t));
+    const uint64_t pointer = untagged(e, reg(w, in->a)[lane]);
+    if (in->mode) memcpy(record->data, &pointer, sizeof pointer);
+  }
 }
 
 static void copy_memory(const Engine *e, Warp *w, LaneRecord *record, uint8_t lane, unsigned size) {

@@ -3,13 +3,20 @@
 
 enum { TAINT_TICKS = 40 };
 
-void taint(Engine *e, Warp *w, uint32_t index, unsigned lane, Taint how) {
-  if (!w->taints) {
+void start_following(Engine *e, Warp *w) {
+  if (w->tainted) return;
+  if (!w->undefined) {
     w->undefined = allocate(e, e->program.register_count, sizeof(Mask));
-    w->taints = allocate(e, e->program.register_count, w->stride * sizeof(Taint));
+    w->suspects = allocate(e, e->program.register_count, sizeof(Mask));
   }
-  charge(e, TAINT_TICKS);
+  memset(w->suspects, 0, e->program.register_count * sizeof(Mask));
   w->tainted = true;
+}
+
+void taint(Engine *e, Warp *w, uint32_t index, unsigned lane, Taint how) {
+  start_following(e, w);
+  if (!w->taints) w->taints = allocate(e, e->program.register_count, w->stride * sizeof(Taint));
+  charge(e, TAINT_TICKS);
   w->undefined[index] |= bit(lane);
   taints(w, index)[lane] = how;
 }
@@ -29,14 +36,21 @@ static uint64_t undefined_bits(const Instruction *in, uint64_t a, uint64_t b, ui
     case OP_sext: return (uint64_t)extend(in_a, sign);
     case OP_and: return either & (a | in_a) & (b | in_b);
     case OP_or: return either & (~a | in_a) & (~b | in_b);
+    case OP_shl_checked:
     case OP_shl: return in_b ? all : b < 64 ? in_a << b : 0;
+    case OP_lshr_checked:
     case OP_lshr: return in_b ? all : b < 64 ? in_a >> b : 0;
+    case OP_ashr_checked:
     case OP_ashr: return in_b ? all : (uint64_t)(extend(in_a, sign) >> (b < 63 ? b : 63));
     case OP_mul:
     case OP_mul_i32:
+    case OP_mul_checked:
+    case OP_mul_checked_i32:
       if (!(a | in_a) || !(b | in_b)) return 0;
       __attribute__((fallthrough));
     case OP_add:
+    case OP_add_checked:
+    case OP_sub_checked:
     case OP_sub: return either | -either;  // carries only go up
     case OP_mix: return 0;
     default: return all;
@@ -69,9 +83,12 @@ void report_undefined(Engine *e, Warp *w, const Instruction *in, unsigned lane, 
   report_fault(e, w, lane, key);
 }
 
-// Returns the lanes in which the register has no value.
+// For a use of the register. Returns the lanes in which it has no value.
 Mask require_defined(Engine *e, Warp *w, const Instruction *in, uint32_t index, Mask mask, enum Use use) {
   Mask lanes = undefined_lanes(w, index) & mask;
   FOR_LANES (lane, lanes) report_undefined(e, w, in, lane, taints(w, index)[lane], use);
+  // A check that the compiler added is no use of the source's.
+  const bool own = in->op != OP_check || in->flags & FLAG_FATAL;
+  if (own && suspect_lanes(w, index) & mask) report_suspects(e, w, in, index, mask & ~lanes, use);
   return lanes;
 }

@@ -8,7 +8,9 @@ static bool fits(uint64_t start, uint64_t size, uint64_t room) {
 
 static bool needs_site(const Instruction *in) {
   switch (in->op) {
+    case OP_add_checked ... OP_ashr_checked:
     case OP_udiv ... OP_srem:
+    case OP_untag:
     case OP_load ... OP_atomic:
     case OP_print:
     case OP_check:
@@ -26,7 +28,7 @@ static bool valid_operation(const Engine *e, const Instruction *in) {
     case OP_describe: return in->mode < 6;
     case OP_check: return in->count <= 4;
     case OP_spin: return in->immediate != 0;
-    case OP_forget:
+    case OP_forget ... OP_tag:
       return in->immediate < e->launch.region_count &&
              e->launch.regions[in->immediate].space == SPACE_PRIVATE;
     default: return in->op < OP_COUNT;

@@ -24,6 +24,7 @@ static void resume(Engine *e, Warp *w, Mask lanes) {
     if (going) make_ready(w, wait->at->target, going);
     if (going && w->group->traced) trace_event(e, w, EVENT_RESUME, wait->at->site, going, 0);
     wait->mask &= ~going;
+    wait->left |= going;
     if (wait->mask) w->waits[kept++] = *wait;
   }
   w->wait_count = kept;
@@ -74,22 +75,40 @@ static Mask named_lanes(const Warp *w, const Instruction *in, unsigned lane) {
   return in->flags & FLAG_UNMASKED ? w->all : reg(w, in->c)[lane] & w->all;
 }
 
+static bool same_call(const Instruction *a, const Instruction *b) {
+  return a->op == b->op && a->mode == b->mode && a->immediate == b->immediate && a->align == b->align;
+}
+
 // With a mask, lanes meet even at different lines, as they do on NVIDIA's cards since Volta.
 static Mask arrivals(Warp *w, const Instruction *in, Mask named) {
   Mask arrived = 0;
   FOR_WAITS (wait, w) {
     const Instruction *other = wait->at;
-    if (other->op != in->op || other->mode != in->mode || (in->flags & FLAG_STRICT && other != in)) continue;
+    if (!same_call(other, in) || (in->flags & FLAG_STRICT && other != in)) continue;
     FOR_LANES (lane, wait->mask) arrived |= (Mask)(named_lanes(w, other, lane) == named) << lane;
   }
   return arrived;
 }
 
-static uint32_t site_of_lane(Warp *w, unsigned lane) {
+static const Instruction *place_of_lane(Warp *w, unsigned lane) {
   FOR_WAITS (wait, w) {
-    if (wait->mask & bit(lane)) return wait->at->site;
+    if (wait->mask & bit(lane)) return wait->at;
   }
-  return NONE;
+  return NULL;
+}
+
+static uint32_t site_of_lane(Warp *w, unsigned lane) {
+  const Instruction *at = place_of_lane(w, lane);
+  return at ? at->site : NONE;
+}
+
+// For a lane that has not finished, and has not come to `in`.
+static enum Absence absence(Warp *w, const Instruction *in, unsigned lane) {
+  const Instruction *at = place_of_lane(w, lane);
+  if (!at || (at->op != OP_warp_barrier && at->op != OP_warp_exchange)) return ABSENT_ELSEWHERE;
+  return !same_call(at, in)        ? ABSENT_OTHER_CALL
+         : in->flags & FLAG_STRICT ? ABSENT_ELSEWHERE
+                                   : ABSENT_OTHER_MASK;
 }
 
 static void report_mask(Engine *e, Warp *w, const Instruction *in, unsigned lane, unsigned other,
@@ -100,6 +119,8 @@ static void report_mask(Engine *e, Warp *w, const Instruction *in, unsigned lane
                .other_site = site_of_lane(w, other),
                .other_item = w->first_item + other,
                .values = {(int64_t)named_lanes(w, in, lane)}};
+  if (why == ABSENT_OTHER_MASK) key.values[1] = (int64_t)named_lanes(w, place_of_lane(w, other), other);
+  FOR_WAITS (wait, w) wait->blamed |= why == ABSENT_OTHER_CALL && wait->mask & bit(other);
   report_fault(e, w, lane, key);
 }
 
@@ -113,13 +134,18 @@ static bool meet_once(Engine *e, Warp *w, bool give_up) {
       Mask named = named_lanes(w, in, lane), arrived = arrivals(w, in, named), missing = named & ~arrived;
       rest &= ~arrived;
       if (missing & w->live && !give_up) continue;
-      if (arrived & ~named) {
+      if (wait->blamed) {
+        wait->blamed = arrived != wait->mask;
+      } else if (arrived & ~named) {
         unsigned stranger = first_lane(arrived & ~named);
         report_mask(e, w, in, stranger, stranger, ABSENT_FROM_MASK);
       } else if (missing & w->live) {
-        report_mask(e, w, in, lane, first_lane(missing & w->live), ABSENT_ELSEWHERE);
+        unsigned other = first_lane(missing & w->live);
+        report_mask(e, w, in, lane, other, absence(w, in, other));
       } else if (missing && in->flags & FLAG_STRICT) {
         report_mask(e, w, in, lane, first_lane(missing), ABSENT_FINISHED);
+      } else if (missing & wait->left) {
+        report_mask(e, w, in, lane, first_lane(missing & wait->left), ABSENT_EARLIER_MASK);
       }
       if (in->op == OP_warp_exchange) {
         exchange_in_warp(e, w, arrived);

@@ -52,6 +52,12 @@ void run_effect(Engine *e, Warp *w, const Instruction *in, Mask mask) {
     case OP_describe: describe(e, w, in, mask); break;
     case OP_fence: run_fence(e, w, in, mask, in->flags); break;
     case OP_forget: forget(e, w, in, mask); break;
+    case OP_call:
+      FOR_LANES (lane, mask) fill(w, in, bit(lane), ++e->calls);
+      break;
+    case OP_scope: change_scope(e, w, in, mask); break;
+    case OP_tag: add_tag(e, w, in, mask); break;
+    case OP_untag: remove_tag(e, w, in, mask); break;
     case OP_print: print(e, w, in, mask); break;
     case OP_check: check(e, w, in, mask); break;
     case OP_returning: w->returned |= mask; break;

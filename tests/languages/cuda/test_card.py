@@ -43,4 +43,6 @@ def test_each_expression_has_the_cards_type_and_values(name):
         elif len(bad := np.flatnonzero(~agree(got, expected, family))):
             wrong.append(f"{text} in threads {bad[:4]} is {got[bad[:4]]}, not {expected[bad[:4]]}")
     assert wrong == []
-    assert run.findings == ()
+    # These two take abs(INT_MIN) and shift too far, to see that the values are still the card's.
+    undefined = {"integers": ["overflow"], "casts": ["invalid-shift"]}
+    assert [finding.kind for finding in run.findings] == undefined.get(name, [])

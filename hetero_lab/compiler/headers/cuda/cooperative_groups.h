@@ -89,32 +89,36 @@ class __lane_group : public thread_group {
 
   template <class Value>
   __HL_BUILTIN auto shfl(const Value &value, unsigned rank) const {
-    return __hl::shuffle(__lanes, value, __self().__lane_of(rank));
+    return __hl::shuffle(__lanes, value, __self().__lane_of(rank), "__shfl_sync");
   }
   template <class Value>
   __HL_BUILTIN Value shfl_up(Value value, unsigned step) const {
     unsigned rank = __self().thread_rank();
-    return shfl(value, __hl::pick(step <= rank, rank - step, rank));
+    return __hl::shuffle(__lanes, value, __self().__lane_of(__hl::pick(step <= rank, rank - step, rank)),
+                         "__shfl_up_sync");
   }
   template <class Value>
   __HL_BUILTIN Value shfl_down(Value value, unsigned step) const {
     unsigned rank = __self().thread_rank();
-    return shfl(value, __hl::pick(step < __self().size() - rank, rank + step, rank));
+    unsigned other = __hl::pick(step < __self().size() - rank, rank + step, rank);
+    return __hl::shuffle(__lanes, value, __self().__lane_of(other), "__shfl_down_sync");
   }
 
-  __HL_BUILTIN int any(int predicate) const { return __hl::any(__lanes, predicate); }
-  __HL_BUILTIN int all(int predicate) const { return !any(!predicate); }
+  __HL_BUILTIN int any(int predicate) const { return __hl::any(__lanes, predicate, "__any_sync"); }
+  __HL_BUILTIN int all(int predicate) const {
+    return !int(__hl::any(__lanes, int(!predicate), "__all_sync"));
+  }
   __HL_BUILTIN unsigned ballot(int predicate) const {
     return __hl::narrow(__hl_warp_reduce_or(__lanes, __hl_u64(predicate != 0) << __self().thread_rank()));
   }
   template <class Value>
   __HL_BUILTIN unsigned match_any(Value value) const {
-    __hl_u64 alike = __hl_warp_match(__lanes, __hl::bits(value));
+    __hl_u64 alike = __hl_warp_match(__lanes, __hl::bits(value), "__match_any_sync");
     return __hl::narrow(__hl_warp_reduce_or(alike, 1ull << __self().thread_rank()));
   }
   template <class Value>
   __HL_BUILTIN unsigned match_all(Value value, int &predicate) const {
-    bool same = __hl::all_match(__lanes, __hl::bits(value));
+    bool same = __hl::all_match(__lanes, __hl::bits(value), "__match_all_sync");
     predicate = same;
     return ballot(same);
   }
@@ -153,7 +157,7 @@ class thread_block_tile<Size, void> : public __lane_group<thread_block_tile<Size
   static __HL_BUILTIN unsigned thread_rank() { return __hl_lane() & (Size - 1); }
   template <class Value>
   __HL_BUILTIN Value shfl_xor(Value value, unsigned flipped) const {
-    return __hl::shuffle(this->__lanes, value, __hl::lane_xor(flipped, Size));
+    return __hl::shuffle(this->__lanes, value, __hl::lane_xor(flipped, Size), "__shfl_xor_sync");
   }
   __HL_BUILTIN operator coalesced_group() const { return {this->__lanes, this->__index, this->__count}; }
 
@@ -216,8 +220,9 @@ __HL_BUILTIN coalesced_group tiled_partition(const coalesced_group &parent, unsi
 
 template <class Group, class Label>
 __HL_BUILTIN coalesced_group labeled_partition(const __lane_group<Group> &parent, Label label) {
-  __hl_u64 lanes = __hl_warp_match(parent.__lanes, __hl_u64(label)), first = lanes & -lanes;
-  __hl_u64 leaders = __hl_warp_ballot<int>(parent.__lanes, first == 1ull << __hl_lane());
+  __hl_u64 lanes = __hl_warp_match(parent.__lanes, __hl_u64(label), "__match_any_sync"),
+           first = lanes & -lanes;
+  __hl_u64 leaders = __hl_warp_ballot<int>(parent.__lanes, first == 1ull << __hl_lane(), "__ballot_sync");
   return {lanes, unsigned(__hl_popcount(leaders & (first - 1))), unsigned(__hl_popcount(leaders))};
 }
 

@@ -133,7 +133,7 @@ __HL_SYCL T combine(T x, T identity) {
 
 template <bool Warp, class T>
 __HL_SYCL T shuffle(T x, unsigned from) {
-  return Warp ? __hl_warp_shuffle(__HL_ALL_LANES, x, from) : __hl_group_shuffle(x, from);
+  return Warp ? __hl_warp_shuffle(__HL_ALL_LANES, x, from, "") : __hl_group_shuffle(x, from);
 }
 
 template <operation Operation, class T>

@@ -96,8 +96,8 @@ typedef long clock_t;
 
 extern "C" __host__ __device__ int printf(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
-__HL_ANYWHERE int abs(int x) { return __hl_smax<int>(x, 0u - x); }
-__HL_ANYWHERE long long llabs(long long x) { return __hl_smax<long long>(x, 0ull - x); }
+__HL_ANYWHERE int abs(int x) { return __hl_smax<int>(x, __hl_negated(x)); }
+__HL_ANYWHERE long long llabs(long long x) { return __hl_smax<long long>(x, __hl_negated(x)); }
 __HL_ANYWHERE long labs(long x) { return llabs(x); }
 __HL_ANYWHERE long abs(long x) { return llabs(x); }
 __HL_ANYWHERE long long abs(long long x) { return llabs(x); }

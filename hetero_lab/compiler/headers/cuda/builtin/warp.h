@@ -21,15 +21,15 @@ template <class T>
 constexpr bool is_number = __is_arithmetic(T) || __is_enum(T);
 
 template <class T>
-__HL_BUILTIN T shuffle(__hl_u64 mask, T value, unsigned lane) {
+__HL_BUILTIN T shuffle(__hl_u64 mask, T value, unsigned lane, __hl_text name) {
   if constexpr (__is_arithmetic(T) && sizeof(T) >= 4) {
-    return __hl_warp_shuffle(mask, value, lane);
+    return __hl_warp_shuffle(mask, value, lane, name);
   } else if constexpr (__is_integral(T)) {
-    return __hl_warp_shuffle<int>(mask, value, lane);
+    return __hl_warp_shuffle<int>(mask, value, lane, name);
   } else if constexpr (sizeof(T) == 2) {
-    return __builtin_bit_cast(T, shuffle(mask, __builtin_bit_cast(short, value), lane));
+    return __builtin_bit_cast(T, shuffle(mask, __builtin_bit_cast(short, value), lane, name));
   } else if constexpr (sizeof(T) == 4) {
-    return __builtin_bit_cast(T, shuffle(mask, __builtin_bit_cast(int, value), lane));
+    return __builtin_bit_cast(T, shuffle(mask, __builtin_bit_cast(int, value), lane, name));
   } else {
     constexpr size_t half = sizeof(T) / 2;
     struct Halves {
@@ -41,10 +41,11 @@ __HL_BUILTIN T shuffle(__hl_u64 mask, T value, unsigned lane) {
       } high;
     };
     if constexpr (half == 0) {
-      return __builtin_bit_cast(T, shuffle(mask, __builtin_bit_cast(char, value), lane));
+      return __builtin_bit_cast(T, shuffle(mask, __builtin_bit_cast(char, value), lane, name));
     } else {
       Halves parts = __builtin_bit_cast(Halves, value);
-      return __builtin_bit_cast(T, Halves{shuffle(mask, parts.low, lane), shuffle(mask, parts.high, lane)});
+      return __builtin_bit_cast(
+          T, Halves{shuffle(mask, parts.low, lane, name), shuffle(mask, parts.high, lane, name)});
     }
   }
 }
@@ -74,11 +75,13 @@ __HL_BUILTIN unsigned checked_width(int width) {
   return width;
 }
 
-__HL_BUILTIN bool any(__hl_u64 mask, bool predicate) { return __hl_warp_ballot<int>(mask, predicate) != 0; }
+__HL_BUILTIN bool any(__hl_u64 mask, bool predicate, __hl_text name) {
+  return __hl_warp_ballot<int>(mask, predicate, name) != 0;
+}
 
 template <class T>
-__HL_BUILTIN bool all_match(__hl_u64 mask, T value) {
-  return __hl_warp_match(mask, value) == __hl_warp_ballot(mask, 1);
+__HL_BUILTIN bool all_match(__hl_u64 mask, T value, __hl_text name) {
+  return __hl_warp_match(mask, value, name) == __hl_warp_ballot(mask, 1, name);
 }
 
 // Matches compare bits, so that a NaN matches itself and -0 does not match 0.
@@ -107,15 +110,17 @@ __HL_BUILTIN unsigned __activemask() { return __hl::narrow(__hl_warp_active()); 
 #define __HL_SHUFFLE(name, source)                                                                       \
   template <class T>                                                                                     \
   __HL_BUILTIN auto name##_sync(unsigned mask, const T &value, int n) __HL_SHUFFLES_NUMBERS {            \
-    return __hl::shuffle(__hl::lanes(mask), value, __hl::source(n, __hl_warp_width()));                  \
+    return __hl::shuffle(__hl::lanes(mask), value, __hl::source(n, __hl_warp_width()), #name "_sync");   \
   }                                                                                                      \
   template <class T>                                                                                     \
   __HL_BUILTIN auto name##_sync(unsigned mask, const T &value, int n, int width) __HL_SHUFFLES_NUMBERS { \
-    return __hl::shuffle(__hl::lanes(mask), value, __hl::source(n, __hl::checked_width(width)));         \
+    return __hl::shuffle(__hl::lanes(mask), value, __hl::source(n, __hl::checked_width(width)),          \
+                         #name "_sync");                                                                 \
   }                                                                                                      \
   template <class T>                                                                                     \
   __HL_BUILTIN auto name(const T &value, int n, int width = __hl_warp_width()) __HL_SHUFFLES_NUMBERS {   \
-    return __hl::shuffle(__hl_warp_active(), value, __hl::source(n, __hl::checked_width(width)));        \
+    return __hl::shuffle(__hl_warp_active(), value, __hl::source(n, __hl::checked_width(width)),         \
+                         #name "_sync");                                                                 \
   }
 __HL_SHUFFLE(__shfl, lane_at)
 __HL_SHUFFLE(__shfl_up, lane_up)
@@ -123,26 +128,30 @@ __HL_SHUFFLE(__shfl_down, lane_down)
 __HL_SHUFFLE(__shfl_xor, lane_xor)
 
 __HL_BUILTIN unsigned __ballot_sync(unsigned mask, int predicate) {
-  return __hl::narrow(__hl_warp_ballot(__hl::lanes(mask), predicate));
+  return __hl::narrow(__hl_warp_ballot(__hl::lanes(mask), predicate, "__ballot_sync"));
 }
-__HL_BUILTIN int __any_sync(unsigned mask, int predicate) { return __hl::any(__hl::lanes(mask), predicate); }
-__HL_BUILTIN int __all_sync(unsigned mask, int predicate) { return !__any_sync(mask, !predicate); }
+__HL_BUILTIN int __any_sync(unsigned mask, int predicate) {
+  return __hl::any(__hl::lanes(mask), predicate, "__any_sync");
+}
+__HL_BUILTIN int __all_sync(unsigned mask, int predicate) {
+  return !int(__hl::any(__hl::lanes(mask), int(!predicate), "__all_sync"));
+}
 __HL_BUILTIN int __uni_sync(unsigned mask, int predicate) {
-  return __hl::all_match<int>(__hl::lanes(mask), predicate != 0);
+  return __hl::all_match<int>(__hl::lanes(mask), predicate != 0, "__uni_sync");
 }
 __HL_BUILTIN unsigned __ballot(int predicate) {
-  return __hl::narrow(__hl_warp_ballot(__hl_warp_active(), predicate));
+  return __hl::narrow(__hl_warp_ballot(__hl_warp_active(), predicate, "__ballot_sync"));
 }
-__HL_BUILTIN int __any(int predicate) { return __hl::any(__hl_warp_active(), predicate); }
+__HL_BUILTIN int __any(int predicate) { return __hl::any(__hl_warp_active(), predicate, "__any_sync"); }
 __HL_BUILTIN int __all(int predicate) { return !__any(!predicate); }
 
 template <class T>
 __HL_BUILTIN unsigned __match_any_sync(unsigned mask, T value) {
-  return __hl::narrow(__hl_warp_match(__hl::lanes(mask), __hl::bits(value)));
+  return __hl::narrow(__hl_warp_match(__hl::lanes(mask), __hl::bits(value), "__match_any_sync"));
 }
 template <class T>
 __HL_BUILTIN unsigned __match_all_sync(unsigned mask, T value, int *predicate) {
-  bool same = __hl::all_match(__hl::lanes(mask), __hl::bits(value));
+  bool same = __hl::all_match(__hl::lanes(mask), __hl::bits(value), "__match_all_sync");
   *predicate = same;
   return __hl::pick(same, mask, 0);
 }
