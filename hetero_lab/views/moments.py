@@ -31,10 +31,12 @@ def moments(playback: Playback) -> tuple[Moment, ...]:
 
 
 def _events(playback: Playback, finding: Finding) -> dict[int, int]:
+    # What only another schedule shows may never happen in this trace, and then nothing stands in for it.
+    find = _candidates if finding._schedule is None else _accesses
     choices = {
         index: events
         for index, evidence in enumerate(finding.evidence)
-        if evidence.group == playback.trace.group and len(events := _candidates(playback, evidence))
+        if evidence.group == playback.trace.group and len(events := find(playback, evidence))
     }
     chosen = {index: int(events[0]) for index, events in choices.items()}
     if finding.kind == "data-race" and len(choices) == 2:
@@ -58,7 +60,7 @@ def _candidates(playback: Playback, evidence: Evidence) -> Numbers:
     if item is None:
         return np.empty(0, np.int64)
     if evidence._site is not None:
-        accesses = _accesses(playback, evidence, item)
+        accesses = _accesses(playback, evidence)
         faults = playback.involving(playback.where(EventKind.FAULT, evidence._site), item)
         waits = playback.involving(playback.where(EventKind.WAIT, evidence._site), item)
         if len(refused := np.intersect1d(accesses, faults + 1)):
@@ -74,8 +76,10 @@ def _candidates(playback: Playback, evidence: Evidence) -> Numbers:
     return lines[:0] if playback.trace.truncated else lines[-1:]
 
 
-def _accesses(playback: Playback, evidence: Evidence, item: int) -> Numbers:
-    assert evidence._site is not None
+def _accesses(playback: Playback, evidence: Evidence) -> Numbers:
+    item = evidence.item
+    if item is None or evidence._site is None:
+        return np.empty(0, np.int64)
     events = playback.involving(playback.where(EventKind.ACCESS, evidence._site), item)
     if evidence._offset is None or not len(events):
         return events

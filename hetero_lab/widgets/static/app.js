@@ -4,7 +4,7 @@ import { clamp, fill, h, trusted } from "./dom.js";
 import { MemoryView } from "./memory.js";
 import { asWritten, capital, unravel } from "./names.js";
 import { TimelineScopes } from "./scopes.js";
-import { TIMELINE_FINDINGS } from "./timeline.js";
+import { onTimeline } from "./timeline.js";
 import { WorkItemsView } from "./work_items.js";
 
 /** Tabs that are drawn here. A view has an `element`, and `show(stillWanted)` brings it to the app's place. */
@@ -104,9 +104,17 @@ class App {
       const { moments, steps } = await this.client.ask("group", launch, group);
       const step = moments.find((moment) => moment.finding === finding && moment.evidence === evidence)?.step;
       const scope = !tab && found.kind === "deadlock" ? null : "group";
-      tab ??= TIMELINE_FINDINGS.includes(found.kind) ? "timeline" : "work_items";
+      tab ??= onTimeline(found) ? "timeline" : "work_items";
       await this.go({ launch, group, item, step: step ?? steps, finding, tab, scope }, true);
-      if (step === undefined) fill(this.problem, "This happened after the part that could be recorded.");
+      if (found._schedule !== null) {
+        fill(
+          this.problem,
+          "In the run that is drawn here, the two took turns. To step through their race, ",
+          `launch with schedule="contended", seed=${found._schedule}.`,
+        );
+      } else if (step === undefined) {
+        fill(this.problem, "This happened after the part that could be recorded.");
+      }
     });
   }
 

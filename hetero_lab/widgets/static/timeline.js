@@ -5,7 +5,9 @@ import { firstAfter, hasLane, placeOf, warpOf } from "./states.js";
 import { Surface } from "./surface.js";
 import { activityOf, TimelinePlot } from "./timeline_plot.js";
 
-export const TIMELINE_FINDINGS = ["data-race", "barrier-divergence", "deadlock"];
+/** A race that only another schedule shows has no place in this run's timeline. */
+export const onTimeline = ({ kind, _schedule }) =>
+  ["data-race", "barrier-divergence", "deadlock"].includes(kind) && _schedule === null;
 
 export class TimelineView {
   selected = -1;
@@ -68,7 +70,7 @@ export class TimelineView {
     const group = await app.ask("group", app.place.group);
     if (!stillWanted()) return;
     const here = (finding) =>
-      TIMELINE_FINDINGS.includes(finding.kind) && finding.evidence.some((row) => row.group === group.index);
+      onTimeline(finding) && finding.evidence.some((row) => row.group === group.index);
     const chosen = here(launch.findings[app.place.finding] ?? {})
       ? app.place.finding
       : launch.findings.findIndex(here);
@@ -129,11 +131,7 @@ export class TimelineView {
       return h(
         "div",
         {},
-        h(
-          race || this.marks.length ? "span.hl-rank" : "span",
-          {},
-          (race || this.marks.length > 0) && index + 1,
-        ),
+        (race || this.marks.length > 0) && evidence.item !== null && h("span.hl-rank", {}, index + 1),
         h("span", {}, evidence.text),
         evidence.location &&
           [h("span.hl-soft", {}, lineName(evidence.location)), h("code", {}, evidence.code)],
