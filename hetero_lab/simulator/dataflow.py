@@ -125,10 +125,10 @@ class Dataflow:
                     needed.append(i.condition)
         return self._reach(needed, lambda instruction, _: _sources(instruction))
 
-    def stores_decided_by(self, atomics: Iterable[ir.Atomic]) -> Iterator[ir.Store]:
-        """Those that can come after a branch on one of the atomics."""
+    def stores_decided_by(self, reads: Iterable[ir.Instruction]) -> Iterator[ir.Store]:
+        """Those that can come after a branch on one of the reads."""
         tested = set(map(id, self.tested()))
-        pending = [self.definitions[i.result.id][1] for i in atomics if id(i) in tested]
+        pending = [self.definitions[results(i)[0].id][1] for i in reads if id(i) in tested]
         reached: set[int] = set()
         while pending:
             for index in set(successors(self.blocks[pending.pop()])) - reached:
@@ -159,7 +159,9 @@ class Dataflow:
         if not isinstance(read, ir.Load):
             return False
         inside = list(self.instructions(loop.blocks))
-        stores = self._reach((i.address for i in inside if isinstance(i, ir.Store) and i.volatile), _bases)
+        # A constant, as in `*stop = 1`, could not tell the lanes apart.
+        tags = (i for i in inside if isinstance(i, ir.Store) and not isinstance(i.values[0], ir.Constant))
+        stores = self._reach((i.address for i in tags if i.volatile), _bases)
         same_array = not stores.isdisjoint(self._reach([read.address], _bases))
         return same_array and not any(isinstance(i, ir.Atomic | ir.Fence) for i in inside)
 

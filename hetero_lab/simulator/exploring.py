@@ -16,11 +16,12 @@ from hetero_lab.simulator.faults import Fault, read_faults
 from hetero_lab.simulator.lowering import lower
 from hetero_lab.simulator.simulation import Outcome
 
-_SEEDS = (0, 1, 2, 3, 6, 7)
-_BEST_SEED = 5
-"""For a single run: it keeps the groups together, and also starts them backwards."""
+_SEEDS = (7, 1, 0, 6, 4, 5, 2, 3, *range(8, 32))
+"""The first, with its long delays, finds the most by itself."""
+_UNFENCED_RUNS = 6
 _STEPS = 2_000_000
 """About what the other orders may take together. One is always tried for a kernel that has fences."""
+_STEPS_TO_START = 50_000
 _SPARE_STEPS = 1_000_000
 _HARMLESS = ("same_value", "no_acquire_nearby", "no_relay")
 
@@ -60,10 +61,11 @@ def _hidden_races(
     outcome: Outcome, kernel: ir.Kernel, fresh: Launch, model: DeviceModel
 ) -> tuple[Fault, ...]:
     profile, found = outcome.profile, outcome.faults
-    count = max(_STEPS // profile.steps, lower(kernel).signalling.orders)
+    count = _STEPS // (profile.steps + _STEPS_TO_START)
+    count = max(count, 1) if lower(kernel).signalling.orders else min(count, _UNFENCED_RUNS)
     known = {frozenset((fault.site, fault.other_site)) for fault in found if fault.kind == "race"}
     hidden: list[Fault] = []
-    for seed in (_BEST_SEED,) if count == 1 else _SEEDS[:count]:
+    for seed in _SEEDS[:count]:
         launch = replace(
             copy_of(kernel, fresh),
             schedule="contended",

@@ -68,10 +68,11 @@ class Signals:
         ]
         if not listeners:
             return Signalling((frozenset(), frozenset()), orders=False, steers=False)
-        updates = [read for read in listeners if isinstance(read, ir.Atomic)]
-        # The item that an atomic counter names as the last may reset it, with or without a fence.
-        resets = bool(updates) and any(
-            self._overlap(store, updates) for store in self._flow.stores_decided_by(updates)
+        # An item that has seen a counter fill or a flag set may reset it, with or without a fence.
+        polled = {id(read) for polling in self._pollings for read in polling.reads}
+        looks = [read for read in listeners if isinstance(read, ir.Atomic) or id(read) in polled]
+        resets = bool(looks) and any(
+            self._overlap(store, looks) for store in self._flow.stores_decided_by(looks)
         )
         can_race = any(not isinstance(access, ir.Atomic) for access in self._accesses)
         return Signalling(self._flow.arrays(listeners), self._has_fences or resets, can_race)

@@ -103,3 +103,18 @@ PROGRAM(sense_reversal) {
 PROGRAM(grid_barrier) { d[I] = 1; cooperative_groups::this_grid().sync(); o[I] = d[255 - I]; }
 // race 4x64: A fence waits for nobody.
 PROGRAM(fence_for_a_barrier) { d[I] = 1; FENCE; __syncthreads(); o[I] = d[255 - I]; }
+// race 132x256: A barrier whose count is never raised holds only once.
+PROGRAM(barrier_used_in_a_loop) {
+  for (int round = 0; round < 3; round++) {
+    if (T == 0) o[B] = d[(B + 1) % gridDim.x];
+    MEET(gridDim.x, FENCE, FENCE);
+    if (T == 0) d[B] = o[(B + 1) % gridDim.x] + 1;
+    MEET(gridDim.x, FENCE, FENCE);
+  }
+}
+// race 4x1: A link of a union-find by a volatile store: two can link the same root.
+PROGRAM(volatile_link) { int root = 0; for (int up; (up = VOLATILE(f[root]));) root = up; VOLATILE(f[root]) = B + 1; }
+// clean 4x32: Several may tell the others to stop.
+PROGRAM(stop_flag) { for (int n = 0; n < 9 && !VOLATILE(*f); n++) if ((I + n) % 7 == 6) VOLATILE(*f) = 1; }
+// clean 2x1: Each writes the turn only after it has seen its own.
+PROGRAM(volatile_turns) { for (int n = 0; n < 3; n++) { while (VOLATILE(*f) != B) continue; VOLATILE(*f) = 1 - B; } }

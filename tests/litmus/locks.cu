@@ -114,3 +114,9 @@ PROGRAM(readers_and_writers) {
   while (atomicAdd(f, 1) < 0) { atomicSub(f, 1); while (IS_SET(0) < 0) continue; }
   FENCE; o[B] = *d; FENCE; atomicSub(f, 1);
 }
+// race 2x1: Peterson's lock gives way before it says that it wants to enter.
+PROGRAM(peterson_swapped) {
+  DEVICE_REF(f[2]).store(1 - B); DEVICE_REF(f[B]).store(1);
+  while (DEVICE_REF(f[1 - B]).load() && DEVICE_REF(f[2]).load() == 1 - B) continue;
+  *d += 1; DEVICE_REF(f[B]).store(0);
+}

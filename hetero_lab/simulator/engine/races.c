@@ -38,6 +38,7 @@ void open_races(Engine *e) {
   e->scopes = 1 << SCOPE_DEVICE;
   for (const Instruction *in = e->program.code; in < e->program.code + e->program.code_count; in++) {
     if (in->op == OP_atomic || in->op == OP_fence) e->scopes |= 1u << in->scope % 3;
+    e->races.has_fences |= in->op == OP_fence;
     if (in->op != OP_atomic) continue;
     e->races.has_narrow_atomics |= in->scope != SCOPE_DEVICE;
     e->races.has_orders |= in->flags & (FLAG_ACQUIRE | FLAG_RELEASE);
@@ -103,6 +104,10 @@ static bool tolerates(const Instruction *a, const Instruction *b) {
   return a->op == OP_load ? a->flags & FLAG_POLL : a->flags & b->flags & FLAG_SIGNAL;
 }
 
+static bool tolerate_each_other(const Instruction *a, const Instruction *b) {
+  return tolerates(a, b) || tolerates(b, a);
+}
+
 // Only a cache could undo the order that the writer's fence and the flag have made, and these go past it.
 static bool needs_no_acquire(const Engine *e, const Instruction *in, enum Scope apart) {
   return !e->races.has_orders && (in->op == OP_atomic || in->flags & FLAG_VOLATILE) && in->scope >= apart;
@@ -112,7 +117,8 @@ static enum RaceReason explain(const Engine *e, const Access *access, Moment the
   const Instruction *in = access->in, *other = e->site_instructions[then.site];
   const enum Scope apart = scope_between(e, access->warp, then);
   const bool after_barrier = apart < SCOPE_DEVICE && then.clock < access->warp->group->last_barrier;
-  if (order < UNACQUIRED && (tolerates(in, other) || tolerates(other, in))) return RACE_SCOPE;
+  if (order < UNACQUIRED && tolerate_each_other(in, other) && (in->scope < apart || other->scope < apart))
+    return RACE_SCOPE;
   if (order == UNRELAYED) return RACE_NO_RELAY;
   if (after_barrier) return RACE_FENCE_FLAG;
   if (order == UNACQUIRED) {
@@ -129,12 +135,13 @@ static bool conflicts(Engine *e, const Access *access, int i, uint64_t granule_a
   const Instruction *in = access->in, *other = e->site_instructions[then.site];
   const enum Scope apart = scope_between(e, access->warp, then);
   charge(e, CONFLICT_TICKS);
-  if ((tolerates(in, other) || tolerates(other, in)) && in->scope >= apart && other->scope >= apart)
-    return false;
+  const bool stores = in->op == OP_store && other->op == OP_store;
+  const bool repeats = stores && !(access->changed & bit(access->lane[i]));
+  // With no fence anywhere, two values for one cell are no protocol: one of them is lost.
+  const bool is_lost = stores && !repeats && !e->races.has_fences;
+  if (!is_lost && tolerate_each_other(in, other) && in->scope >= apart && other->scope >= apart) return false;
   const enum Order order = happens_before(e, then, access, i);
   if (order == ORDERED || (order >= UNACQUIRED && needs_no_acquire(e, in, apart))) return false;
-  const bool repeats =
-      in->op == OP_store && other->op == OP_store && !(access->changed & bit(access->lane[i]));
   const enum RaceReason reason =
       repeats && order < UNACQUIRED ? RACE_SAME_VALUE : explain(e, access, then, order);
   Fault key = {FAULT_RACE,

@@ -31,7 +31,7 @@ typedef struct {
   List spilled;
   uint64_t spills_checked;
   uint64_t changes_by_last_round;
-  bool has_narrow_atomics;
+  bool has_narrow_atomics, has_fences;
   bool has_orders;  // whether some atomic acquires or releases, so that the kernel is written for C11's rules
 } RaceCheck;
 
