@@ -23,8 +23,8 @@ test-mutants: .venv/installed-dev engine
 	$(BIN)/python -m pytest --numprocesses=logical tests/mutants $(ARGS)
 
 # It takes Wine and micromamba.
-test-windows:
-	tests/windows/run "$(WINDOWS)" $(ARGS)
+test-windows: .venv/installed
+	tests/windows/run $(BIN)/python "$(WINDOWS)" $(ARGS)
 
 # Every test with dpcpp in its name. It first installs DPC++ from conda-forge: 3.4 GB, under Intel's licence.
 test-dpcpp: .venv/installed-dev engine $(DPCPP)/bin/icpx
