@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from hetero_lab.classroom import grade_columns
 from hetero_lab.classroom.editing import Editor
 from hetero_lab.classroom.folder import ClassError
-from hetero_lab.classroom.roster import id_key, login_of
-from hetero_lab.classroom.sheets import Reading, Sheet, read_sheet, tidy
+from hetero_lab.classroom.roster import ROUNDED, id_key, login_of
+from hetero_lab.classroom.sheets import Reading, Sheet, plain, read_sheet, tidy
 from hetero_lab.classroom.standings import Standings, figure
 from hetero_lab.classroom.tables import Assignment, Person
 from hetero_lab.views.spreadsheet import spreadsheet_text
@@ -47,21 +47,44 @@ def plain_csv(standings: Standings, assignments: Sequence[Assignment]) -> bytes:
     return table.getvalue().encode("utf-8-sig")
 
 
+def _without_strangers(
+    sheet: Sheet, rows: dict[int, dict[str, str]], matched: dict[int, Person], notes: list[str]
+) -> dict[int, Person]:
+    """Where the file's IDs are of the class's kind, a row with another ID is someone else's."""
+    agrees = {
+        index: theirs == ours
+        for index, person in matched.items()
+        if (theirs := id_key(rows[index]["student_id"]))
+        and (ours := id_key(person.student_id))
+        and not ROUNDED.fullmatch(theirs)
+    }
+    strangers = [index for index, same in agrees.items() if not same] if any(agrees.values()) else []
+    for index in strangers:
+        notes.append(
+            f"{sheet.place(index)} is left as it was: its ID is {rows[index]['student_id']}, "
+            f"but that of {matched[index].login} is {matched[index].student_id}."
+        )
+    return {index: person for index, person in matched.items() if index not in strangers}
+
+
 def _matches(sheet: Sheet, people: Sequence[Person], notes: list[str]) -> dict[int, Person]:
     logins = {person.login: person for person in people}
     ids = {id_key(person.student_id): person for person in people if id_key(person.student_id)}
-    emails = {person.email.lower(): person for person in people if person.email}
+    emails = defaultdict(list)
+    for person in people:
+        emails[person.email.lower()].append(person)
     # Canvas's own number for someone could be anyone's student number.
     canvas_s_own = sheet.canvas and sheet.columns.get("student_id") == sheet.keys.index("id")
-    matched = {}
-    for index, fields in sheet.people():
-        email = fields["email"].lower()
+    matched, rows = {}, dict(sheet.people())
+    for index, fields in rows.items():
         candidates = (
             logins.get(login_of(sheet, fields)[1]),
             None if canvas_s_own and fields["login"] else ids.get(id_key(fields["student_id"])),
-            emails.get(email),
         )
         found = list(dict.fromkeys(filter(None, candidates)))
+        # An address that several share says nothing against a login or an ID that is one of theirs.
+        if fields["email"] and not set(found) & set(sharing := emails[fields["email"].lower()]):
+            found += sharing
         if len(found) > 1:
             raise ClassError(f"{sheet.place(index)}: this could be {found[0].login} or {found[1].login}.")
         if found:
@@ -71,6 +94,19 @@ def _matches(sheet: Sheet, people: Sequence[Person], notes: list[str]) -> dict[i
             notes.append(f"{sheet.place(index)}: {who} is not in the class, and is left as it was.")
     if not matched:
         raise ClassError(f"no row of {sheet.what} has the login, ID or email of anyone in the class.")
+    if not canvas_s_own:
+        matched = _without_strangers(sheet, rows, matched, notes)
+    first: dict[Person, int] = {}
+    for index, person in matched.items():
+        earlier = first.setdefault(person, index)
+        if any(
+            len({plain(rows[n][it]) for n in (earlier, index)} - {""}) > 1
+            for it in ("name", "login", "email")
+        ):
+            raise ClassError(
+                f"{sheet.place(index)}: this and row {earlier + 1} are different people, "
+                f"but both match {person.login}. Mend the ID or email that they share."
+            )
     return {index: person for index, person in matched.items() if not person.staff}
 
 
@@ -100,6 +136,7 @@ class _Filling:
         self._sheet, self._standings, self._replace = sheet, standings, replace
         self._matched = _matches(sheet, standings.people, self.notes)
         self._possible = grade_columns.points_possible(sheet)
+        self.worksheet = grade_columns.worksheet_columns(sheet)
         self._taken: dict[int | str, Assignment] = {}
         """By column, or by heading if the column is new."""
         self._mark = _decimal_mark(cell for row in sheet.rows[sheet.header + 1 :] for cell in row)
@@ -132,20 +169,22 @@ class _Filling:
         self.notes.append(note)
         return column
 
-    def _place(self, assignment: Assignment, into: str | None) -> tuple[int, float | None]:
+    def _place(self, assignment: Assignment, into: str | None) -> tuple[int, float]:
         """Its column, and what that is out of. Moodle's worksheet says that in each row."""
         sheet, possible = self._sheet, self._possible
-        if into or _is_worksheet(sheet):
-            column = grade_columns.column_called(sheet, into or "Grade")
+        if into:
+            column = grade_columns.column_called(sheet, into)
+        elif self.worksheet:
+            column = self.worksheet[0]
         elif (found := grade_columns.column_of(sheet, assignment)) is not None:
             column = found
         else:
             return self._add_column(assignment), assignment.points
         self._claim(column, assignment)
         chosen = f"{assignment.title} goes into the column {sheet.heading(column)}"
-        if _is_worksheet(sheet):
-            self.notes.append(f"{chosen}, out of its 'Maximum Grade'.")
-            return column, None
+        if self.worksheet:
+            self.notes.append(f"{chosen}, out of its {sheet.heading(self.worksheet[1])}.")
+            return column, assignment.points
         if possible and sheet.cell(possible, column) and (most := _maximum(sheet, possible, column)):
             self.notes.append(f"{chosen}, out of {figure(most)}.")
             return column, most
@@ -167,7 +206,7 @@ class _Filling:
                 continue
             if total is None or (missing and not person.active):
                 continue
-            out_of = most or _maximum(sheet, index, sheet.keys.index("maximumgrade"))
+            out_of = _maximum(sheet, index, self.worksheet[1]) if self.worksheet else most
             points = figure(total * out_of / assignment.points)
             old, new = sheet.cell(index, column), points.replace(".", mark)
             if old not in _NO_GRADE:
@@ -208,11 +247,6 @@ class _Filling:
                     )
 
 
-def _is_worksheet(sheet: Sheet) -> bool:
-    """Moodle's, for one assignment."""
-    return {"grade", "maximumgrade"} <= set(sheet.keys)
-
-
 def fill(
     standings: Standings,
     assignments: Sequence[Assignment],
@@ -223,8 +257,8 @@ def fill(
     replace: bool = False,
 ) -> Filled:
     """`into` names the column. Without `replace`, only cells that hold no grade are written."""
-    filling = _Filling(sheet := read_sheet(data, what, reading), standings, replace)
-    if len(assignments) != 1 and (into or _is_worksheet(sheet)):
+    filling = _Filling(read_sheet(data, what, reading), standings, replace)
+    if len(assignments) != 1 and (into or filling.worksheet):
         one = f"{into!r} is the column" if into else f"{what} is the grading worksheet"
         raise ClassError(f"{one} of one assignment. Say which.")
     for assignment in assignments:

@@ -5,18 +5,21 @@ import unicodedata
 from difflib import get_close_matches
 
 from hetero_lab.classroom.folder import ClassError
-from hetero_lab.classroom.sheets import Sheet, plain, tidy
+from hetero_lab.classroom.sheets import Sheet, known, plain, tidy
 from hetero_lab.classroom.tables import Assignment
 
 # Canvas has "Lab 1 (4711)". Its importer skips every heading that holds the name of one of its totals.
 _CANVAS = re.compile(r"(.*?) ?\(\d+\)")
 CANVAS_TOTAL = re.compile(r"(Current|Final) (Score|Points|Grade)|Override (Score|Grade)")
 # Moodle has "Assignment: Lab 1 (Real)", or "Lab 1 (Real)" for an item that was added by hand.
+_NOT_POINTS = "percent|porcent|pourcent|pro[cz]ent|процент|letter|lettre|letra|feedback"
 _MOODLE = re.compile(
     r"(?:assignment|external tool|aufgabe|devoir|tarea|tarefa|compito|opdracht|zadanie|задание|作业|課題)"
-    r" ?: ?(.*?) ?\((?!percent|porcent|pourcent|pro[cz]ent|процент|letter|lettre|letra|note|feedback)[^()]*\)"
+    rf" ?: ?(.*?) ?\((?!{_NOT_POINTS}|note)[^()]*\)"
     r"|(.*?) ?\((?:real|reale|punkte|brut)\)"
 )
+_MOODLE_DISPLAY = re.compile(rf".*\((?:{_NOT_POINTS})\w*\)")
+_WORKSHEET = known("worksheet")
 
 
 def _folded(text: str) -> str:
@@ -48,6 +51,25 @@ def points_possible(sheet: Sheet) -> int | None:
     return None
 
 
+def worksheet_columns(sheet: Sheet) -> tuple[int, int] | None:
+    """The grade's and the maximum's, if this is Moodle's grading worksheet of one assignment."""
+    # The grade is the nearest before the maximum, since a teacher may add a Note.
+    found: dict[str, int] = {}
+    for column, key in enumerate(sheet.keys):
+        for name, words in _WORKSHEET.items():
+            if key in words and not {name, "maximum"} <= found.keys():
+                found[name] = column
+    if {"grade", "maximum"} <= found.keys():
+        return found["grade"], found["maximum"]
+    participants = (re.fullmatch(r"\D+\d+", sheet.cell(index, 0)) for index, _ in sheet.people())
+    if "grade" in found and found.get("scale") == found["grade"] + 1 and all(participants):
+        raise ClassError(
+            f"{sheet.what} is the worksheet of an assignment graded on a scale, which takes no points. "
+            "In Moodle, set its grade's type to Point, and download the worksheet again."
+        )
+    return None
+
+
 def _open_columns(sheet: Sheet) -> dict[int, str]:
     """Those that may hold an assignment's grades. Canvas's notes have neither an id nor points."""
     possible = points_possible(sheet)
@@ -56,6 +78,7 @@ def _open_columns(sheet: Sheet) -> dict[int, str]:
         for column, heading in enumerate(sheet.headings)
         if column not in sheet.columns.values()
         and not (sheet.canvas and CANVAS_TOTAL.search(heading))
+        and not _MOODLE_DISPLAY.fullmatch(_folded(heading))
         and not (
             possible
             and not _CANVAS.fullmatch(_folded(heading))
@@ -92,8 +115,8 @@ def column_called(sheet: Sheet, name: str) -> int:
     whole = [column for column, heading in columns.items() if _folded(heading) == _folded(name)]
     if found := whole or [column for column, it in columns.items() if _folded(name) in _names(sheet, it)]:
         return _only(sheet, found, repr(name))
-    known = ", ".join(repr(tidy(it)) for it in columns.values()) or "none"
-    raise ClassError(f"{sheet.what} has no column of grades called {name!r}. It has: {known}.")
+    others = ", ".join(repr(tidy(it)) for it in columns.values()) or "none"
+    raise ClassError(f"{sheet.what} has no column of grades called {name!r}. It has: {others}.")
 
 
 def similar(sheet: Sheet, assignment: Assignment) -> list[str]:

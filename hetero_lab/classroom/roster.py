@@ -1,6 +1,8 @@
 """From a class list to people, and what loading it changes."""
 
 import re
+import unicodedata
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
@@ -12,10 +14,14 @@ from hetero_lab.classroom.sheets import Sheet, known, plain, tidy
 from hetero_lab.classroom.tables import Person
 
 MAX_PEOPLE = 5000
+ROUNDED = re.compile(r"\d(?:[.,]\d+)?[eE]\+\d+")
+"""What a spreadsheet makes of a long number."""
 
 _ROLES = {word: role for role, words in known("roles").items() for word in words}
 _RANKS = ["teacher", "assistant", "student", "", "none"]
 """Of someone's several roles, the earlier here holds."""
+_NO_DECIMALS = re.compile(r"[.,]0$")
+_TOTAL = re.compile(r"(?:totals?|average|gesamt|summe|razem|итого|всего|合计|总计)(?:\W*|\W+\d.*)")
 
 
 @dataclass(frozen=True)
@@ -37,6 +43,8 @@ class Changes:
     left: list[str] = field(default_factory=list)
     roles: list[str] = field(default_factory=list)
     """In words, each role that is not what it was, or that makes a newcomer one of the staff."""
+    details: list[str] = field(default_factory=list)
+    """In words, each name or email that replaces another."""
 
 
 def checked_login(text: str, place: str) -> str:
@@ -50,7 +58,7 @@ def checked_login(text: str, place: str) -> str:
 
 def id_key(student_id: str) -> str:
     """A spreadsheet drops leading zeros, and may add decimals."""
-    return re.sub(r"[.,]0$", "", student_id.casefold()).lstrip("0")
+    return _NO_DECIMALS.sub("", unicodedata.normalize("NFKC", student_id).casefold()).lstrip("0")
 
 
 def login_of(sheet: Sheet, fields: dict[str, str]) -> tuple[str, str]:
@@ -90,6 +98,11 @@ def notes_on(sheet: Sheet) -> list[str]:
     notes = [sheet.encoding_note()]
     if unused := ", ".join(map(sheet.heading, sheet.unused)):
         notes.append(f"Columns of {sheet.what} that were not used: {unused}.")
+    if lost := [it["name"] for _, it in sheet.people() if re.search("[?\ufffd]", it["name"])]:
+        notes.append(
+            f"Some names in {sheet.what} lost letters when it was saved: {'; '.join(lost)}. "
+            "Save the original again as CSV UTF-8."
+        )
     for index, fields in sheet.people():
         if _role(fields["role"]) == "none":
             who = fields["name"] or login_of(sheet, fields)[1]
@@ -110,12 +123,16 @@ def read_roster(sheet: Sheet) -> list[Entry]:
         if not login:
             column = tidy(sheet.headings[sheet.columns.get(source, 0)])
             raise ClassError(
-                f"{place}: the cell under {column!r} is empty, and logins come from that column."
+                f"{place}: the cell under {column!r} is empty, and logins come from that column. "
+                "Fill it in, or take the row out."
             )
-        if re.fullmatch(r"\d[.,]\d+e\+\d+", fields["student_id"].lower()):
-            raise ClassError(
-                f"{place}: a spreadsheet has rounded the ID to {fields['student_id']}. Export it again."
-            )
+        for what, number in (("ID", fields["student_id"]), ("login", fields["login"])):
+            if ROUNDED.fullmatch(number):
+                raise ClassError(
+                    f"{place}: a spreadsheet has rounded the {what} to {number}. Export it again."
+                )
+        if _TOTAL.fullmatch(login):
+            raise ClassError(f"{place}: {login!r} looks like a total, not a person. Take the row out.")
         login = checked_login(login, place)
         entry = Entry(place, **fields | {"login": login, "name": fields["name"] or login, "role": role})
         first = entries.setdefault(login, entry)
@@ -136,12 +153,47 @@ def read_roster(sheet: Sheet) -> list[Entry]:
     return list(entries.values())
 
 
+def _name_key(name: str) -> tuple[str, ...]:
+    """The same for Ann Lee and Lee, Ann."""
+    return tuple(sorted(map(plain, name.replace(",", " ").split())))
+
+
+def _namesake(entry: Entry, leaving: Sequence[Person]) -> Person | None:
+    """Of those who leave and have the entry's name, one whom no ID or email tells apart."""
+    return next(
+        (it for it in leaving if not (it.student_id and entry.student_id) and not (it.email and entry.email)),
+        None,
+    )
+
+
+def _update(person: Person, entry: Entry) -> list[str]:
+    """An empty cell changes nothing, nor does an ID that has lost its zeros. Gives what was replaced."""
+    name = "" if entry.name == entry.login else entry.name
+    replaced = [
+        f"{entry.login} is now {new}, not {old}"
+        for old, new in ((person.name, name), (person.email, entry.email))
+        if old and new and old not in (new, entry.login)
+    ]
+    known_id = person.student_id or ""
+    kept = _NO_DECIMALS.sub("", entry.student_id) in ("", known_id.lstrip("0"))
+    person.student_id = known_id if kept else entry.student_id
+    person.name = name or person.name
+    person.email, person.section = entry.email or person.email or "", entry.section or person.section or ""
+    return replaced
+
+
 def enrol(session: Session, entries: Sequence[Entry], whole: bool) -> Changes:
     """If the list is the `whole` class, students who are not on it leave. Nobody is ever deleted."""
     people = {person.login: person for person in session.scalars(select(Person))}
     by_id = {id_key(person.student_id): person for person in people.values() if id_key(person.student_id)}
     listed = {entry.login for entry in entries}
     unlisted = {it.email.lower(): it for it in people.values() if it.email and it.login not in listed}
+    leaving = [
+        it for it in people.values() if whole and it.active and not it.staff and it.login not in listed
+    ]
+    by_name = defaultdict(list)
+    for leaver in leaving:
+        by_name[_name_key(leaver.name)].append(leaver)
     changes = Changes()
     for entry in entries:
         person, key = people.get(entry.login), id_key(entry.student_id)
@@ -154,6 +206,12 @@ def enrol(session: Session, entries: Sequence[Entry], whole: bool) -> Changes:
                     f"{entry.place}: {detail} already has the login {holder.login!r}, and {entry.login!r} "
                     "would part them from their work. Use the old one, in a column called login."
                 )
+        if not person and (namesake := _namesake(entry, by_name[_name_key(entry.name)])):
+            raise ClassError(
+                f"{entry.place}: {entry.name} already has the login {namesake.login!r}, and {entry.login!r} "
+                "would part them from their work. Use the old one, in a column called login. "
+                "If this is someone else, load the list with --add first."
+            )
         if person and key and id_key(person.student_id) not in ("", key):
             raise ClassError(
                 f"{entry.place}: {entry.login!r} belongs to {person.name}, with the ID {person.student_id}, "
@@ -175,12 +233,8 @@ def enrol(session: Session, entries: Sequence[Entry], whole: bool) -> Changes:
                 f"{entry.login} is now {entry.role}" + f", not {person.role}" * bool(person.role)
             )
         person.active, person.role = True, entry.role or person.role or "student"
-        if entry.name != entry.login:
-            person.name = entry.name
-        for detail in ("student_id", "email", "section"):
-            setattr(person, detail, getattr(entry, detail) or getattr(person, detail) or "")
-    for person in people.values():
-        if whole and person.active and not person.staff and person.login not in listed:
-            person.active = False
-            changes.left.append(person.login)
+        changes.details.extend(_update(person, entry))
+    for person in leaving:
+        person.active = False
+        changes.left.append(person.login)
     return changes

@@ -15,6 +15,10 @@ from hetero_lab.core.text import Decoded, NotText, decode
 
 MAX_BYTES = 8 << 20
 _NAMES_SHOWN = 60
+_NO_VALUE = ("", "na", "none", "null", "nan", "tbd", "unknown", "nogroups")
+"""What stands in a cell for want of an ID, an email or a section, as `plain` spells it."""
+_WRAPPED = re.compile(r"""="(.*)"|'(.*)|mailto:(.*)|[^<>]*<([^<>@]+@[^<>]+)>""")
+"""How spreadsheets keep an ID's zeros, and how mail programs copy an address."""
 
 
 def plain(text: str) -> str:
@@ -30,12 +34,22 @@ def tidy(cell: str) -> str:
 
 
 def known(table: str) -> dict[str, list[str]]:
-    """The `columns` or the `roles` of headings.toml, as `plain` spells them."""
+    """A table of headings.toml, as `plain` spells them."""
     lists = tomllib.loads((files("hetero_lab.classroom") / "headings.toml").read_text("utf-8"))[table]
     return {name: list(map(plain, words.split(","))) for name, words in lists.items()}
 
 
 _KEYS = known("columns")
+_HEADINGS = {word for words in _KEYS.values() for word in words}
+
+
+def _value(field: str, cell: str) -> str:
+    """What a cell means by a login, an ID, an email or a section."""
+    if field in ("login", "student_id", "email"):
+        cell = unicodedata.normalize("NFKC", cell)  # East Asian keyboards type wide letters and digits
+        if match := _WRAPPED.fullmatch(cell):
+            cell = "".join(filter(None, match.groups()))
+    return "" if field in ("student_id", "email", "section") and plain(cell) in _NO_VALUE else cell
 
 
 @dataclass(frozen=True)
@@ -105,13 +119,26 @@ class Sheet:
     def place(self, index: int) -> str:
         return f"{self.what}, row {index + 1}"
 
+    def _is_header(self, index: int) -> bool:
+        """Lists that were pasted together repeat it. A role such as Student is a heading too."""
+        if _columns(self.rows[index], self.reading) == self.columns:
+            return True
+        cells = {plain(self.cell(index, column)) for name, column in self.columns.items() if name != "role"}
+        if len(cells - {""}) > 1 and cells <= {"", *_HEADINGS, *map(plain, self.reading.headings.values())}:
+            raise ClassError(
+                f"{self.place(index)}: this is a second header, with other columns than the first. "
+                "Make one table of the two, or give each a file of its own."
+            )
+        return False
+
     def people(self) -> Iterator[tuple[int, dict[str, str]]]:
         """Each person's row and fields."""
         canvas_id = self.keys.index("id") if self.canvas else None
         for index in range(self.header + 1, len(self.rows)):
             fields = {name: self.cell(index, self.columns.get(name)) for name in _KEYS}
-            if not any(fields.values()) or _columns(self.rows[index], self.reading) == self.columns:
+            if not any(fields.values()) or self._is_header(index):
                 continue
+            fields = {name: _value(name, cell) for name, cell in fields.items()}
             # Alone, "Nom" or "Nombre" is a whole name. Beside one half of a name, it is the other half.
             first, last, name = fields.pop("first"), fields.pop("last"), fields["name"]
             if "first" in self.columns or "last" in self.columns:
@@ -182,6 +209,15 @@ def _with_header(decoded: Decoded, what: str, reading: Reading) -> Sheet:
             ]
     sheet = max(found, key=lambda it: len(it.columns), default=None)
     read_as = f" It was read as {decoded.encoding}, which --encoding can change." * decoded.regional
+    if (
+        sheet
+        and not sheet.columns
+        and any(_columns(re.split("[,;]", it.headings[0]), reading) for it in found if it.headings)
+    ):
+        raise ClassError(
+            f"{what} has each row in one cell. "
+            "In the spreadsheet, split it with Data > Text to Columns, and save it again."
+        )
     for name, heading in reading.headings.items():
         if heading and not (sheet and name in sheet.columns):
             raise ClassError(f"{what} has no column called {heading!r}.{read_as}")

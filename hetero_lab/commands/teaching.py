@@ -119,6 +119,8 @@ def roster(arguments: Namespace) -> None:
         print(f"{what}: {', '.join(logins) or 'nobody'}.")
     if changes.roles:
         print(f"Roles: {'; '.join(changes.roles)}.")
+    if changes.details:
+        print(f"Changed: {'; '.join(changes.details)}.")
     if arguments.dry_run:
         print("That was a dry run. Nothing has changed.")
     else:
@@ -206,6 +208,10 @@ def extend(arguments: Namespace) -> None:
 
 
 def export(arguments: Namespace) -> None:
+    if arguments.output and arguments.output.suffix.lower() in (".xlsx", ".xlsm", ".xls", ".ods", ".numbers"):
+        raise ClassError(
+            f"the grades are written as CSV, so {arguments.output} needs a name that ends in .csv."
+        )
     _, book = _open(arguments)
     with book.reading() as session:
         standings = Standings(session)

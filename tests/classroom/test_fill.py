@@ -148,3 +148,42 @@ def test_a_file_is_filled_in_place_whole_or_not_at_all(course, filled, tmp_path,
     assert main(["class", "export", str(course.folder.path), *map(str, words)]) == 0
     assert path.read_bytes() == before.replace(b"ada,3", b"ada,75")
     assert "josé is not in the class" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    "headings", ["Bewertung,Bestwertung", "Note,Note maximale", "Calificación,Calificación máxima"]
+)
+def test_a_worksheet_in_another_language_is_scaled(filled, headings):
+    sheet = f'ID,login,{headings},Note\nTeilnehmer/in31,ada,{{}},"10,00",\n'
+    assert filled(sheet.format(""))[0] == sheet.format('"7,5"')
+
+
+def test_points_go_into_no_column_that_means_something_else(filled):
+    with pytest.raises(ClassError, match="graded on a scale"):
+        filled("Identifier,login,Grade,Scale\nParticipant 31,ada,,Pass\n")
+    assert filled("login,Grade,Scale,Lab 11\nada,,,\n")[0].endswith("ada,,,75\n")
+    shown = "Assignment: Lab 11 (Percentage)"
+    assert "If you meant" not in filled(f"login,{shown}\nada,-\n")[1]
+    with pytest.raises(ClassError, match="no column of grades"):
+        filled(f"login,{shown}\nada,-\n", into=shown)
+
+
+def test_nobody_gets_another_s_grade(course, filled, tmp_path):
+    (path := tmp_path / "new.csv").write_text("login,id,email\nada,101,us@x.edu\nbob,102,us@x.edu\n")
+    course.run("roster", path)
+    with pytest.raises(ClassError, match="could be"):
+        filled("email,Lab 11\nus@x.edu,\n")
+    sheet = "login,id,email,Lab 11\nada,{},us@x.edu,{}\nbob,{},us@x.edu,0\n"
+    for ada, bob in (("101", "102"), ("A7", "A8"), ("1.01E+11", "102")):
+        assert filled(sheet.format(ada, "", bob))[0] == sheet.format(ada, "75", bob)
+    text, notes = filled(sheet.format("999", "", "102"))
+    assert text == sheet.format("999", "", "102")
+    assert "row 2 is left as it was: its ID is 999, but that of ada is 101." in notes
+    with pytest.raises(ClassError, match="row 3: this and row 2 are different people"):
+        filled("name,id,Lab 11\nAda,101,\nZed,101,\n")
+
+
+def test_a_workbook_is_not_overwritten_with_csv(course, tmp_path):
+    (path := tmp_path / "marks.xlsx").write_bytes(b"PK")
+    assert "ends in .csv" in course.fails("export", "-o", path)
+    assert path.read_bytes() == b"PK"

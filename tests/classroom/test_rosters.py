@@ -61,3 +61,65 @@ def test_a_teacher_names_the_encoding_and_the_columns(course, tmp_path):
     assert "Roles: cy is now teacher; ada is now assistant, not student." in said
     assert "has no column called 'Account'" in course.fails("roster", path, "--column=login=Account")
     assert "is not utf-8 text, at line 2" in course.fails("roster", path, "--encoding=utf-8")
+
+
+def test_a_cell_is_read_as_it_was_meant():
+    rows = [
+        "login,id,email,groups",
+        'ann,="00123",mailto:a@x.edu,No groups',
+        "\uff42\uff4f\uff42,'00124,Bob Wu <b@x.edu>,A",
+        "cy,N/A,-,",
+        "na,N/A,#N/A,",
+    ]
+    entries = read_roster(read_sheet("\n".join(rows).encode(), "f"))
+    assert [(it.login, it.student_id, it.email, it.section) for it in entries] == [
+        ("ann", "00123", "a@x.edu", ""),
+        ("bob", "00124", "b@x.edu", "A"),
+        ("cy", "", "", ""),
+        ("na", "", "", ""),
+    ]
+    assert roles("login,role\nuser,Student\nlogin,role\nb,TA") == {"user": "student", "b": "assistant"}
+    assert roles("ФИО;Эл. почта\n" + "Иванов Иван;ii@x.ru") == {"ii@x.ru": ""}
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("login,name\nann,Ann\n\ufeffName,Username\nBob,bob", "row 3: this is a second header"),
+        ("name,section\nAnn Lee,A\nTotal,1", "row 3: 'total' looks like a total"),
+        ("login\nann\nTotal: 1 student", "row 3: .* looks like a total"),
+        ("login,name\n2.02101E+11,Ann", "rounded the login to 2.02101E"),
+        ("id,name\n2E+11,Ann", "rounded the ID to 2E"),
+        ('"login,email"\n"ann,a@x.edu"', "has each row in one cell"),
+    ],
+    ids=range(6),
+)
+def test_what_a_spreadsheet_spoiled_makes_no_student(text, message):
+    with pytest.raises(ClassError, match=message):
+        roles(text)
+
+
+def test_letters_that_were_lost_in_saving_are_pointed_out():
+    (note,) = notes_on(read_sheet(b"login,name\na,?ukasz Wa??sa\nb,Bob", "f"))
+    assert "lost letters when it was saved: ?ukasz Wa??sa." in note
+
+
+def test_loading_again_keeps_an_id_s_zeros_and_tells_what_it_replaces(course, tmp_path):
+    path = tmp_path / "new.csv"
+    for number in ("77", "0077", "77", "77.0"):
+        path.write_text(f"login,name,id\ncy,Cy Dee,{number}")
+        assert "Changed" not in course.run("roster", path)
+    assert {it.login: it.student_id for it in course.book.people()}["cy"] == "0077"
+    path.write_text("login,name\ncy,Cyd Other")
+    assert "Changed: cy is now Cyd Other, not Cy Dee." in course.run("roster", path, "--dry-run")
+
+
+def test_a_new_column_of_emails_parts_nobody_from_their_work(course, tmp_path):
+    (path := tmp_path / "new.csv").write_text("name\nCy Dee")
+    course.run("roster", path)
+    path.write_text('name,email\n"Dee, Cy",c@x.edu')
+    assert "already has the login 'cy.dee'" in course.fails("roster", path)
+    course.run("roster", path, "--add")
+    assert "Left: cy.dee." in course.run("roster", path)
+    path.write_text("name,email\nCy Dee,other@x.edu")
+    assert "Left: c@x.edu." in course.run("roster", path)
