@@ -63,6 +63,8 @@ class Unused:
 def split_name(name: str) -> tuple[str, list[str]]:
     """`j.doe.cu.txt` is `j.doe` with two endings. Only known endings count, since names have dots too."""
     endings: list[str] = []
+    if name[1:].endswith("~"):
+        name, endings = name[:-1], [".bak"]
     while (ending := PurePosixPath(name).suffix).lower() in _KINDS:
         name, endings = name.removesuffix(ending), [ending.lower(), *endings]
         if _KINDS[endings[0]] in ("notebook", "source", "c"):
@@ -101,6 +103,11 @@ class File:
         """Notepad and browsers add `.txt` or `.json` to a name that had an ending."""
         kinds = [_KINDS[ending] for ending in split_name(self.parts[-1])[1]]
         return next((kind for kind in reversed(kinds) if kind != "text"), "text")
+
+    @property
+    def backup(self) -> bool:
+        """An editor's copy of an earlier version."""
+        return bool({".bak", ".orig"} & set(split_name(self.parts[-1])[1]))
 
     @property
     def hidden(self) -> bool:

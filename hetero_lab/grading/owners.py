@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import replace
@@ -19,13 +19,14 @@ _MOST_NESTED = 3
 _DEEPEST = 20
 _NOBODY = re.compile(
     r"answers?|code|host|kernels?|lab|main|notebook|solutions?|source|src|submission|untitled|work"
-    r"|grades|licen[cs]e|makefile|cmakelists|notes|readme|report|roster",
+    r"|grades|index|licen[cs]e|makefile|cmakelists|notes|readme|report|roster",
     re.IGNORECASE,
 )
 """A file's or folder's name that says nothing of whose it is."""
 _MANY = re.compile(
     rf"(?:{platforms.WORK}|sec|section|tutorial|class|cohort|submissions|submitted|late"
-    r"|(?:mon|tues|wednes|thurs|fri)day)(?:[-_ ]?\d{1,2}|[-_ ][a-z])?|sec(?:tion)?[a-z]",
+    r"|morning|afternoon|evening|(?:mon|tues|wednes|thurs|fri)day)"
+    r"(?:[-_ ]?\d{1,2}|[-_ ][a-z])?|sec(?:tion)?[a-z]",
     re.IGNORECASE,
 )
 """A folder's name that says that it holds several students."""
@@ -66,6 +67,8 @@ class Owners:
         """What neither Canvas nor Moodle has named, by the folder or archive that it lies in."""
         self._opened: set[Path] = set()
         """The places that were given whole."""
+        self._mixed: set[Path] = set()
+        """The places that also hold what a platform has named."""
         self._written: set[Path] = set()
 
     def gather(self, paths: Sequence[Path], written: Sequence[Path]) -> dict[Student, list[File]]:
@@ -148,17 +151,21 @@ class Owners:
         """Each file or folder at its top is a student's, unless it holds students in turn."""
         self._opened.add(place)
         entries = self._take_uploads(files)
+        if sum(map(len, entries.values())) < len(files):
+            self._mixed.add(place)
         alone = len({file.parts[0] for file in files if not self._stray(file)}) == 1
         # Beside a folder of answers there may lie the task's PDF or a sheet of marks.
         tops = {
             it.parts[0] for it in files if not self._stray(it) and (it.parts[1:] or it.kind != "document")
         }
+        sections = self._sections(entries)
         for name, own in entries.items():
             first = own[0]
             if self._stray(first):
                 self._add(place, own)
             elif first.parts[1:] and (
-                self._holds_students(name, _within(own), alone, archives)
+                name in sections
+                or self._holds_students(name, _within(own), alone, archives)
                 or (
                     tops == {name}
                     and len(first.parts) <= _DEEPEST
@@ -170,6 +177,24 @@ class Owners:
                 self._take_class(place / first.stem, self._members(first), archives + 1)
             else:
                 self._add(place, own)
+
+    def _sections(self, entries: _Entries) -> set[str]:
+        """Folders such as `Gruppe 1` or a tutor's: most hold rival answers, under names that no other has.
+
+        Students' drafts are no such thing: few students have them, or else their names repeat.
+        """
+        folders = {
+            name: _by(_owner, [it for it in _within(own) if not self._stray(it)])
+            for name, own in entries.items()
+            if 1 < len(own[0].parts) <= _DEEPEST and not self._stray(own[0])
+        }
+        uses = Counter(original(name).casefold() for inside in folders.values() for name in inside)
+        unique = [
+            {name: files for name, files in inside.items() if uses[original(name).casefold()] == 1}
+            for inside in folders.values()
+        ]
+        classes = sum(map(self._is_class, unique)) if unique[1:] else 0
+        return set(folders) if classes > max(1, len(entries) / 2) else set()
 
     def _packs_students(self, file: File, alone: bool, archives: int) -> bool:
         if file.kind == "zip" and not file.parts[1:] and archives < _MOST_NESTED:
@@ -240,6 +265,25 @@ class Owners:
         named = [files for name, files in entries.items() if not self._anonymous(name)]
         return len(named) > 1 and self._compete(named)
 
+    def _among_students(self, classes: set[Path], shared: set[str]) -> set[Path]:
+        """The places beside which most are plainly students' own, as in `handed-in/*`."""
+        single = self._places.keys() - self._mixed - {it for place in self._places for it in place.parents}
+        own = Counter(
+            place.parent
+            for place in single - classes
+            for entries in [self._places[place]]
+            if any(
+                (name in shared or self._anonymous(name)) and self._answered(entries[name])
+                for name in entries
+            )
+        )
+        others = Counter(place.parent for place in classes | self._mixed if not self._is_for_many(place.name))
+        return {
+            place
+            for place in single
+            if own[place.parent] > max(1, others[place.parent]) and not self._is_for_many(place.name)
+        }
+
     def _name_the_rest(self) -> None:
         """A name that is nobody's, or is in several places, gives way to the name of its place."""
         places = self._places
@@ -247,8 +291,6 @@ class Owners:
         for place, entries in places.items():
             for name in entries:
                 where[name].append(place)
-        levels = zip(*(place.parent.parts for place in places), strict=False)
-        depth = len(list(takewhile(lambda level: len(set(level)) == 1, levels)))
         classes = {it for it in places if self._is_for_many(it.name) or self._is_class(places[it])}
         # In lab1/ and lab2/, ann is one student. In two sections that did the same lab, there are two.
         shared = {
@@ -256,12 +298,17 @@ class Owners:
             for name, among in where.items()
             if among[1:] and (not classes >= set(among) or self._compete(places[it][name] for it in among))
         }
+        among_students = self._among_students(classes, shared)
+        # A broken archive beside the students' own must not put its folder's name before theirs.
+        holders = {place.parent for place in among_students}
+        levels = zip(*(place.parent.parts for place in places if place not in holders), strict=False)
+        depth = len(list(takewhile(lambda level: len(set(level)) == 1, levels)))
         for place, entries in places.items():
             label = "/".join(place.parts[depth:]) or str(place)
             personal = (
                 place not in classes
                 and (len(places) > 1 or place in self._opened)
-                and all(name in shared or self._anonymous(name) for name in entries)
+                and (place in among_students or all(it in shared or self._anonymous(it) for it in entries))
             )
             for name, files in entries.items():
                 if personal or key(name) in self._exercises:
@@ -270,7 +317,7 @@ class Owners:
                     for file in files:
                         self._passed_over(Unused(file.origin, "holds no answer, and has no student's name"))
                     continue
-                elif name in shared:
+                elif name in shared or place in among_students:
                     owner = f"{label}/{name}" if place in classes else label
                 else:
                     owner = name

@@ -187,6 +187,9 @@ class _Collector:
     def _answers(self, paper: Paper, candidates: Sequence[_Candidate]) -> list[_Candidate]:
         """Those that name the exercise or its kernel. If there is just one exercise, any source will do."""
         candidates = [it for it in candidates if not it.found.refusal]
+        current = [it for it in candidates if not it.file.backup]
+        if len(current) < len(candidates) and (answers := self._answers(paper, current)):
+            return answers
         groups = list(self._groups(paper, candidates))
         if len(self._papers) == 1 and not any(it.found.exercise == key(paper.name) for it in candidates):
             sources = [it for it in candidates if not it.found.exercise and not it.found.cell]

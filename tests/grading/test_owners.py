@@ -64,8 +64,27 @@ def sort(tmp_path, papers):
         ("2031_10_15_ann.cl 2031_10_16_bob.cl", "2031_10_15_ann:g 2031_10_16_bob:g"),
         ("vector-add-1001.cl vector-add-1002.cl", "vector-add-1001:g vector-add-1002:g"),
         ({"Li_3_assignsubmission_file_a.zip": zipped({"x.cl": ADD, "y.h": ""})}, "Li#3:g"),
+        ({"ann.cl": ADD, "ann.cl~": f"{ADD}//", "ann.cl.bak": f"{ADD}///", "bob.cl~": ADD}, "ann:g bob:g"),
+        ({"ann.ipynb": notebook(cell(ADD)), "ann.ipynb.orig": notebook(cell(f"{ADD}//"))}, "ann:g"),
+        ("ann_late_101_9001_a.cl bob_102_9002_a.cl", "ann#101:g bob#102:g"),
+        (
+            {
+                "lee_al11_question_5_91_a.cl": ADD,
+                "lee_al11_question_6_92_b.pdf": "",
+                "_12_question_5_93_a.cl": ADD,
+            },
+            "12#12:g lee_al#11:g",
+        ),
+        (
+            {
+                f"lab_1_{login}_attempt_2031-03-14-12-00-05{rest}": text
+                for login in ("al_lee", "bo_lee")
+                for rest, text in ((".txt", "Name: Lee"), ("_a.cl", ADD))
+            },
+            "al_lee:g bo_lee:g",
+        ),
     ],
-    ids=range(20),
+    ids=range(25),
 )
 def test_files_side_by_side(sort, files, expected, given):
     assert sort(files, given) == expected
@@ -89,8 +108,13 @@ def test_files_side_by_side(sort, files, expected, given):
         ({"x.zip": zipped({"y.zip": zipped(CANVAS)})}, "ann#101:g bob#102:g cy#103:g"),
         ({"x.zip": zipped({"ann.cl": ADD, "bob.zip": zipped({"a.cl": ADD})})}, "ann:g bob:g"),
         ("x/Li_3_assignsubmission_file/a.cl y/Wu_4_assignsubmission_file/a.cl", "Li#3:g Wu#4:g"),
+        ("Morning/ann.cl Morning/bob.cl Evening/cy.cl", "ann:g bob:g cy:g"),
+        ({"ann/a.cl": ADD, "bob/a.cl": ADD, "index.html": ""}, "ann:g bob:g"),
+        ("G1/ann.cl G1/bob.cl G2/cy/a.cl G2/di/a.cl Smith/ed.cl", "ann:g bob:g cy:g di:g ed:g"),
+        ("ann/v1.cl ann/v2.cl bob/v1.cl bob/v2.cl", "ann:g bob:g"),
+        ("ann/a.cl ann/b.cl bob/c.cl bob/d.cl cy/e.cl di/f.cl", "ann:g bob:g cy:g di:g"),
     ],
-    ids=range(15),
+    ids=range(20),
 )
 def test_folders_and_archives_within_each_other(sort, files, expected):
     assert sort(files) == expected
@@ -105,8 +129,22 @@ def test_folders_and_archives_within_each_other(sort, files, expected):
         ("Li_3_assignsubmission_file/a.cl", ["Li_3_assignsubmission_file"], "Li#3:g"),
         ("x/ann.cl x/bob.cl y/ann.cl y/bob.cl", [], "x/ann:g x/bob:g y/ann:g y/bob:g"),
         ("x/ann.cl x/bob.cl", ["x", "x/ann.cl"], "ann:g bob:g"),
+        ("x/ann.cl y/bob.cl", [], "ann:g bob:g"),
+        ("ann/a.cl bob/a.cl cy/mine.cl", [], "ann:g bob:g cy:g"),
+        (
+            "ann/a.cl ann/plot.png bob/a.cl cy/mine.cl di/essay.pdf",
+            ["ann", "bob", "cy", "di"],
+            "ann:g bob:g cy:g di:m",
+        ),
+        ("ann/a.cl bob/a.cl cy/v1.cl cy/v2.cl late/di.cl", [], "ann:g bob:g cy/v1:g cy/v2:g di:g"),
+        (
+            dict.fromkeys(["ann.zip", "bob.zip"], zipped({"a.cl": ADD}))
+            | {"cy.zip": zipped({"mine.cl": ADD}), "di.zip": "PK", "x.zip": zipped(CANVAS | {"ed.cl": ADD})},
+            [],
+            "ann:g ann#101:g bob:g bob#102:g cy:g cy#103:g di:u ed:g",
+        ),
     ],
-    ids=range(6),
+    ids=range(11),
 )
 def test_several_places(sort, files, given, expected):
     assert sort(files, given) == expected
