@@ -63,7 +63,7 @@ def test_the_readmes_example_in_a_jupyter_kernel(folder):
 def test_a_finding_has_its_line(language):
     source = (KERNELS[language] % "out[i + 1] = i;  // żółć").replace("\n", "\r\n")
     with pytest.raises(hl.KernelError, match=r"(?s)line 3.*out\[8\].*żółć") as caught:
-        hl.compile(source, lang=language).k(np.zeros(8, np.int32), **SIZES)
+        hl.compile(source, lang=language)["k"](np.zeros(8, np.int32), **SIZES)
     assert [(it.kind, it.line) for it in caught.value.run.findings] == [("out-of-bounds", 3)]
 
 
@@ -132,7 +132,7 @@ def test_an_interrupt_leaves_the_next_grade_working():
 
 
 def test_a_view_is_saved(folder):
-    run = hl.compile(KERNELS["cuda"] % "out[i] = i;  // 课程").k(np.zeros(8, np.int32), **SIZES)
+    run = hl.compile(KERNELS["cuda"] % "out[i] = i;  // 课程")["k"](np.zeros(8, np.int32), **SIZES)
     for _ in range(2):
         run.save(folder / "widok ł.html")
     assert "课程" in (folder / "widok ł.html").read_text(encoding="utf-8")
