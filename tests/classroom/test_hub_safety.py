@@ -23,6 +23,8 @@ from tests.support import needs
 from tests.support.classroom import log_in, real_hub, wait_for
 from tests.support.jupyter import PATIENCE_MS, Notebook, browser
 
+pytestmark = pytest.mark.timeout(900)  # whichever test comes first also starts the hub
+
 HERE = Path(__file__).parent
 ROSTER = "login,name,role\nada,Ada,\nbob,Bob,\ncy,Cy,\neve,Eve,\ntom,Tom,teacher\nteacher,Tess,teacher\n"
 RIGHT = find("vector-add").solutions["opencl"]
