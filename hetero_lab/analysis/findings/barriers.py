@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from itertools import islice
 
 from hetero_lab.analysis.findings.control import Point
 from hetero_lab.analysis.findings.scene import Scene
@@ -12,6 +13,7 @@ from hetero_lab.simulator import Fault, changing_buffers, simulate
 
 _MAX_BARRIERS = 4
 _MAX_CANDIDATES = 40
+_MAX_OTHERS = 6
 _MAX_TRIALS = 6
 _TRIAL_STEPS = 5_000_000
 """These keep the explaining short, however many races a kernel has."""
@@ -30,6 +32,10 @@ class Barriers:
         self.call = scene.say.local_barrier if local else scene.say.global_barrier
         sides = ((scene.point(f.site), scene.point(f.other_site)) for f in faults)
         self._pairs = sorted({(min(pair), max(pair)) for pair in sides})
+        races = (f for f in scene.faults("race") if f.group == f.other_group and f.region is not None)
+        alike = (f for f in races if (scene.regions[f.region or 0].space == "local") == local)
+        sides = ((scene.point(f.site), scene.point(f.other_site)) for f in alike)
+        self._others = sorted({(min(pair), max(pair)) for pair in sides} - {*self._pairs})[:_MAX_OTHERS]
         self._existing = {point for point, i in self._control.instructions() if self._orders(i)}
 
     def _orders(self, barrier: ir.Instruction) -> bool:
@@ -57,10 +63,16 @@ class Barriers:
             near = sorted(self._along(way, pair, usable), key=lambda gap: self._rank(gap, pair))
             parting = (g for g in near[:_MAX_CANDIDATES] if self._open(pair, [*chosen, g]) is None)
             if len(chosen) < _MAX_BARRIERS and (gap := next(parting, None)):
-                chosen.append(gap)
+                rank = self._rank(gap, pair)[:-1]
+                equal = (g for g in islice(parting, _MAX_OTHERS) if self._rank(g, pair)[:-1] == rank)
+                chosen.append(max((gap, *equal), key=self._also_parts))
             else:
                 sure = False
         return chosen, sure
+
+    def _also_parts(self, gap: Gap) -> int:
+        """How many races of other findings it lies in. Two tiles that are loaded in turn need one barrier."""
+        return sum(self._open(pair, [gap]) is None for pair in self._others)
 
     def _along(self, way: list[int], pair: _Pair, gaps: list[Gap]) -> list[Gap]:
         """The gaps that lie on a way."""
@@ -129,7 +141,8 @@ class Barriers:
         if len(self._pairs) == 1 and frames(first)[:-1] == frames(last)[:-1] and first < gap.before <= last:
             [pair] = self._pairs
             between = [g for g in usable if g.after and first < g.before <= last][:_MAX_CANDIDATES]
-            good = (g for g in between if self._open(pair, [g]) is None)
+            others = self._also_parts(gap)
+            good = (g for g in between if self._open(pair, [g]) is None and self._also_parts(g) >= others)
             lines = {line for g in good if g.after for line in range(g.after.line, g.before.line)}
             if lines == set(range(first.line, last.line)):
                 return first, last

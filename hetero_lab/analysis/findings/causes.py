@@ -52,6 +52,16 @@ class _Case:
         sites = enumerate(self.scene.outcome.profile.sites)
         return [index for index, site in sites if site.kind == "store" and self.unset in site.regions]
 
+    def _uniform_tests(self) -> list[ir.Operand]:
+        """The tests that lead to a barrier, if only a bad value can make a group's items differ in them."""
+        control = self.scene.control
+        block = control.point(self.instructions[0])[0]
+        if block in control.splits:
+            return []
+        around = (b for loop in control.loops_around(block) for b in loop.blocks if control.ends_loop(b))
+        ends = [*(control.blocks[b].end for b in around), *(test for test, _ in control.tests_before(block))]
+        return [end.condition for end in ends if isinstance(end, ir.Branch)]
+
     @cached_property
     def inputs(self) -> set[int]:
         """The identities of the instructions whose results decide that it happens."""
@@ -63,6 +73,8 @@ class _Case:
                 loop = scene.control.ends_loop(index)
                 if loop and scene.statements.place_of(loop) == self.finding.location:
                     operands += [block.end.condition] if isinstance(block.end, ir.Branch) else []
+        elif self.kind == "barrier-divergence":
+            operands += self._uniform_tests()
         for instruction in self.instructions if self.kind != "uninitialized" else ():
             match instruction:
                 case ir.Load() | ir.Store() | ir.Atomic() if self.kind in (*_ACCESSES, "misaligned"):
@@ -122,9 +134,15 @@ def _by_memory(cause: _Case, effect: _Case) -> bool:
     if cause.kind == "aliased-shared":
         return effect.is_race and effect.arrays == cause.arrays
     if cause.kind == "out-of-bounds" and not cause.is_subscript:
+        if effect.is_race:
+            return effect.involves(cause.instructions[0])
         return cause.scene.writes(cause.access) and effect.unset in cause.arrays
     if store := cause.crowded_store:
         return (effect.is_race and effect.involves(store)) or effect.unset in cause.arrays
+    # Items that were each meant to clear a cell have cleared the same ones.
+    if cause.is_race and cause.finding.severity != "error" and effect.unset in cause.arrays:
+        address = cause.scene.access(cause.access).address
+        return len(set(cause.sites)) == 1 and bool(ids_in(cause.scene.control.sources([address])))
     return False
 
 
@@ -168,6 +186,8 @@ def causes_first(scene: Scene, findings: Sequence[Finding]) -> list[Finding]:
         # Some kernels walk a whole array through its first row on purpose.
         elif cases[first].is_subscript and cases[effect].is_race and not cases[effect].crowded_store:
             advice += f" If that index is meant, the race is a fault of its own. {finding.advice}"
+        elif told[first].kind == "out-of-bounds" and cases[effect].is_race and not cases[first].is_subscript:
+            advice += f" If the race remains after that, it is a fault of its own. {finding.advice}"
         told[effect] = replace(finding, advice=advice)
     order = sorted(range(len(told)), key=lambda n: (told[n].severity != "error", root(n), n in causes))
     return [told[number] for number in order]

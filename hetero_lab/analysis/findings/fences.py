@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from hetero_lab.analysis.findings.control import Point
 from hetero_lab.analysis.findings.scene import Scene
 from hetero_lab.compiler import ir
+from hetero_lab.core.counters import Region
 from hetero_lab.core.source import Location
 from hetero_lab.simulator import Fault
 
@@ -23,9 +24,22 @@ def is_awaited(scene: Scene, site: int | None) -> bool:
     loops = control.loops_around(scene.point(site)[0])
     if not loops or scene.statements.place_of(loops[-1]) not in spins:
         return False
+    if any(isinstance(i, ir.Barrier) for block in loops[-1].blocks for i in control.blocks[block].body):
+        return False
     exits = (control.blocks[block].end for block in loops[-1].blocks if control.ends_loop(block))
     deciding = control.sources(end.condition for end in exits if isinstance(end, ir.Branch))
     return any(made is scene.instruction(site) for made in deciding)
+
+
+def _deciding(scene: Scene) -> set[int]:
+    """The identities of the instructions that decide a branch, also by way of a cell in local memory."""
+    control, sites = scene.control, list(enumerate(scene.outcome.profile.sites))
+    tests = [block.end.condition for block in control.blocks if isinstance(block.end, ir.Branch)]
+    direct = set(map(id, control.sources(tests)))
+    read = (region for n, site in sites if id(scene.instruction(n)) in direct for region in site.regions)
+    cells = {region for region in read if scene.regions[region].space == "local"}
+    told = (value for n, site in sites if cells.intersection(site.regions) for value in scene.stored(n))
+    return direct | set(map(id, control.sources(told)))
 
 
 class Handover:
@@ -34,8 +48,7 @@ class Handover:
     def __init__(self, scene: Scene, fault: Fault) -> None:
         self._scene, self._fault, control = scene, fault, scene.control
         self._first, self._second = scene.point(fault.other_site), scene.point(fault.site)
-        ends = (block.end for block in control.blocks)
-        deciding = set(map(id, control.sources(e.condition for e in ends if isinstance(e, ir.Branch))))
+        deciding = _deciding(scene)
         flags = [
             (site, access)
             for site, access in _flag_accesses(scene)
@@ -46,6 +59,7 @@ class Handover:
         self._later = sets = [
             s for s, _ in flags if scene.writes(s) and control.way(self._first, scene.point(s))
         ]
+        self._tested = waits
         self._waits = [wait for wait in waits if any(self._share_memory(wait, other) for other in sets)]
         self._sets = [other for other in sets if any(self._share_memory(wait, other) for wait in waits)]
 
@@ -90,6 +104,77 @@ class Handover:
                 )
         return None
 
+    def _array(self, site: int) -> Region | None:
+        regions = self._scene.outcome.profile.sites[site].regions
+        return self._scene.regions[regions[0]] if regions else None
+
+    def outside_lock(self) -> str | None:
+        """For an access that is made before a lock is taken, or after it is released."""
+        scene, control = self._scene, self._scene.control
+        flags = list(_flag_accesses(scene))
+        swaps = (s for s, i in flags if isinstance(i, ir.Atomic) and i.operation.endswith("exchange"))
+        takes = [site for site in swaps if is_awaited(scene, site)]
+        releases = [
+            scene.point(site)
+            for site, _ in flags
+            if site not in takes
+            and scene.writes(site)
+            and any(
+                self._share_memory(t, site) and control.way(scene.point(t), scene.point(site)) for t in takes
+            )
+        ]
+        # Readers may take the same lock in another way.
+        waits = [s for s, _ in flags if is_awaited(scene, s) and any(self._share_memory(s, t) for t in takes)]
+        outside = [
+            site
+            for site in (self._fault.site, self._fault.other_site)
+            if not any(control.way(scene.point(wait), scene.point(site), releases) for wait in waits)
+        ]
+        if not releases or len(outside) != 1 or scene.stores_constant(outside[0]):
+            return None
+        return (
+            f"The access on {scene.line(outside[0])} is made without the lock that {scene.line(takes[0])} "
+            "takes. Move it to where the lock is held, between its fences."
+        )
+
+    def wrong_flag(self) -> str | None:
+        """For a wait that cannot tell of the other side, wherever the fences are."""
+        scene, say = self._scene, self._scene.say
+        spins = [site for site in self._tested if is_awaited(scene, site)]
+        arrays = [array for array in map(self._array, spins) if array]
+        if not arrays:
+            return None
+        if self._fault.group != self._fault.other_group and all(a.space == "local" for a in arrays):
+            return (
+                f"Each {say.group} has its own {arrays[0].name}, so the wait on {scene.line(spins[0])} does "
+                f"not wait for other {say.group}s. Keep that flag or lock in global memory, and use "
+                f"{say.device_fence} with it."
+            )
+        if not self and self._later and scene.writes(self._fault.other_site):
+            return (
+                f"The wait on {scene.line(spins[0])} can end too soon: it watches {arrays[0].name}, which "
+                f"the other {say.item} does not change after {scene.line(self._fault.other_site)}. Wait for "
+                "a flag that is set after the data."
+            )
+        return None
+
+    def weak_barrier(self) -> str | None:
+        """Where one item signals or waits for its group, through a barrier that leaves out global memory."""
+        scene, control = self._scene, self._scene.control
+        found = {at: i for at, i in control.instructions() if isinstance(i, ir.Barrier)}
+        flags = {at: i.fences.bits for at, i in found.items() if isinstance(i.fences, ir.Constant)}
+        weak = [at for at, bits in flags.items() if not bits & ir.GLOBAL_FENCE]
+        ways = [(self._first, scene.point(site)) for site in self._sets]
+        ways += [(scene.point(site), self._second) for site in self._waits]
+        for start, end in ways if scene.regions[self._fault.region or 0].space != "local" else ():
+            if control.way(start, end, found.keys() - weak) and not control.way(start, end, found):
+                at = next(at for at in weak if control.way(start, at) and control.way(at, end))
+                return (
+                    f"The barrier on {found[at].at} passes the flag on within the {scene.say.group}, but "
+                    f"does not cover global memory. Write it as {scene.say.full_barrier}."
+                )
+        return None
+
     def _scopes(self) -> tuple[ir.Scope, ...]:
         return ("device",) if self._fault.group != self._fault.other_group else ("device", "group")
 
@@ -104,10 +189,18 @@ class Handover:
     def lacks_acquire(self) -> bool:
         return bool(self._unfenced(self._waits, "acquire", self._scopes()))
 
+    def _lacks_release(self) -> bool:
+        return bool(self._unfenced(self._sets, "release", self._scopes()))
+
+    def has_fences(self) -> bool:
+        return not self._lacks_release() and not self.lacks_acquire()
+
     def advice(self) -> str:
         say, places = self._scene.say, [self.acquire()] * self.lacks_acquire()
-        if self._unfenced(self._sets, "release", self._scopes()):
+        if self._lacks_release():
             places.insert(0, self.release())
+        if not places and (weak := self.weak_barrier()):
+            return weak
         if not places:
             leader = (
                 f" Where one {say.item} signals or waits for its {say.group}, the others need a barrier "
@@ -131,6 +224,8 @@ def missing_fence(scene: Scene, fault: Fault) -> str | None:
             f"{say.device_fence} there, after its wait."
         )
     if fault.reason.startswith("no_acquire"):
+        if not handover.lacks_acquire() and (weak := handover.weak_barrier()):
+            return weak
         risk = "may still be served old data from its cache"
         if fault.reason == "no_acquire_nearby" or scene.writes(fault.site):
             risk = "only a fence keeps its access after that wait"

@@ -35,16 +35,33 @@ class Overrun:
             return found
         last = self._index.most if self._index else None
         just = self._at == self._count and (last == self._count or self._times == 1)
-        if self._index and self._index.parts and last and all(map(self._scene.name, self._index.parts)):
+        if self._index and self._index.parts and all(map(self._scene.name, self._index.parts)):
+            if not last:
+                return f"The index is {self._scene.formula(self._index)}. {self._equal_passes() or _NO_GUESS}"
             reach = "which goes one past the end" if just else f"and no test keeps it below {self._count:,}"
             return f"The index is {self._scene.formula(self._index)}, {reach}. {_CHECK_FORMULA}"
         return "The index is one past the end." if just else _NO_GUESS
 
+    def _equal_passes(self) -> str | None:
+        """For `if (t <= half) s[t + half]`, where the bound is no number that the launch fixes."""
+        scene, rising = (
+            self._scene,
+            {term for part in (self._index.parts if self._index else ()) for term in part.terms},
+        )
+        for branch, way in scene.control.tests_before(scene.point(self._fault.site)[0]):
+            test = scene.indices.test(branch.condition, way)
+            if test and test.inclusive and test.terms & rising and self._at == self._count:
+                return (
+                    f"It is one past the end here, and the test on {test.comparison.at} lets equal values "
+                    "through. Check whether it should."
+                )
+        return None
+
     def _global_for_local(self) -> str | None:
         scene, group = self._scene, self._scene.launch.geometry.group_id(self._fault.group)
         ids = {each for part in (self._index.parts if self._index else ()) for each in part.ids}
-        axes = sorted(axis for what, axis in ids if what == "group_id" and group[axis])
-        if self._region.space != "local" or not axes:
+        axes = sorted(axis for what, axis in ids if what == "group_id")
+        if self._region.space != "local" or not any(group[axis] for axis in axes):
             return None
         local = " and ".join(scene.id("local_id", axis) for axis in axes)
         return (
@@ -220,9 +237,7 @@ class Overrun:
         scene, name = self._scene, self._scene.name(part)
         taken = list(scene.control.tests_before(scene.point(self._fault.site)[0]))
         on_the_way = set(map(id, scene.control.sources(branch.condition for branch, _ in taken)))
-        for made in scene.control.flow.instructions():
-            if not isinstance(made, ir.Op) or made.name not in INEQUALITIES:
-                continue
+        for made in self._comparisons(on_the_way):
             for test in filter(None, (scene.indices.test(made.result, way) for way in (True, False))):
                 if (
                     test.terms == part.terms
@@ -231,10 +246,11 @@ class Overrun:
                     and id(made) in on_the_way
                 ):
                     return f"{self._lets(part, test)}. {self._size_argument(test)}"
-                if test.terms == part.terms and test.most in (limit - 1, limit):
+                if test.terms == part.terms and limit // 2 <= test.most <= limit:
                     return (
                         f"The test of {name} on {made.at} does not keep this {self._say.item} from the "
-                        "access. Check which statements it covers, which way it points, and its && or ||."
+                        "access. Check which statements it covers, which way it points, and its && or ||. "
+                        f"This access needs {name} < {limit}."
                     )
         for branch, way in taken:
             sources, known = (
@@ -244,5 +260,22 @@ class Overrun:
             from_below = known and all(factor < 0 for _, factor in known.terms)
             compares = any(isinstance(made, ir.Op) and made.name[1:] in ("lt", "le") for made in sources)
             if compares and not from_below and ids_in(sources) & part.ids:
-                return f"The test on {branch.at} does not keep {name} below {limit:,}."
+                tested = known and known.terms != part.terms and scene.name(Part(known.terms, 1, None, None))
+                instead = f" It limits {tested}: test {name} itself." if tested else ""
+                return f"The test on {branch.at} does not keep {name} below {limit:,}.{instead}"
         return None
+
+    def _comparisons(self, on_the_way: set[int]) -> list[ir.Op]:
+        """Those that may be meant to guard the access, the nearest first. One beyond a barrier is not."""
+        control, here = self._scene.control, self._scene.point(self._fault.site)
+        barriers = [point for point, i in control.instructions() if isinstance(i, ir.Barrier)]
+        checks = {i.condition for _, i in control.instructions() if isinstance(i, ir.Check)}
+        found = [
+            (id(made) not in on_the_way, point > here, abs(point[0] - here[0]), point, made)
+            for point, made in control.instructions()
+            if isinstance(made, ir.Op)
+            and made.name in INEQUALITIES
+            and made.result not in checks
+            and (id(made) in on_the_way or not any(min(point, here) < b < max(point, here) for b in barriers))
+        ]
+        return [each[-1] for each in sorted(found)]

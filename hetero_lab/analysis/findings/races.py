@@ -1,5 +1,6 @@
 """Data races, and what would order the two sides."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -95,8 +96,7 @@ def _read_before_atomic(scene: Scene, fault: Fault) -> str | None:
 
 def _wrong_flags(scene: Scene, fault: Fault) -> str:
     say, memory = scene.say, scene.say.memory(_region(scene, fault).space)
-    both = say.local_barrier if scene.sycl else "barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)"
-    return f"The barrier between them does not cover {memory}. Write it as {both}."
+    return f"The barrier between them does not cover {memory}. Write it as {say.full_barrier}."
 
 
 def _counts_on_lockstep(scene: Scene, fault: Fault) -> bool:
@@ -119,12 +119,36 @@ def _within_group(scene: Scene, fault: Fault, barriers: Barriers) -> str:
     return f"Nothing orders these two. {barriers.rearranged()}"
 
 
+def _grid_barriers(scene: Scene, first: int | None, second: int | None) -> str | None:
+    """In a kernel that has barriers of the whole grid, where it lacks one."""
+    control = scene.control
+    grid = [at for at, i in control.instructions() if isinstance(i, ir.Barrier) and i.scope == "device"]
+    if not grid or scene.line(first) == scene.line(second):
+        return None
+    ways = {
+        f"between {scene.line(first)} and {scene.line(second)}": (first, second),
+        f"after {scene.line(second)}, before the loop's next round": (second, first),
+    }
+    lacking = (text for text, (a, b) in ways.items() if control.way(scene.point(a), scene.point(b), grid))
+    return ", and ".join(lacking)
+
+
+def _clears_flag(scene: Scene, fault: Fault) -> bool:
+    """Whether a plain store gives an atomic's cell its first value, before any item could wait on it."""
+    store, wait = sorted((fault.site, fault.other_site), key=scene.point)
+    zero = scene.stores_constant(store) and not any(getattr(v, "bits", 0) for v in scene.stored(store))
+    there, back = (scene.control.way(*map(scene.point, ends)) for ends in ((store, wait), (wait, store)))
+    return zero and isinstance(scene.instruction(wait), ir.Atomic) and bool(there) and not back
+
+
 def _across_groups(scene: Scene, fault: Fault) -> str:
     say = scene.say
     text = f"They are in different {say.group}s, which run in any order."
+    first, second = sorted((fault.site, fault.other_site), key=scene.point)
+    if lacking := _grid_barriers(scene, first, second):
+        return f"{text} Call the grid's sync() {lacking}, where every {say.item} reaches it."
     if _has_barrier(scene):
         text += f" A barrier cannot help: it waits only for the {say.item}s of its own {say.group}."
-    first, second = sorted((fault.site, fault.other_site), key=scene.point)
     if scene.stores_constant(first) and isinstance(scene.instruction(second), ir.Atomic):
         return (
             f"{text} Give {_region(scene, fault).name} its first values in Python, or in an earlier launch."
@@ -141,16 +165,17 @@ def _special(scene: Scene, fault: Fault) -> str | None:
         return fenceless
     if fault.reason == "scope":
         scope = "scope sycl::memory_scope::device" if scene.sycl else "scope memory_scope_device"
-        return (
-            "An atomic is atomic only within its scope, and these two are further apart. Use the "
-            f"{'plain form, without _block' if scene.cuda else scope}."
-        )
+        if scene.cuda:
+            suffix = any(re.search(r"atomic[A-Z]\w*_block", scene.code(line)) for line in lines)
+            scope = "plain form, without _block" if suffix else "scope cuda::thread_scope_device"
+        return f"An atomic is atomic only within its scope, and these two are further apart. Use the {scope}."
     if fault.reason != "across_groups" and "async_work_group" in scene.code(min(lines)):
         wait = "wait() on its event" if scene.sycl else "wait_group_events"
         return f"The copy may still be running. Call {wait} before touching what it copies."
     if fault.reason == "fence_flag":
         return _wrong_flags(scene, fault)
-    if is_awaited(scene, fault.site) or is_awaited(scene, fault.other_site):
+    awaited = is_awaited(scene, fault.site) or is_awaited(scene, fault.other_site)
+    if awaited and not _clears_flag(scene, fault):
         return "Read and write a flag with atomics, or the wait may never see it change."
     return None
 
@@ -169,13 +194,19 @@ def _advice(scene: Scene, fault: Fault, faults: list[Fault]) -> str:
     apart = f"They are in different {scene.say.group}s, which run in any order."
     unordered = "Nothing orders these two." if in_group else apart
     lockstep = _counts_on_lockstep(scene, fault)
-    if untaken := handover.untaken_lock():
-        return f"{unordered} {untaken}"
+    if misused := handover.untaken_lock() or handover.outside_lock():
+        return f"{unordered} {misused}"
     if in_group and not (own and handover):
         placed = barriers.placed() or (not lockstep and barriers.placed_after_returns())
         if placed:
             return f"{_NO_LOCKSTEP if lockstep else unordered} {placed}{_mixed(scene, fault)}"
-    if handover:
+    # A race means that the two may have come in the order that was not meant.
+    swapped = Handover(scene, replace(fault, site=fault.other_site, other_site=fault.site))
+    if not handover and swapped and swapped.has_fences():
+        handover = swapped
+    if flag := handover.wrong_flag():
+        return f"{unordered} {flag}"
+    if handover and not _clears_flag(scene, fault):
         return f"{unordered} {handover.advice()}"
     if own:
         return many_writers(scene, own)

@@ -190,6 +190,8 @@ class Scene:
         match self.instruction(site):
             case ir.Atomic(operation="load"):
                 return "atomically reads"
+            case ir.Atomic(operation="store"):
+                return "atomically writes"
             case ir.Atomic():
                 return "atomically updates"
             case ir.Store():

@@ -1,10 +1,12 @@
 """Why several items come to one cell from one place: an id that the index lacks, or rows that overlap."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import pairwise
 
-from hetero_lab.analysis.findings.indices import Id, ids_in
+from hetero_lab.analysis.findings.indices import Id, Index, Part, ids_in
 from hetero_lab.analysis.findings.scene import Scene, counted
+from hetero_lab.analysis.findings.updates import atomic_for
 from hetero_lab.compiler import ir
 from hetero_lab.compiler.translate.tidy import operands_of
 from hetero_lab.core.findings import Finding
@@ -54,19 +56,38 @@ def _never_used(scene: Scene, across_groups: bool) -> str | None:
     return None
 
 
+def _groups_overlap(scene: Scene, index: Index | None, axis: int) -> str:
+    say = scene.say
+    return (
+        f"The index is {scene.formula(index)}, which is the same for {say.item}s of different "
+        f"{say.group}s. A {say.item}'s place in the whole {say.range} is {scene.id('global_id', axis)}."
+    )
+
+
+def _tested_overlap(scene: Scene, fault: Fault) -> str | None:
+    """A guard makes one part of an index, however wrongly that is made of its ids."""
+    index = scene.index(fault)
+    if not index or len(index.parts) != 1 or len(index.parts[0].terms) != 2:
+        return None
+    factors = dict(index.parts[0].terms)
+    for axis, size in enumerate(scene.launch.geometry.local_size):
+        ids = ("local_id", axis), ("group_id", axis)
+        if factors.get(ids[0]) == 1 and 0 < factors.get(ids[1], 0) < size:
+            step = index.parts[0].step
+            parts = tuple(Part(frozenset({(each, 1)}), factors[each] * step, None, None) for each in ids)
+            return _groups_overlap(scene, replace(index, parts=parts), axis)
+    return None
+
+
 def _overlap(scene: Scene, fault: Fault) -> str | None:
-    index, say = scene.index(fault), scene.say
+    index = scene.index(fault)
     for low, high in pairwise(index.parts if index else ()):
         if not (low.ids and high.ids and low.most and 0 < low.step <= high.step <= low.most * low.step):
             continue
         if [what for what, _ in sorted(low.ids | high.ids)] == ["group_id", "local_id"]:
             (_, axis), (_, other) = low.ids | high.ids
             if axis == other:
-                return (
-                    f"The index is {scene.formula(index)}, which is the same for {say.item}s of different "
-                    f"{say.group}s. A {say.item}'s place in the whole {say.range} is "
-                    f"{scene.id('global_id', axis)}."
-                )
+                return _groups_overlap(scene, index, axis)
         return (
             f"The index is {scene.formula(index)}, and {scene.name(low)} goes up to {low.most:,}, so one row "
             f"runs into the next. Check the length of a row, and that {scene.name(low)} stays below it."
@@ -87,14 +108,19 @@ def _multiplied(scene: Scene, sources: list[ir.Instruction]) -> str | None:
     return None
 
 
-def atomic_for(scene: Scene, store: Fault) -> str:
-    """How the value of a store can be added atomically."""
-    kind = scene.stored(store.site)[0].type
-    if kind.size < 4 and not (kind.is_float and scene.cuda):
-        return f"an array of a wider type, with an atomic such as {scene.say.atomic_add}"
-    if kind is not ir.Type.I32 and not scene.cuda and not scene.sycl:
-        return "an atomic, which for this type is a loop around a compare-and-swap"
-    return f"an atomic such as {scene.say.atomic_add}"
+def _flat_axis(scene: Scene, used: set[Id]) -> str | None:
+    """For an index made of an id along an axis that the launch does not have."""
+    sizes = scene.launch.geometry.global_size
+    if (
+        not used
+        or any(sizes[axis] > 1 for _, axis in used)
+        or not (wanted := _spread(scene, "local_id", used))
+    ):
+        return None
+    return (
+        f"The index depends only on ids that are 0 for every {scene.say.item} of this launch. The "
+        f"{scene.say.item}s of a {scene.say.group} differ in {_listed(scene, 'local_id', wanted)}."
+    )
 
 
 def _loop_overlaps(scene: Scene, fault: Fault, used: set[Id]) -> str | None:
@@ -122,28 +148,30 @@ def _loop_overlaps(scene: Scene, fault: Fault, used: set[Id]) -> str | None:
 
 
 def shared_index(scene: Scene, faults: list[Fault], updates: bool) -> str | None:
-    """For the races of one store with itself. With `updates`, it adds to what it read."""
+    """For the races of one store with itself. With `updates`, it changes what it read."""
     fault, say = faults[0], scene.say
     sources = scene.control.sources([scene.access(fault.site).address])
     used = ids_in(sources)
     across = any(f.group != f.other_group for f in faults)
     if any(isinstance(made, ir.Atomic) for made in sources):
         return None
-    atomic = f" If they are meant to add to the same cells, use {atomic_for(scene, fault)}." * updates
+    atomic = (
+        f" If they are meant to update the same cells, use {atomic_for(scene, fault)}." if updates else ""
+    )
     if never := _never_used(scene, across):
         return never + atomic * (not used)
     if any(isinstance(made, ir.Load | ir.Collective) for made in sources):
         return None
-    if found := _loop_overlaps(scene, fault, used):
+    if found := _flat_axis(scene, used) or _loop_overlaps(scene, fault, used):
         return found
     if across and (axes := _spread(scene, "group_id", used)):
         groups = _listed(scene, "group_id", axes, " or ")
         text = f"The index does not depend on {groups}, so different {say.group}s come to the same cell."
         if local := [axis for axis in axes if ("local_id", axis) in used]:
-            return f"{text} {_global_index(scene, local)}{atomic}"
+            return f"{text}{atomic}{' If not, the index is wrong.' * updates} {_global_index(scene, local)}"
         if all(f.item == f.other_item for f in faults) and not scene.stores_constant(fault.site):
             return f"{text} If each has a result of its own, put {groups} in the index.{atomic}"
-    if found := _multiplied(scene, sources) or _overlap(scene, fault):
+    if found := _multiplied(scene, sources) or _overlap(scene, fault) or _tested_overlap(scene, fault):
         return found + atomic
     return None
 
@@ -155,7 +183,7 @@ def repeated_groups(scene: Scene) -> Iterator[Finding]:
     if geometry.group_count == 1 or not any(site.counters.global_atomic_requests for _, site in sites):
         return
     asked = ids_in(i for block in scene.kernel.blocks for i in block.body)
-    if any(what == "group_id" for what, _ in asked) or scene.faults("race"):
+    if any(what == "group_id" and geometry.groups[axis] > 1 for what, axis in asked) or scene.faults("race"):
         return
     atomics = (site.instruction for site in scene.outcome.sites if isinstance(site.instruction, ir.Atomic))
     used = {
@@ -171,10 +199,11 @@ def repeated_groups(scene: Scene) -> Iterator[Finding]:
         count, read = region.nbytes // region.element.size, (region.read or (0, 0))[1] // region.element.size
         # The launch was sized for this array, yet only the first group's share of it was read.
         fits = geometry.item_count - geometry.group_size < count <= geometry.item_count
+        by_id = ids_in(scene.control.sources([scene.access(number).address]))
         if (
             fits
             and not region.written
-            and read == geometry.group_size
+            and (read == geometry.group_size or (read == 1 and by_id))
             and (advice := _never_used(scene, across_groups=True))
         ):
             text = f"every {scene.say.group} reads the first {read:,} of its {count:,} elements"

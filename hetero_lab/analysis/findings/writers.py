@@ -5,7 +5,8 @@ from dataclasses import replace
 from hetero_lab.analysis.findings.fences import Handover
 from hetero_lab.analysis.findings.indices import ids_in
 from hetero_lab.analysis.findings.scene import Scene
-from hetero_lab.analysis.findings.sharing import atomic_for, shared_index
+from hetero_lab.analysis.findings.sharing import shared_index
+from hetero_lab.analysis.findings.updates import atomic_for, is_update, tested_first
 from hetero_lab.compiler import ir
 from hetero_lab.simulator import Fault
 
@@ -34,25 +35,11 @@ def _as_store_with_itself(scene: Scene, fault: Fault) -> Fault | None:
 
 def hidden_writers(scene: Scene, fault: Fault) -> str | None:
     twin = _as_store_with_itself(scene, fault)
-    return shared_index(scene, [twin], _updates(scene, twin)) if twin else None
-
-
-def _updates(scene: Scene, store: Fault) -> bool:
-    """Whether what a store writes is computed from what the same cell held."""
-    address = scene.indices.sum_of(scene.access(store.site).address)
-    sources = set(map(id, scene.control.sources(scene.stored(store.site))))
-    sites = enumerate(scene.outcome.profile.sites)
-    loads = (index for index, site in sites if site.kind == "load" and store.region in site.regions)
-    return any(
-        scene.line(load) == scene.line(store.site)
-        or scene.indices.sum_of(scene.access(load).address) == address
-        for load in loads
-        if id(scene.instruction(load)) in sources
-    )
+    return shared_index(scene, [twin], is_update(scene, twin)) if twin else None
 
 
 def many_writers(scene: Scene, own: list[Fault]) -> str:
-    say, updates = scene.say, _updates(scene, own[0])
+    say, updates = scene.say, is_update(scene, own[0])
     if found := shared_index(scene, own, updates):
         return found
     if updates:
@@ -60,8 +47,19 @@ def many_writers(scene: Scene, own: list[Fault]) -> str:
             "Both can read the old value before either writes, and then an update is lost. "
             f"Use {atomic_for(scene, own[0])}, or give each {say.item} a cell of its own."
         )
-    if all(fault.reason == "same_value" for fault in own) or scene.stores_constant(own[0].site):
+    if scene.stores_constant(own[0].site):
         return same_value(scene, own[0])
+    if found := tested_first(scene, own[0]):
+        return found
+    if all(fault.reason == "same_value" for fault in own):
+        return same_value(scene, own[0])
+    region = scene.regions[own[0].region or 0]
+    if region.space == "local" and not region.shape and not scene.sycl:
+        return (
+            f"The whole {say.group} has one {region.name}, and whichever writes last wins. If each "
+            f"{say.item} needs its own, declare it without {'__shared__' if scene.cuda else '__local'}. If "
+            "not, let only one of them write, or combine their values with an atomic."
+        )
     return (
         f"Whichever writes last wins. Give each {say.item} a cell of its own, or let only one of them write. "
         "To combine their values, use an atomic."

@@ -200,3 +200,38 @@ def test_the_suggested_floats_end_the_double_arithmetic(language, expression):
     for old, new in zip(doubles.split(" and "), floats.split(" and "), strict=True):
         expression = expression.replace(old, new)
     assert launch(expression) == ((), pytest.approx(value, rel=1e-6))
+
+
+@pytest.mark.parametrize(
+    ("update", "reduce"),
+    [
+        ("*y = v + *y;", np.add),
+        ("*y = max(*y, v);", np.maximum),
+        ("*y = min(v, *y);", np.minimum),
+        ("if (v > *y) *y = v;", np.maximum),
+        ("if (*y < x[t]) *y = x[t];", np.maximum),
+        ("if (v >= *y) return; *y = v;", np.minimum),
+        ("*y |= v;", np.bitwise_or),
+        ("*y ^= v;", np.bitwise_xor),
+    ],
+)
+def test_the_suggested_atomic_computes_what_the_update_meant(update, reduce):
+    x = np.random.default_rng(0).integers(1, 1000, 64, np.int32)
+
+    def launch(text):
+        y = np.int32([500])
+        source = f"__global__ void k(int* x, int* y) {{ int t = threadIdx.x, v = x[t];\n{text} }}"
+        return hl.compile(source)["k"][1, 64](x, y, raise_on_error=False).findings, y[0]
+
+    atomic = re.search(r"such as (\w+)", launch(update)[0][0].advice)[1]
+    assert launch(f"{atomic}(y, v);") == ((), reduce.reduce(x, initial=500))
+
+
+@pytest.mark.parametrize(
+    "update",
+    ["*y *= v;", "*y = 2 * *y + v;", "*y = v - *y;", "*y = fmaxf(*y, v);", "if (*y == 0) *y = v;"],
+)
+def test_an_update_that_no_atomic_makes_is_told_to_compare_and_swap(update):
+    kernel = hl.compile(f"__global__ void k(float* y) {{ float v = threadIdx.x + 1; {update} }}")["k"]
+    first = kernel[1, 32](np.zeros(1, np.float32), raise_on_error=False).findings[0]
+    assert "a loop around a compare-and-swap (atomicCAS)" in first.advice

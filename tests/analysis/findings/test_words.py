@@ -31,6 +31,10 @@ def findings(body, n=100, grid=4, block=32, shape=100, helpers="", **options):
         ("y[blockIdx.x] = 1;", "never uses threadIdx.x"),
         ("y[blockIdx.x + threadIdx.x] = 1;", "grid is blockIdx.x * blockDim.x + threadIdx.x"),
         ("y[blockIdx.x * gridDim.x + threadIdx.x]++;", "The index is blockIdx.x * 4 + threadIdx.x"),
+        ("int i = blockIdx.x + threadIdx.x; if (i < n) y[i] = 1;", "grid is blockIdx.x * blockDim.x +"),
+        ("int i = blockIdx.x * gridDim.x + threadIdx.x; if (i < n) y[i]++;", "is blockIdx.x * 4 + thr"),
+        ("atomicAdd(y + threadIdx.x, x[blockIdx.y * blockDim.y + threadIdx.y]);", "never uses blockIdx.x"),
+        (f"{LINE} y[threadIdx.y] = i;", "only on ids that are 0 for every thread"),
         ("y[blockIdx.x * threadIdx.x] = 1;", "multiplies blockIdx.x by threadIdx.x"),
         ("for (int j = 0; j < n; j++) y[j] *= 2;", "Every thread runs the whole loop"),
         (f"{LINE} for (; i < n; i += blockDim.x) y[i]++;", "steps by 32, but the grid has 128 threads"),
@@ -64,7 +68,8 @@ def test_opencl_is_not_told_of_an_atomic_add_for_floats():
         ("for (; i < n; i += 128) y[i] = 2;", 300, "n is too large for y"),
         ("if (i > n) return;\ny[i] = 2;", 100, "Look for > where >= was meant"),
         ("if (i < n) x[i] = 1;\ny[i] = 2;", 100, "The test of i on line 2 does not keep this thread"),
-        ("if (threadIdx.x < n) y[i] = 2;", 100, "does not keep i below 100"),
+        ("if (threadIdx.x < n) y[i] = 2;", 100, "It limits threadIdx.x: test i itself"),
+        ("if (i > 0 || i < n - 1) y[i] = 2;", 100, "This access needs i < 100"),
         ("if (i < n) y[i] = x[i + 1];", 100, "but the index is i + 1"),
         ("if (i < n) y[i] = x[n - i];", 100, "The index is 100 - i, which goes one past the end"),
         ("if (i < n) y[i] = x[(i - 1) % n];", 100, "% keeps the sign"),
@@ -139,6 +144,17 @@ def test_a_barrier_finds_its_place_however_the_source_is_laid_out(body, said):
         ("y[t] = 5 / x[2 * t];", "out-of-bounds read", "integer division"),
         ("assert(x[2 * t] > 0);", "out-of-bounds read", "assertion"),
         ("while (x[t] != 7) t++;", "out-of-bounds read", "step limit"),
+        (
+            "for (int d = 50; d; d /= 2) {\nif (t <= d) x[t] += x[t + d];\n__syncthreads(); }",
+            "out-of",
+            "data race",
+        ),
+        ("s[threadIdx.y] = 0; __syncthreads();\ny[t] = s[t];", "repeated write", "uninitialised s"),
+        (
+            "for (int r = 0, go = 1; go; r++) {\nif (t == 0) s[0] = r < 3;\n__syncthreads();\ngo = s[0]; }",
+            "data race on s",
+            "barrier",
+        ),
         ("y[x[0]++] = t;", "data race on x", "data race on y"),
         ("s[t] = t;\nint a[2] = {s[63 - t], 1};\ny[t] = a[t & 1];", "data race on s", "uninitialised a"),
         (
@@ -264,3 +280,31 @@ def test_no_fence_is_asked_for_where_it_would_not_help(body, said):
 def test_doubles_inside_a_built_in_are_not_the_students():
     source = "kernel void k(global float* x) { *x = rootn(*x, 5) + (float)0.5; }"
     assert hl.compile(source)["k"][1, 1](np.float32([2])).findings == ()
+
+
+def test_a_test_beyond_a_barrier_is_not_taken_for_the_guard():
+    [finding] = findings(f"{LINE} if (i < n) x[i] = 1;\n__syncthreads();\ny[i] = 2;")
+    assert "Guard the access" in finding.advice
+
+
+def test_an_inclusive_test_against_a_counter_is_named():
+    body = f"{TILE} for (int d = 50; d; d /= 2)\nif (t <= d) y[t] += x[t + d];"
+    [finding] = findings(body, 50, 1, 64)
+    assert "the test on line 3 lets equal values through" in finding.advice
+
+
+def test_two_tiles_are_given_one_barrier():
+    body = f"{TILE} __shared__ int u[64];\ns[t] = t;\nu[t] = t;\ny[t] = s[63 - t] + u[63 - t];"
+    first, second = findings(body, 50, 1, 64)
+    assert first.advice == second.advice
+    assert "between lines 4 and 5" in first.advice
+
+
+def test_a_merge_of_local_counts_is_told_of_the_atomic_first():
+    [finding] = findings(f"{LINE} if (i < n) y[threadIdx.x] += x[i];")
+    assert finding.advice.index("atomicAdd") < finding.advice.index("If not, the index is wrong")
+
+
+def test_a_temporary_in_shared_memory_is_told_to_leave_it():
+    first = findings("__shared__ int v;\nv = x[threadIdx.x];\ny[threadIdx.x] = v * v;", grid=1)[0]
+    assert "declare it without __shared__" in first.advice

@@ -1,0 +1,36 @@
+"""Why a cell of an array had no value when it was read."""
+
+from hetero_lab.analysis.findings.scene import Scene, cell
+from hetero_lab.compiler import ir
+from hetero_lab.simulator import Fault
+
+
+def _meant_to_be_shared(scene: Scene, array: int) -> bool:
+    """Each item sets the cell of its own id in a private array, and then all wait for each other."""
+    sites = enumerate(scene.outcome.profile.sites)
+    stores = (scene.access(n) for n, site in sites if site.kind == "store" and array in site.regions)
+    by_id = any(isinstance(what, tuple) for s in stores for what, _ in scene.indices.sum_of(s.address).terms)
+    return by_id and any(isinstance(site.instruction, ir.Barrier) for site in scene.outcome.sites)
+
+
+def unset_advice(scene: Scene, fault: Fault) -> str:
+    assert fault.region is not None
+    region, say = scene.regions[fault.region], scene.say
+    if region.space != "local" and _meant_to_be_shared(scene, fault.region):
+        mend = "Declare it __shared__" if scene.cuda else "Declare it __local"
+        return (
+            f"Each {say.item} has its own {region.name}, and sees nothing that the others write in theirs. "
+            f"{'Make it a local_accessor' if scene.sycl else mend}, so that the {say.group} has one."
+        )
+    text = f"{say.memory(region.space).capitalize()} does not start as zeros."
+    if region.space != "local":
+        return f"{text} Set all of {region.name} first, for example with `= {{0}}`."
+    if not region.written:
+        text += f" Nothing writes {region.name}, so check which array each store names."
+    elif fault.offset >= region.written[1]:
+        size = region.element.size
+        text += f" Nothing past {cell(region, (region.written[1] - 1) // size * size, size)} is written."
+    return (
+        f"{text} Set every cell that will be used, even where a {say.item} is past the end of the data, then "
+        f"call {say.local_barrier}."
+    )
