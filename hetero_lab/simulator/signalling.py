@@ -59,13 +59,20 @@ class Signals:
                 roles[id(store)] = flags("signal")
         return roles
 
-    def summary(self) -> Signalling:
-        used = self._flow.used() if self._reads else set()
-        listeners = [
+    def _listeners(self) -> list[_Access]:
+        """The reads from which an item may learn how far another has come. Volatile data tells it nothing."""
+        used, tested = self._flow.used(), set(map(id, self._flow.tested()))
+        polled = {id(read) for polling in self._pollings for read in polling.reads}
+        atomics = [read for read in self._reads if isinstance(read, ir.Atomic)]
+        return [
             read
             for read in self._reads
             if used.intersection(results(read)) or getattr(read, "order", "") in ("acquire", "acq_rel")
+            if id(read) in tested or id(read) in polled or (atomics and self._overlap(read, atomics))
         ]
+
+    def summary(self) -> Signalling:
+        listeners = self._listeners() if self._reads else []
         if not listeners:
             return Signalling((frozenset(), frozenset()), orders=False, steers=False)
         # An item that has seen a counter fill or a flag set may reset it, with or without a fence.

@@ -138,3 +138,14 @@ PROGRAM(one_reader_forgotten) {
 PROGRAM(one_reader_unfenced) {
   if (B < 8) { o[B] = *d; if (B != 2) FENCE; SET(B); } else { for (int b = 0; b < 8; b++) AWAIT(b); FENCE; *d = 1; }
 }
+// race 2x128: The many flags of one array say nothing of another array's.
+PROGRAM(among_many_flags) {
+  __shared__ int counts[128];
+  if (B == 0) { if (T == 0) { *d = 1; FENCE; SET(0); } return; }
+  counts[T] = 0;
+  __syncthreads();
+  o[T + 1] = atomicAdd(&counts[T], 1);
+  o[T + 1] += atomicAdd(&counts[T], 1);
+  __syncthreads();
+  if (T == 0) { FENCE; AWAIT(0); *o = *d; }
+}

@@ -56,7 +56,9 @@ enum Order happens_before(Engine *e, Moment then, const Access *access, int inde
 void order_warp(Engine *e, Warp *w, Mask lanes, uint64_t fences);
 void order_group(Engine *e, Group *g, uint64_t fences);
 
-// knowledge.c. A null Knowledge knows nothing.
+// knowledge.c. A null Knowledge knows nothing. A channel's number, modulo FAMILIES, stands for its array.
+enum { FAMILIES = 8 };
+
 typedef struct {
   uint64_t channel, time;
 } Write;

@@ -83,8 +83,12 @@ static Channel *find_channel(const Signals *s, uint64_t flag, uint64_t reach) {
   }
 }
 
+static uint64_t new_number(Engine *e, unsigned family) {
+  return ++signals(e)->channel_count * FAMILIES + family;
+}
+
 // Moves the others.
-static Channel *add_channel(Engine *e, uint64_t flag, uint64_t reach) {
+static Channel *add_channel(Engine *e, uint64_t flag, uint64_t reach, unsigned family) {
   Signals *s = signals(e);
   if (2 * s->used >= s->capacity) {
     Channel *old = s->channels;
@@ -96,7 +100,7 @@ static Channel *add_channel(Engine *e, uint64_t flag, uint64_t reach) {
   }
   Channel *channel = find_channel(s, flag, reach);
   if (!channel->flag) {
-    *channel = (Channel){flag, reach, .latest = {++s->channel_count}};
+    *channel = (Channel){flag, reach, .latest = {new_number(e, family)}};
     s->used++;
   }
   return channel;
@@ -171,8 +175,12 @@ static void read_flag(Engine *e, Warp *w, unsigned lane, uint64_t flag, const In
 
 // An atomic update carries on the releases before it, and so does a store by the item that wrote last.
 // Any other store passes on only what its own item has released.
-static void write_flag(Engine *e, Warp *w, unsigned lane, uint64_t flag, const Instruction *in) {
-  Channel *hearsay = add_channel(e, flag, HEARSAY);
+static void write_flag(Engine *e, const Access *access, unsigned lane, uint64_t flag) {
+  const Instruction *in = access->in;
+  Warp *w = access->warp;
+  const unsigned family =
+      access->region->space == SPACE_LOCAL ? 0 : 1 + access->region->storage % (FAMILIES - 1);
+  Channel *hearsay = add_channel(e, flag, HEARSAY, family);
   const uint64_t writer = (w->group->turn + 1) << 16 | (w->first_item + lane), before = hearsay->stores;
   const uint64_t time = hearsay->latest.time = ++signals(e)->time;
   const bool interrupts = (in->op == OP_store || in->mode == COMBINE_STORE) && hearsay->writer != writer;
@@ -187,7 +195,7 @@ static void write_flag(Engine *e, Warp *w, unsigned lane, uint64_t flag, const I
   event->channels[HEARSAY] = (uint32_t)hearsay->latest.channel;
   memcpy(event->last_fence, observer(w, lane)->last_fence, sizeof event->last_fence);
   FOR_SCOPES (scope, e, in->scope) {
-    Channel *channel = add_channel(e, flag, reach_of(w, scope));
+    Channel *channel = add_channel(e, flag, reach_of(w, scope), family);
     Knowledge *released = NULL;
     add_track(e, &released, w, lane, event->releases ? TRACK_ACQUIRED : TRACK_RELEASED + scope);
     // Before C11 atomics, a group that gathers the others' flags passes them on with a barrier and no fence.
@@ -195,7 +203,7 @@ static void write_flag(Engine *e, Warp *w, unsigned lane, uint64_t flag, const I
       join_knowledge(e, &released, group_observer(e, w->group)->tracks[TRACK_READ + scope]);
     if (channel->stores != before || (interrupts && !knows(released, channel->latest))) {
       drop_knowledge(e, &channel->knowledge);
-      channel->latest.channel = ++signals(e)->channel_count;
+      channel->latest.channel = new_number(e, family);
     }
     channel->stores = stores;
     channel->latest.time = time;
@@ -217,7 +225,7 @@ void observe_and_signal(Engine *e, const Access *access) {
     const unsigned lane = access->lane[i];
     if (reads && e->races.signals) read_flag(e, w, lane, flag_at(e, access, i), in);
     // A write that changes nothing cannot tell anyone that it has happened.
-    if (access->changed & bit(lane)) write_flag(e, w, lane, flag_at(e, access, i), in);
+    if (access->changed & bit(lane)) write_flag(e, access, lane, flag_at(e, access, i));
   }
   if (e->device.lockstep && reads) share_in_warp(e, w, w->all, true);
 }

@@ -65,8 +65,7 @@ OLD_FENCE = "mem_fence(CLK_GLOBAL_MEM_FENCE);"
     ("publish", "receive", "furthest"),
     [
         (store("relaxed"), wait("relaxed"), 0),
-        # A group shares its cache, so the simulator asks for the acquire only between groups.
-        (store("release"), wait("relaxed"), SAME_GROUP),
+        (store("release"), wait("relaxed"), 0),
         (store("relaxed"), wait("acquire"), 0),
         (store("release"), wait("acquire"), OTHER_GROUP),
         ("atomic_store(c11, 1);", "while (!atomic_load(c11)) {}", OTHER_GROUP),
