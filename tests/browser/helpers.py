@@ -1,5 +1,7 @@
 """Operates the canvases, and reads back the colours on them."""
 
+from pathlib import Path
+
 from playwright.sync_api import expect
 
 SETUP = "%load_ext hetero_lab\nfrom tests.views.launches import *"
@@ -66,3 +68,7 @@ def press(view, name):
 
 def open_tab(view, name):
     view.get_by_role("tab", name=name).click()
+
+
+def unreadable(output):
+    return output.evaluate((Path(__file__).parent / "unreadable.js").read_text())

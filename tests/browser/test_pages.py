@@ -6,7 +6,7 @@ import numpy as np
 from playwright.sync_api import expect
 
 import hetero_lab as hl
-from tests.browser.helpers import click_cell, colours, live, open_tab, press, settle
+from tests.browser.helpers import click_cell, colours, live, open_tab, press, settle, unreadable
 from tests.support.jupyter import watched_page
 from tests.views import launches
 
@@ -67,6 +67,47 @@ def test_values_of_every_type_read_as_in_the_source(chromium, tmp_path):
             "small = 1.5",
         ):
             expect(view.locator(".hl-variable").get_by_text(value, exact=True)).to_have_count(1, timeout=2000)
+
+
+def test_a_race_in_a_helper_names_its_call_and_leads_to_its_access(chromium, tmp_path):
+    source = """__device__ void put(int* cell) { *cell = threadIdx.x; }
+    __global__ void k(int* out) {
+      if (threadIdx.x % 32 == 0) put(out);
+    }"""
+    run = hl.compile(source)["k"][1, 64](np.zeros(1, np.int32), raise_on_error=False)
+    with opened(chromium, run, tmp_path, width=390) as page:
+        view = live(page)
+        press(view, "Show me")
+        expect(view.locator(".hl-moments > div").last).to_contain_text("put is called hereline 3")
+        expect(view.locator(".hl-moments .hl-rank")).to_have_text(["1", "2"])
+        assert not unreadable(view)
+        press(view, "Step there")
+        expect(view.locator("[data-name=out] .hl-latest")).to_have_text("wrote out[0] = 32 line 1")
+
+
+def test_a_race_of_another_schedule_is_not_drawn_into_this_one(chromium, tmp_path):
+    source = """__global__ void k(int* lock, int* total) {
+      while (atomicAdd(lock, 0)) continue; atomicExch(lock, 1); __threadfence();
+      *total += 1;
+      __threadfence(); atomicExch(lock, 0);
+    }"""
+    run = hl.compile(source)["k"][8, 1](*np.zeros((2, 1), np.int32), raise_on_error=False)
+    with opened(chromium, run, tmp_path) as page:
+        view = live(page)
+        press(view, "Show me")
+        expect(view.get_by_role("alert")).to_contain_text(f"seed={run.findings[0]._schedule}.")
+        expect(view.locator(".hl-lit")).to_have_attribute("data-line", "3")
+        open_tab(view, "Timeline")
+        expect(view.locator(".hl-timeline .hl-verdict")).to_be_visible()
+        expect(view.locator(".hl-moments")).to_be_empty()
+
+
+def test_a_saved_sweep_can_be_read_on_a_phone(chromium, tmp_path):
+    strides = [10**power for power in range(5)]
+    sweep = hl.sweep(lambda s: launches.gather(s, n=32), over="stride", values=strides)
+    with opened(chromium, sweep, tmp_path, width=390) as page:
+        expect(page.locator(".x2tick").last).to_have_text("10000")
+        assert not unreadable(page.locator("body"))
 
 
 def test_a_kernels_text_stays_text(chromium, tmp_path):
