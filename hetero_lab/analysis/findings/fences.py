@@ -31,15 +31,18 @@ def is_awaited(scene: Scene, site: int | None) -> bool:
     return any(made is scene.instruction(site) for made in deciding)
 
 
-def _deciding(scene: Scene) -> set[int]:
-    """The identities of the instructions that decide a branch, also by way of a cell in local memory."""
+def _deciding(scene: Scene, access: Point) -> set[int]:
+    """The identities of the instructions that decide a branch.
+
+    One item may also tell its group, through a cell in local memory, whether to make the access.
+    """
     control, sites = scene.control, list(enumerate(scene.outcome.profile.sites))
-    tests = [block.end.condition for block in control.blocks if isinstance(block.end, ir.Branch)]
-    direct = set(map(id, control.sources(tests)))
-    read = (region for n, site in sites if id(scene.instruction(n)) in direct for region in site.regions)
+    guards = set(map(id, control.sources(test.condition for test, _ in control.tests_before(access[0]))))
+    read = (region for n, site in sites if id(scene.instruction(n)) in guards for region in site.regions)
     cells = {region for region in read if scene.regions[region].space == "local"}
     told = (value for n, site in sites if cells.intersection(site.regions) for value in scene.stored(n))
-    return direct | set(map(id, control.sources(told)))
+    tests = (block.end.condition for block in control.blocks if isinstance(block.end, ir.Branch))
+    return set(map(id, control.sources([*tests, *told])))
 
 
 class Handover:
@@ -48,7 +51,7 @@ class Handover:
     def __init__(self, scene: Scene, fault: Fault) -> None:
         self._scene, self._fault, control = scene, fault, scene.control
         self._first, self._second = scene.point(fault.other_site), scene.point(fault.site)
-        deciding = _deciding(scene)
+        deciding = _deciding(scene, self._second)
         flags = [
             (site, access)
             for site, access in _flag_accesses(scene)

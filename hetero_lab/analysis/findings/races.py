@@ -137,8 +137,13 @@ def _clears_flag(scene: Scene, fault: Fault) -> bool:
     """Whether a plain store gives an atomic's cell its first value, before any item could wait on it."""
     store, wait = sorted((fault.site, fault.other_site), key=scene.point)
     zero = scene.stores_constant(store) and not any(getattr(v, "bits", 0) for v in scene.stored(store))
-    there, back = (scene.control.way(*map(scene.point, ends)) for ends in ((store, wait), (wait, store)))
-    return zero and isinstance(scene.instruction(wait), ir.Atomic) and bool(there) and not back
+    start, end, way = scene.point(store), scene.point(wait), scene.control.way
+    return (
+        zero
+        and isinstance(scene.instruction(wait), ir.Atomic)
+        and bool(way(start, end))
+        and not way(end, start)
+    )
 
 
 def _across_groups(scene: Scene, fault: Fault) -> str:
