@@ -121,7 +121,7 @@ def _verdict(ending: Ending) -> Output | None:
     """None for a failure that does not show whose fault it is."""
     if unread := _CANNOT_READ.search(ending.printed):
         raise MachineError(f"clang said: {unread[1]}")
-    if ending.status:
+    if ending.status or not ending.output:  # under Wine, a stack overflow ends with status 0
         explained = _IN_THE_SOURCE.search(ending.printed) or _STALE_PRELUDE in ending.printed
         return Output(None, ending.printed) if explained and ending.status == 1 else None
     assembly = ending.output.decode(errors="replace").replace("\r\n", "\n")
@@ -135,7 +135,8 @@ def _compile(options: list[str]) -> Output:
     first = clang_process.call([*options, MAIN_FILE])
     if output := _verdict(first):
         return output
-    if (control := clang_process.call([*options, "-"])).status:
+    control = clang_process.call([*options, "-"])
+    if control.status or not control.output:
         raise MachineError(f"clang fails even with no source. {control}")
     second = clang_process.call([*options, MAIN_FILE])
     if output := _verdict(second):

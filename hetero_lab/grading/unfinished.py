@@ -25,6 +25,9 @@ def _abandon_notebook(error: BaseException) -> None:
     """nbgrader stores 0 for a cell that raises or that it interrupts, and nothing if the kernel ends."""
     cause = "a cell outlasted Execute.timeout" if isinstance(error, KeyboardInterrupt) else repr(error)
     line = f"hetero-lab could not grade this notebook: {cause}\n"
-    with suppress(OSError, ValueError):
-        os.write(sys.stderr.fileno(), line.encode(errors="replace"))  # nbgrader's terminal, and not the cell
+    terminal = 2
+    with suppress(OSError, ValueError):  # where ipykernel captures descriptor 2, this is the original
+        terminal = sys.stderr.fileno()
+    with suppress(OSError):
+        os.write(terminal, line.encode(errors="replace"))
     os._exit(1)

@@ -40,7 +40,7 @@ def run_clang(folder, source=RIGHT):
         (faults.STOP_CLANG, "no progress"),
         ("kill -SEGV $$", "even with no source"),
         ("exit 1", "did not finish"),
-        ("exit 0", "cut short"),
+        ("exit 0", "even with no source"),
         ('"$clang" "$@" | head -c 3000; exit', "cut short"),
         ('"$clang" "$@" | head -n -1; exit', "cut short"),
         ('exec "$clang" "$@" >/dev/full', "even with no source"),
