@@ -1,9 +1,12 @@
 """`hetero-lab exercise`: write, prove and hand out exercises."""
 
 import argparse
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from concurrent.futures import Executor
 from pathlib import Path
 from textwrap import indent
+
+from tqdm import tqdm
 
 from hetero_lab.commands import nbgrader_export
 from hetero_lab.commands.options import EXERCISES_HELP, add_jobs, at_least_one, writing
@@ -12,6 +15,7 @@ from hetero_lab.core.errors import HeteroLabError
 from hetero_lab.core.files import write_file
 from hetero_lab.grading import handout, progress
 from hetero_lab.grading.exercise import (
+    Exercise,
     built_in_folder,
     checked_name,
     checked_seed,
@@ -116,6 +120,17 @@ def _print(proofs: Iterable[Proof]) -> None:
         print(f"  {good if proof.holds else bad}  {lines}", flush=True)
 
 
+def _by_mutants(exercise: Exercise, seeds: Sequence[int], executor: Executor) -> list[Proof]:
+    """This can take minutes, so a terminal is shown how far it has got."""
+    with tqdm(desc="  Trying mutants", unit=" mutants", leave=False, disable=None) as bar:
+
+        def tell(done: int, total: int) -> None:
+            bar.total, bar.n = total, done
+            bar.refresh()
+
+        return _gathered(prove_by_mutants(exercise, seeds, executor, tell))
+
+
 def _is_faulty(proofs: Iterable[Proof]) -> bool:
     return not all(proof.holds or proof.advisory for proof in proofs)
 
@@ -130,7 +145,7 @@ def _check(arguments: argparse.Namespace) -> int:
             print(exercise.name)
             _print(found)
             if not (arguments.no_mutants or _is_faulty(found)):
-                _print(by_mutants := _gathered(prove_by_mutants(exercise, seeds, pool.executor)))
+                _print(by_mutants := _by_mutants(exercise, seeds, pool.executor))
                 found += by_mutants
             faulty += _is_faulty(found)
             weak += not _is_faulty(found) and not all(proof.holds for proof in found)

@@ -14,6 +14,7 @@ from hetero_lab.grading.grader import grade
 from hetero_lab.grading.mutation import records, try_mutants
 from hetero_lab.grading.mutation.mutants import unread_lines
 from hetero_lab.grading.mutation.syntax import Kind
+from hetero_lab.grading.mutation.trying import Progress
 from hetero_lab.grading.paper import SUFFIXES, Paper
 from hetero_lab.grading.report import Check, Report
 
@@ -109,10 +110,13 @@ def prove(exercise: Exercise, seeds: Sequence[int]) -> Iterator[Proof]:
 
 
 def prove_by_mutants(
-    exercise: Exercise, seeds: Sequence[int], executor: Executor | None = None
+    exercise: Exercise,
+    seeds: Sequence[int],
+    executor: Executor | None = None,
+    progress: Progress | None = None,
 ) -> Iterator[Proof]:
     """The solutions must get full marks."""
-    result = try_mutants(exercise, seeds, executor)
+    result = try_mutants(exercise, seeds, executor, progress)
     for language, solution in exercise.solutions.items():
         for line in unread_lines(solution):
             text = "has syntax that hides it from mutation, so it may lack some mutants"

@@ -67,6 +67,21 @@ def test_only_the_students_code_is_changed_and_only_where_it_is_code():
     )
 
 
+@pytest.mark.parametrize(
+    ("declared", "cell", "narrowed"),
+    [
+        ("__shared__ int a, b;", "&a", False),
+        ("__shared__ int a[N * 2], b[4][4];", "&b[i][j]", False),
+        ("extern __shared__ int a[];", "a + i", False),
+        ("__shared__ int a[4];", "&bins[a[i]]", True),
+        ("__shared__ int* a;", "a", True),
+        ("__shared__ Job a;", "a.total", True),
+    ],
+)
+def test_an_atomic_is_narrowed_only_where_another_group_could_reach(declared, cell, narrowed):
+    assert ("atomic add narrowed to the group" in changes(f"{declared}\natomicAdd({cell}, x);")) == narrowed
+
+
 def test_syntax_that_hides_code_is_owned_up_to():
     assert unread_lines(marked("void f()", "int a = 1;\nint b = @ a;")) == [4]
 
@@ -209,3 +224,10 @@ def test_a_worker_that_fails_kills_no_mutant(loud, monkeypatch):
     monkeypatch.setattr(Worker, "compute", die)
     with pytest.raises(MachineError, match="1536 MiB"):
         try_mutants(Exercise(loud), [0])
+
+
+def test_progress_is_told_from_none_to_all(loud):
+    told = []
+    try_mutants(Exercise(loud), [0], progress=lambda *counts: told.append(counts))
+    total = sum(len(mutants_of(text, language)) for language, text in Exercise(loud).solutions.items())
+    assert (told[0], told[-1]) == ((0, total), (total, total))

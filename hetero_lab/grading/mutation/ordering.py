@@ -12,6 +12,8 @@ _GROUP_BARRIERS = ("barrier", "work_group_barrier", "__syncthreads", "group_barr
 _BARRIERS = (*_GROUP_BARRIERS, "sub_group_barrier", "__syncwarp")
 _FENCE = re.compile(r"(read_|write_)?mem_fence|atomic_(work_item_|thread_)?fence|__threadfence(_\w+)?")
 _ND_ITEM = re.compile(r"\bnd_item\s*<[^<>]*>\s*&?\s*(\w+)")
+_SHARED = re.compile(r"\b__shared__\b([^;\n]*);")
+_CELL = re.compile(r"&?\s*(\w+)\s*(?:[\[+]|$)")
 _WEAKER = (
     (r"CLK_(LOCAL)_MEM_FENCE", "GLOBAL"),
     (r"CLK_(GLOBAL)_MEM_FENCE", "LOCAL"),
@@ -50,6 +52,18 @@ def _atomic(tree: Tree, call: Node) -> tuple[str, str] | None:
             if not (member and operation in ("load", "store") and "atomic" not in tree.source):
                 return family, _SPELLINGS.get(operation, operation)
     return None
+
+
+def _is_shared(tree: Tree, call: Node, cell: str) -> bool:
+    """Whether the cell is plainly in a `__shared__` variable of the calling function."""
+    function = call
+    while function.parent and function.type != "function_definition":
+        function = function.parent
+    declared = re.sub(r"\[[^]]*\]", "", ",".join(_SHARED.findall(tree.text(function))))
+    # A shared pointer may point anywhere.
+    names = {part.split()[-1] for part in declared.split(",") if part.strip() and "*" not in part}
+    root = _CELL.match(cell)
+    return root is not None and root[1] in names
 
 
 def _kind_of(tree: Tree, call: Node) -> str | None:
@@ -114,7 +128,8 @@ def _atomic_edits(tree: Tree, call: Node, family: str, operation: str) -> Iterat
             yield edit("never compares", f"MUTANT_WRITE_{family}({cell}, {operands[1]})")
         if used:
             yield edit("only reads", f"MUTANT_READ_{family}({cell})")
-    if family == "CUDA" and not name.endswith("_block"):
+    # No other group can reach shared memory, so there no case could catch this one.
+    if family == "CUDA" and not name.endswith("_block") and not _is_shared(tree, call, arguments[0]):
         yield edit("narrowed to the group", f"{name.removesuffix('_system')}_block({', '.join(arguments)})")
     if family == "C11" and not name.endswith("_explicit"):
         orders = ["memory_order_relaxed"] * (1 + swap)

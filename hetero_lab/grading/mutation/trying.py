@@ -4,7 +4,6 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
-from itertools import chain
 from typing import Literal, TypeVar
 
 from hetero_lab.core.diagnostics import CompileError
@@ -21,6 +20,8 @@ from hetero_lab.grading.paper import Paper
 
 T = TypeVar("T")
 _Fate = Literal["uncompiled", "wrong", "slow", "full marks"]
+Progress = Callable[[int, int], None]
+"""Is told how many mutants have been tried, and how many there are."""
 
 _SLOWDOWN = 16
 _LEAST_STEPS = 200_000
@@ -67,7 +68,9 @@ def _in_worker(function: Callable[..., T], *arguments: object) -> T:
         raise MachineError(f"the mutants could not be tried: {error}.") from error
 
 
-def _tried(exercise: Exercise, seeds: Sequence[int], executor: Executor | None) -> dict[Mutant, set[_Fate]]:
+def _tried(
+    exercise: Exercise, seeds: Sequence[int], executor: Executor | None, progress: Progress | None
+) -> dict[Mutant, set[_Fate]]:
     papers, each = [exercise.draw(seed) for seed in seeds], executor.map if executor else map
 
     def measure(language: Language) -> list[list[int]]:
@@ -80,7 +83,13 @@ def _tried(exercise: Exercise, seeds: Sequence[int], executor: Executor | None) 
     steps = dict(zip(exercise.solutions, each(measure, exercise.solutions), strict=True))
     mutants = [mutants_of(text, language) for language, text in exercise.solutions.items()]
     batches = [some[start : start + _BATCH] for some in mutants for start in range(0, len(some), _BATCH)]
-    return dict(zip(chain(*batches), chain(*each(grade, batches)), strict=True))
+    tried: dict[Mutant, set[_Fate]] = {}
+    tell, total = progress or (lambda done, total: None), sum(map(len, batches))
+    tell(0, total)
+    for batch, fates in zip(batches, each(grade, batches), strict=True):
+        tried.update(zip(batch, fates, strict=True))
+        tell(len(tried), total)
+    return tried
 
 
 def _untrue(change: str, covered: dict[Mutant, set[_Fate]]) -> Iterator[str]:
@@ -93,10 +102,15 @@ def _untrue(change: str, covered: dict[Mutant, set[_Fate]]) -> Iterator[str]:
         yield f'lists "{change}", but it no longer keeps full marks. Remove it'
 
 
-def try_mutants(exercise: Exercise, seeds: Sequence[int], executor: Executor | None = None) -> MutationResult:
+def try_mutants(
+    exercise: Exercise,
+    seeds: Sequence[int],
+    executor: Executor | None = None,
+    progress: Progress | None = None,
+) -> MutationResult:
     """The solutions must get full marks. Each of the `executor`'s threads drives a worker of its own."""
     entries = records.read(exercise.folder)
-    tried = _tried(exercise, seeds, executor)
+    tried = _tried(exercise, seeds, executor, progress)
     recorded: set[Mutant] = set()
     stale: list[str] = []
     for entry in entries:
