@@ -142,7 +142,7 @@ def _of_lines(trial: Trial, measure: str, harnessed: bool) -> Blame:
     return Blame(text, view, max(amounts, key=amounts.__getitem__))
 
 
-def _of_longest_warp(trial: Trial, measure: str) -> Blame:
+def _of_longest_warp(trial: Trial, measure: str, harnessed: bool) -> Blame:
     warps = {launch: measures.longest_warp(it, measure) for launch, it in _profiles(trial).items()}
     launch = max(warps, key=lambda launch: warps[launch].amount)
     record, warp, unit = trial.records[launch], warps[launch], measures.OF_LONGEST_WARP[measure]
@@ -151,13 +151,17 @@ def _of_longest_warp(trial: Trial, measure: str) -> Blame:
     geometry, said = record.geometry, words(record.signature.language)
     count = geometry.group_count * -(-geometry.group_size // record.model.warp_width)
     group = geometry.as_written(geometry.group_id(warp.group)) if geometry.dimensions > 1 else warp.group
+    start = "One"
+    if len(warps) > 1:
+        start = f"It adds up the longest {said.warp}s of {len(warps)} launches. In launch {launch + 1}, one"
     text = (
-        f"One {said.warp} of {said.group} {group} has {warp.amount:,} of the launch's "
+        f"{start} {said.warp} of {said.group} {group} has {warp.amount:,} of the launch's "
         f"{measures.counted(record.result.counters, unit):,.0f} {unit}, "
         f"and the launch has {count:,} {said.warp}{'s' * (count > 1)}."
     )
     shares = _shares({launch: _profiles(trial)[launch]}, unit) if unit != "instructions" else []
-    if worst := max(shares, key=lambda share: share.amount, default=None):
+    if worst := max(_own(shares, harnessed), key=lambda share: share.amount, default=None):
+        text += f" Of the launch's, {worst.part} on {_place(worst.location)} take {worst.amount:,.0f}."
         return Blame(text, "work_items", launch, warp.group, worst.location.line, worst.site)
     return Blame(text, "work_items", launch, warp.group)
 
@@ -167,7 +171,7 @@ def blame(trial: Trial, measure: str | None, harnessed: bool) -> Blame:
     if measure is None or not trial.records:
         return Blame()
     if measure in measures.OF_LONGEST_WARP:
-        return _of_longest_warp(trial, measure)
+        return _of_longest_warp(trial, measure, harnessed)
     measure = _STANDS_FOR.get(measure, measure)
     if measure != "private_requests" and (shares := _shares(_profiles(trial), measure)):
         return _of_accesses(trial, shares, measure, harnessed)

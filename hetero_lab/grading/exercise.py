@@ -160,6 +160,11 @@ def find(name: str | PathLike[str]) -> Exercise:
         raise ExerciseError("the exercise's name comes first, and then the source.")
     if ((folder := Path(os.path.expanduser(text))) / "exercise.toml").is_file():
         return Exercise(folder)
+    if (folder.is_file() and folder.suffix == ".handout") or any(folder.glob("*.handout")):
+        raise ExerciseError(
+            f"{text} {'has handouts, and each' if folder.is_dir() else 'is a handout, which'} holds only an "
+            "exercise's public cases, for students. Give the folder that it was made from."
+        )
     if folder.is_dir():
         raise ExerciseError(f"the folder {text} is not an exercise: it has no exercise.toml.")
     close = get_close_matches(text, known, 1)

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from hetero_lab.core.diagnostics import CompileError, Diagnostic
@@ -66,19 +66,29 @@ def _compiler_faults(diagnostics: Iterable[Diagnostic]) -> tuple[Fault, ...]:
     )[:_MAX_FINDINGS]
 
 
-def _last_writer(trial: Trial, name: str, element: int | None) -> tuple[str, int, int]:
-    """Who stored an output's element, in words and as a launch and a group."""
+@dataclass(frozen=True)
+class _Writer:
+    """Who last stored an output's element."""
+
+    text: str
+    launch: int
+    group: int = 0
+    overwrote: bool = False
+    """Whether the launch replaced the element before anyone had read it."""
+
+
+def _last_writer(trial: Trial, name: str, element: int | None) -> _Writer:
     if name not in trial.written:
-        return f"Nothing stores to {name}.", max(len(trial.records) - 1, 0), 0
+        return _Writer(f"Nothing stores to {name}.", max(len(trial.records) - 1, 0))
     launch, region = trial.written[name]
     record, size = trial.records[launch], elements(trial.values[name]).itemsize
     if element is None or record.result._profile is None:
-        return "", launch, 0
+        return _Writer("", launch)
     touches, _ = record.inspect().replay.touches(region, element * size, size)
     sites, said = record.result._profile.sites, words(record.signature.language)
     stores = [touch for touch in touches if sites[touch["site"]].kind != "load"]
     if not stores:
-        return f"No {said.item} stores to it{' in the last launch' * (launch > 0)}.", launch, 0
+        return _Writer(f"No {said.item} stores to it{' in the last launch' * (launch > 0)}.", launch)
     group, item, site = (int(stores[-1][key]) for key in ("group", "item", "site"))
     geometry = record.geometry
     item_id, group_id = (
@@ -86,7 +96,8 @@ def _last_writer(trial: Trial, name: str, element: int | None) -> tuple[str, int
         for ids in (geometry.local_id(item), geometry.group_id(group))
     )
     who = f"{said.item} {item_id} of {said.group} {group_id}"
-    return f"The last store to it is by {who}, on {sites[site].location}.", launch, group
+    overwrote = sites[touches[0]["site"]].kind == "store"
+    return _Writer(f"The last store to it is by {who}, on {sites[site].location}.", launch, group, overwrote)
 
 
 def _judged(check: Check, paper: Paper, index: int, trial: Trial) -> Check:
@@ -114,11 +125,10 @@ def _judged(check: Check, paper: Paper, index: int, trial: Trial) -> Check:
     for name, expected in case.expected.items():
         got, before = elements(trial.values[name]), elements(case.values[name])
         if wrong := mismatch(name, got, before, expected, paper.rules.outputs[name].any_order):
-            who, launch, group = ("", last, 0) if case.hidden else _last_writer(trial, name, wrong.element)
-            shown = (
-                Picture(case=index, launch=launch, group=group, view="work_items") if trial.records else None
-            )
-            return _failed(check, "mismatch", f"{wrong.text} {who}".strip(), picture=shown, **details)
+            writer = _Writer("", last) if case.hidden else _last_writer(trial, name, wrong.element)
+            picture = Picture(case=index, launch=writer.launch, group=writer.group, view="work_items")
+            message = f"{wrong.if_stored if writer.overwrote else wrong.text} {writer.text}".strip()
+            return _failed(check, "mismatch", message, picture=picture if trial.records else None, **details)
     return _passed(check, **details)
 
 

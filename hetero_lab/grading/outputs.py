@@ -18,6 +18,8 @@ class Mismatch:
     text: str
     element: int | None = None
     """The flat index of the first wrong element, unless the order is free."""
+    if_stored: str | None = None
+    """What to say instead, if the element only looks untouched and is known to have been overwritten."""
 
 
 def poison(dtype: np.dtype[Any], shape: tuple[int, ...], rng: np.random.RandomState) -> NDArray[Any]:
@@ -84,6 +86,13 @@ def mismatch(
         )
     cell = f"{name}[{', '.join(map(str, np.unravel_index(matters[first], shape or (1,))))}]"
     untouched = got[first] == before[first] or (np.isnan(got[first]) and np.isnan(before[first]))
+    tally = f" {len(wrong):,} of {len(got):,} elements {'is' if len(wrong) == 1 else 'are'} wrong."
+    tally *= len(got) > 1
+    if_stored = f"{cell} is {found}, but should be {should}."
+    if found == "NaN":
+        if_stored += (
+            " A NaN comes from a step such as 0 / 0 or inf - inf, or from memory that nobody has set."
+        )
     if untouched and expected.poisoned:
         # One NaN looks like another, so this one may also have been computed.
         start = f"the random value that {name} starts with"
@@ -92,6 +101,4 @@ def mismatch(
         text = f"{cell} should be {should}, but is still {start}."
     else:
         text = f"{cell} is {'still ' * bool(untouched)}{found}, but should be {should}."
-    if len(got) > 1:
-        text += f" {len(wrong):,} of {len(got):,} elements {'is' if len(wrong) == 1 else 'are'} wrong."
-    return Mismatch(text, int(matters[first]))
+    return Mismatch(text + tally, int(matters[first]), if_stored + tally)

@@ -33,7 +33,11 @@ def _words(budget: Budget, value: float, limit: float, met: bool) -> str:
         return f"{text}."
     if limit > 0 and value >= 1.5 * limit:
         return f"{text}: that is {value / limit:,.1f} times as much."
-    return f"{text}: that is {_shown(abs(value - limit), measure)} {'over' if value > limit else 'short'}."
+    # It has no more decimals than the two figures, so that it adds up as they are shown.
+    gap = abs(value - limit)
+    if min(abs(value), abs(limit)) >= 100:
+        gap = round(gap, 1) or gap
+    return f"{text}: that is {_shown(gap, measure)} {'over' if value > limit else 'short'}."
 
 
 def _excess(budget: Budget, names: dict[str, float]) -> float:

@@ -128,8 +128,25 @@ def test_the_picture_opens_a_group_that_makes_the_access(tmp_path):
     check, _ = missed(tmp_path, ONE_WARP, "longest_warp_global_requests <= 4")
     assert (check.picture.view, check.picture.group) == ("work_items", 2)
     assert check.message.endswith(
-        "One warp of block 2 has 16 of the launch's 16 global_requests, and the launch has 8 warps."
+        "One warp of block 2 has 16 of the launch's 16 global_requests, and the launch has 8 warps. "
+        "Of the launch's, loads from x on line 2 take 8."
     )
+
+
+def test_a_longest_warp_over_several_launches_says_that_it_is_a_sum(tmp_path):
+    folder = copying(tmp_path, "longest_warp_global_requests <= 4", repeat=3)
+    message = failure(hl.grade(folder, f"{HEAD} {{ {ONE_WARP} }}", seed=1)).message
+    assert "longest_warp_global_requests is 48" in message
+    assert "It adds up the longest warps of 3 launches. In launch 1, one warp of block 2 has 16 " in message
+
+
+@pytest.mark.parametrize(
+    ("limit", "said"),
+    [("113.656", "113.7: that is 14.3 over"), ("127.99", "128: that is 0.01 over")],
+)
+def test_the_excess_has_the_decimals_of_the_budget(tmp_path, limit, said):
+    check, _ = missed(tmp_path, EVEN, f"2 * global_sectors <= {limit}")
+    assert f"is 128, and the budget is at most {said}." in check.message
 
 
 def test_a_compound_budget_names_its_largest_term(tmp_path):
@@ -147,8 +164,9 @@ def test_a_ratio_that_is_too_low_blames_its_divisor(tmp_path):
     assert "The one to work on is global_requests." in check.message
 
 
-def test_the_teachers_kernel_is_never_blamed(tmp_path):
-    folder = copying(tmp_path, "global_load_sectors <= 10")
+@pytest.mark.parametrize("budget", ["global_load_sectors <= 10", "longest_warp_global_requests <= 2"])
+def test_the_teachers_kernel_is_never_blamed(tmp_path, budget):
+    folder = copying(tmp_path, budget)
     (folder / "harness.cu").write_text(
         f"__device__ float first(const float* x);\n{HEAD} {{ {INDEX} out[i] = x[i] + 0 * first(x); }}"
     )

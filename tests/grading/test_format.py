@@ -358,3 +358,10 @@ def test_check_finds_a_tolerance_that_is_wider_than_one_element(tmp_path, output
     assert [text.partition(",")[0] for text in told] == [
         f"of out is wider than one element: with n = {n}"
     ] * wide
+
+
+@pytest.mark.parametrize("given", [".", "vector-add.handout"])
+def test_a_handout_given_for_its_exercise_is_named_as_one(tmp_path, capsys, given):
+    assert main(["exercise", "handout", "vector-add", "--to", str(tmp_path)]) == 0
+    assert main(["grade", str(tmp_path / given), str(tmp_path)]) != 0
+    assert "public cases, for students. Give the folder that it was made from." in capsys.readouterr().err

@@ -73,7 +73,7 @@ def test_the_first_mismatch_names_its_element_values_and_writer():
         ),
         ("", "mismatch", "Nothing stores to out"),
         (f"{GUARDED} out[i] += a[i] + b[i];", "mismatch", "still the NaN"),
-        (f"{GUARDED} out[i] = (a[i] - a[i]) / 0;", "mismatch", "or a NaN from a step such as 0 / 0"),
+        (f"{GUARDED} out[i] = (a[i] - a[i]) / 0;", "mismatch", "A NaN comes from a step such as 0 / 0"),
         (f"{GUARDED} out[i] = (a[i] + b[i]) * 1.00001f;", "mismatch", "give or take"),
         # These leave the right output.
         (
