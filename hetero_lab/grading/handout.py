@@ -86,8 +86,9 @@ def write_handout(paper: Paper) -> bytes:
     texts = {"name": paper.name, "revision": paper.revision, "task": paper.task}
     sources = {"starters": paper.starters, "harnesses": paper.harnesses}
     manifest = _Manifest.model_validate({**texts, **sources, "rules": paper.rules, "cases": cases})
-    # A release without this key refuses it, so only a handout that needs it has it.
-    dumped = manifest.model_dump(exclude=None if paper.rules.allow_races else {"rules": {"allow_races"}})
+    # A release without these keys refuses them, so only a handout that needs one has it.
+    unused = {key for key in ("allow_races", "forbid_warnings") if not getattr(paper.rules, key)}
+    dumped = manifest.model_dump(exclude={"rules": unused})
     file = io.BytesIO()
     np.savez_compressed(file, manifest=np.frombuffer(json.dumps(dumped).encode(), np.uint8), **arrays)
     return file.getvalue()

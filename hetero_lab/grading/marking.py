@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from hetero_lab.core.diagnostics import CompileError, Diagnostic
+from hetero_lab.core.findings import Finding
 from hetero_lab.core.words import words
 from hetero_lab.grading import measures, schedules, tiers
 from hetero_lab.grading.answer import Answer, Built, Rejected, build
@@ -100,10 +101,19 @@ def _last_writer(trial: Trial, name: str, element: int | None) -> _Writer:
     return _Writer(f"The last store to it is by {who}, on {sites[site].location}.", launch, group, overwrote)
 
 
+def _findings(trial: Trial, forbidden: Sequence[str]) -> tuple[list[Finding], bool]:
+    """Errors first. If there is none, forbidden warnings become errors, and the flag says so."""
+    found = [it for record in trial.records for it in record.result.findings or ()]
+    raised = all(it.severity != "error" for it in found) and any(it.kind in forbidden for it in found)
+    if raised:
+        found = [replace(it, severity="error") if it.kind in forbidden else it for it in found]
+    distinct = {(it.heading, it.severity): it for it in found}
+    return sorted(distinct.values(), key=lambda it: it.severity != "error")[:_MAX_FINDINGS], raised
+
+
 def _judged(check: Check, paper: Paper, index: int, trial: Trial) -> Check:
     case, last = paper.cases[index], max(len(trial.records) - 1, 0)
-    found = {it.heading: it for record in trial.records for it in record.result.findings or ()}
-    findings = sorted(found.values(), key=lambda it: it.severity != "error")[:_MAX_FINDINGS]
+    findings, raised = _findings(trial, paper.rules.forbid_warnings)
     details: dict[str, object] = {
         "findings": tuple(
             Fault(kind=it.kind, severity=it.severity, line=it.line, message=_cut(it.message))
@@ -112,11 +122,11 @@ def _judged(check: Check, paper: Paper, index: int, trial: Trial) -> Check:
         "stdout": _cut("".join(record.result.stdout for record in trial.records)),
     }
     if findings and findings[0].severity == "error":
-        limit = (
-            f"A case may take {paper.rules.max_steps:,} steps." if findings[0].kind == "step-limit" else ""
-        )
+        why = f"A case may take {paper.rules.max_steps:,} steps." * (findings[0].kind == "step-limit")
+        if raised:
+            why = f"Elsewhere this is only a warning, but this exercise allows no {findings[0].kind} at all."
         picture = Picture(case=index, launch=last, schedule=findings[0]._schedule)
-        return _failed(check, findings[0].kind, limit, picture=picture, **details)
+        return _failed(check, findings[0].kind, why, picture=picture, **details)
     for name, (launch, _) in trial.written.items():
         if name in case.values and name not in case.expected:
             message = f"The answer writes to {name}, which is an input. Leave it as it is."

@@ -14,6 +14,24 @@ from hetero_lab.grading.stored import Stored
 
 SIZE_KEYS = ("global_size", "local_size", "grid", "block", "shared_bytes")
 View = Literal["work_items", "memory", "timeline", "profile"]
+WarningKind = Literal[
+    "aliased-restrict",
+    "aliased-shared",
+    "barrier-divergence",
+    "data-race",
+    "divide-by-zero",
+    "double-precision",
+    "inactive-lane",
+    "invalid-argument",
+    "invalid-sampler",
+    "invalid-shift",
+    "out-of-bounds",
+    "overflow",
+    "read-only-cache",
+    "repeated-work",
+    "uninitialized",
+]
+"""The kinds of finding that may be only a warning."""
 
 _SIGNATURE = re.compile(r"\s*(?:void\s+)?([A-Za-z_][\w:]*(?:<[^()]*>)?)\s*\((.*)\)\s*", re.DOTALL)
 _ARRAY = re.compile(r"\s*(local\s+)?(\w+)\s*\[(.+)\]\s*")
@@ -191,6 +209,7 @@ class Rules(Stored):
     outputs: Annotated[dict[Name, OutputSpec], Field(min_length=1)]
     tier: tuple[TierSpec, ...] = ()
     allow_races: tuple[Name, ...] = ()
+    forbid_warnings: tuple[WarningKind, ...] = ()
 
     @model_validator(mode="after")
     def _allows_races_on_arguments(self) -> Self:

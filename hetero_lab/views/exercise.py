@@ -56,7 +56,9 @@ def task_markdown(paper: Paper, language: Language) -> str:
         lines += ["```c", harness.strip(), "```", ""]
     lines += ["The grader launches:", ""]
     lines += [f"- `{launch.kernel}`: {launch_words(launch)}" for launch in rules.launch]
-    lines += ["", "Points:", "", f"- {rules.points}: right results, with no error and no input changed"]
+    forbidden = "".join(f", no {kind} warning" for kind in rules.forbid_warnings)
+    lines += ["", "Points:", ""]
+    lines += [f"- {rules.points}: right results, with no error{forbidden} and no input changed"]
     lines += [f"- {tier.points}: {tier.title} (`{'`, `'.join(tier.budgets)}`)" for tier in rules.tier]
     return "\n".join(lines)
 

@@ -158,3 +158,29 @@ def test_a_race_is_allowed_on_the_exercises_array_whatever_the_answer_calls_it(s
     edit(spreading / "exercise.toml", '["level"]', '["levels"]')
     with pytest.raises(ExerciseError, match="allow_races: no launch is given an array levels"):
         Exercise(spreading)
+
+
+def test_a_forbidden_warning_fails_a_case_of_a_handout_too(spreading):
+    same_value = "__global__ void spread(int* level, int* count) { *level = 1; *count = 0; }"
+    assert hl.grade(spreading, same_value).passed
+    edit(spreading / "exercise.toml", "cases =", 'forbid_warnings = ["double-precision"]\ncases =')
+    assert hl.grade(spreading, same_value).passed
+    edit(spreading / "exercise.toml", "double-precision", "data-race")
+    paper = read_handout(write_handout(Exercise(spreading).draw(0)))
+    check = grader.grade(paper, Answer(same_value)).failure
+    assert (check.reason, check.findings[0].severity) == ("data-race", "error")
+    assert "only a warning" in check.message
+    assert grader.grade(paper, Answer(same_value.replace("*count = 0;", ""))).passed  # level is allowed
+    edit(spreading / "exercise.toml", "data-race", "data_race")
+    with pytest.raises(ExerciseError, match=r"forbid_warnings.*data-race"):
+        Exercise(spreading)
+
+
+def test_a_forbidden_warning_fails_a_case_when_only_another_schedule_gives_it(highest):
+    source = answer("""int ticket = atomicInc((unsigned*)lock, gridDim.x - 1), rows[2][2] = {};
+        atomicMax(most, v + rows[0][ticket == blockIdx.x ? 0 : 2]);""")
+    assert hl.grade(highest, source, seed=1).passed
+    edit(highest / "exercise.toml", "cases =", 'forbid_warnings = ["out-of-bounds"]\ncases =')
+    check = failure(hl.grade(highest, source, seed=1))
+    assert check.reason == "out-of-bounds"
+    assert check.picture.schedule is not None
