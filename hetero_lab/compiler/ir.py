@@ -69,7 +69,7 @@ class Undefined:
 
 
 FOLDED = 0xFFFFFFFE
-"""Stands for no variable, but for the likes of `1 << 32` and `1 / 0`, which clang has worked out to nothing."""
+"""Stands for the likes of `1 << 32` and `1 / 0`, which clang has worked out to nothing."""
 
 Operand = Value | Constant | Address | Undefined
 
@@ -316,7 +316,7 @@ class Forget(Instruction):
 
 @dataclass(slots=True)
 class Lifetime(Instruction):
-    """Says whether a private variable is in scope from here on. Only one whose address may outlive it has any."""
+    """Says whether a private variable, whose address may outlive it, is in scope from here on."""
 
     variable: Operand
     alive: bool

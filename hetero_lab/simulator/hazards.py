@@ -94,7 +94,8 @@ def _rotations(flow: Dataflow) -> Iterator[ir.Operand]:
             shifted = {
                 it.name: it.operands[0] for it in made if isinstance(it, ir.Op) and it.name in ir.SHIFTS
             }
-            if len(shifted) == 2 and "shl" in shifted and _alike(flow, *shifted.values()):
+            right = shifted.get("lshr") or shifted.get("ashr")
+            if right and "shl" in shifted and _alike(flow, shifted["shl"], right):
                 yield from i.operands
 
 

@@ -36,6 +36,7 @@ _RULES = (
     accesses.overlaid_arrays,
     races.data_races,
     pointers.broken_promises,
+    pointers.writes_to_const_restrict,
     pointers.cached_reads_of_other_memory,
     values.divisions_by_zero,
     values.undefined_constants,

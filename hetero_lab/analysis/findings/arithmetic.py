@@ -1,13 +1,16 @@
 """Signed overflows and oversized shifts whose result is used."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 
 from hetero_lab.analysis.findings.scene import Scene
 from hetero_lab.compiler import ir
+from hetero_lab.compiler.translate.tidy import operands_of
 from hetero_lab.core.findings import Evidence, Finding
 from hetero_lab.simulator import Fault
+from hetero_lab.simulator.dataflow import results
 
 _SIGNS = {
     "add": "+",
@@ -52,14 +55,18 @@ def _use(scene: Scene, fault: Fault) -> Evidence:
 
 
 def _spoils_index(scene: Scene, fault: Fault) -> bool:
-    """Whether it is divided on its way to an index, which no wrapping undoes, and is not mixed as a hash is."""
-    if fault.reason != "address" or not isinstance(
-        access := scene.instruction(fault.site), ir.Load | ir.Store | ir.Atomic
-    ):
+    """Whether it is divided on its way to an index, which no wrapping undoes, and not mixed as a hash is."""
+    if fault.reason != "address":
         return False
-    chain = [it for it in scene.control.sources([access.address]) if isinstance(it, ir.Op)]
-    origin = _operation(scene, fault)
-    names = {it.name for it in chain if any(origin is made for made in scene.control.sources(it.operands))}
+    users = defaultdict(list)
+    for made in scene.control.sources([scene.access(fault.site).address]):
+        for operand in operands_of(made):
+            users[operand].append(made)
+    names, pending = set(), [_operation(scene, fault).result]
+    while pending:
+        for user in users.pop(pending.pop(), ()):
+            names.add(getattr(user, "name", ""))
+            pending += results(user)
     return "sdiv" in names and names.isdisjoint(_MIXING)
 
 
@@ -92,12 +99,16 @@ def _overflow(scene: Scene, fault: Fault) -> tuple[str, str]:
         advice += (
             f"Here it wraps to {_signed(exact, kind):,}, but a compiler may assume that this never happens. "
         )
+    unsigned = "unsigned int" if kind is ir.Type.I32 else f"unsigned {wide}"
+    for operand, value in zip(op.operands, (x, y), strict=True):
+        # Widening what a shift has already made negative would only hide the fault.
+        if value < 0 and getattr(scene.control.flow.definition(operand), "name", "") == "shl":
+            return text, f"{advice}{value:,} comes from a left shift. To work with bits, shift an {unsigned}."
     if kind is ir.Type.I32:
         advice += _widening(scene, fault, wide)
     else:
         advice += "No integer type is wider: keep the numbers smaller, or use double."
     if op.name in ("add", "sub", "mul") and x and not _spoils_index(scene, fault):
-        unsigned = "unsigned int" if kind is ir.Type.I32 else f"unsigned {wide}"
         advice += f" If it is meant to wrap, as in a hash, use {unsigned}."
     return text, advice
 
@@ -107,13 +118,13 @@ def _shift(scene: Scene, fault: Fault) -> tuple[str, str]:
     bits, count = op.result.type.bits, _signed(fault.values[1], op.result.type)
     value = _signed(fault.values[0], op.result.type) if op.name == "ashr" else fault.values[0] % (1 << bits)
     advice = (
-        f"The count must be from 0 to {bits - 1} for a number of {bits} bits. NVIDIA's cards shift everything "
-        "out, other devices use only the count's low bits, and a compiler may do either. "
+        f"The count must be from 0 to {bits - 1} for a number of {bits} bits. NVIDIA's cards shift "
+        "everything out, other devices use only the count's low bits, and a compiler may do either. "
     )
     if count < 0:
         advice += "A negative count does not shift the other way: test its sign first."
     elif count < 64:
-        advice += "Test the count first, or cast the left operand to a type of 64 bits, such as long long."
+        advice += "Test the count first, or cast the left operand to unsigned long long."
     else:
         advice += "Test the count first."
     return f"computes {value} {_SIGNS[op.name]} {count}", advice

@@ -27,10 +27,11 @@ def _told(scene: Scene, fault: Fault) -> tuple[str, str, str, str]:
     """The title, what each of the two did, and the advice."""
     own, other = _call(scene, fault.site), _call(scene, fault.other_site)
     if fault.reason != "other_call":
+        given = _mask(fault.values[1]) if fault.reason == "other_mask" else "another mask"
         return (
             "lanes give different masks",
             f"calls {own} with the mask {_mask(fault.values[0])}",
-            f"is in it, but gives {_mask(fault.values[1]) if fault.reason == 'other_mask' else 'another mask'}",
+            f"is in it, but gives {given}",
             "Every lane that a mask names must give that same mask. Give them all one mask, or give each set "
             "of lanes a mask of only its own.",
         )
@@ -38,7 +39,7 @@ def _told(scene: Scene, fault: Fault) -> tuple[str, str, str, str]:
         "Every lane in the mask must call the same intrinsic, or a card may hang. Make each call outside the "
         "condition, for all the lanes, and then choose between the results."
         if scene.cuda
-        else f"Every {scene.say.item} of the sub-group must make the same call. Move each out of the condition."
+        else f"Every {scene.say.item} of the sub-group must make the same call. Move each out of the if."
     )
     return "lanes meet at different calls", f"waits at {own}", f"waits at {other}", advice
 

@@ -42,8 +42,8 @@ def stray_private_pointers(scene: Scene) -> Iterator[Finding]:
             how = f"another {say.item}'s {{}}"
             advice = (
                 f"{name} is in {say.memory('private')}, which no other {say.item} can reach: on a GPU the "
-                f"address leads each to its own. Pass the value itself, or keep the data in {say.memory('local')}"
-                " or global memory."
+                f"address leads each to its own. Pass the value itself, or keep the data in {say.local} or "
+                "global memory."
             )
         else:
             kind, title = "dangling-pointer", f"dangling pointer to {name}"
@@ -72,10 +72,14 @@ def _cached_and_written(scene: Scene, fault: Fault, count: int) -> Finding:
         f"__ldg of {scene.regions[fault.region].name}, which the launch writes",
         scene.at(fault.site if stale else fault.other_site),
         (_access(scene, fault, "{}" + cached * stale), _earlier(scene, fault, cached * (not stale))),
-        "__ldg is for data that stays the same for the whole launch. Its cache is not told of writes, even at "
-        "a barrier or a fence, and the compiler may move the read. Use an ordinary read here.",
+        "__ldg is for data that stays the same for the whole launch. Its cache is not told of writes, even "
+        "at a barrier or a fence, and the compiler may move the read. Use an ordinary read here.",
         count,
     )
+
+
+def _keyword(scene: Scene) -> str:
+    return "restrict" if scene.kernel.signature.language == "opencl" else "__restrict__"
 
 
 def _pointers(scene: Scene, fault: Fault) -> list[tuple[str, bool]]:
@@ -92,7 +96,7 @@ def _pointers(scene: Scene, fault: Fault) -> list[tuple[str, bool]]:
 
 
 def _aliased(scene: Scene, fault: Fault, count: int) -> Finding:
-    keyword = "restrict" if scene.kernel.signature.language == "opencl" else "__restrict__"
+    keyword = _keyword(scene)
     (later, _), (earlier, _) = pointers = _pointers(scene, fault)
     how = f"{{}} through {later}" if fault.reason == "call" else "{}"
     return Finding(
@@ -138,3 +142,21 @@ def cached_reads_of_other_memory(scene: Scene) -> Iterator[Finding]:
             (scene.quote(f"{name} is in {scene.say.memory(space)}", scene.at(site)),),
             "__ldg takes only addresses in global memory. Use an ordinary read here.",
         )
+
+
+def writes_to_const_restrict(scene: Scene) -> Iterator[Finding]:
+    """Only a cast gets such a write past the compiler."""
+    sites, parameters = scene.outcome.profile.sites, scene.kernel.signature.parameters
+    for index, region in enumerate(scene.regions):
+        parameter = None if region.parameter is None else parameters[region.parameter]
+        if region.written and parameter and parameter.restrict and getattr(parameter.type, "const", False):
+            site = next(n for n, it in enumerate(sites) if index in it.regions and scene.writes(n))
+            yield Finding(
+                "read-only-cache",
+                "warning",
+                f"write to {region.name}, which is const and {_keyword(scene)}",
+                scene.at(site),
+                (scene.quote(f"{region.name} is written here", scene.at(site)),),
+                "Together these promise that the data never changes, so it may be read through a cache that "
+                f"is not told of writes. Take const off {region.name}.",
+            )

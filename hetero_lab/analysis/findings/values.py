@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from hetero_lab.analysis.findings.races import is_error
 from hetero_lab.analysis.findings.scene import Scene, cell
+from hetero_lab.analysis.findings.unset import unset_advice
 from hetero_lab.compiler import ir
 from hetero_lab.core import types
 from hetero_lab.core.findings import Evidence, Finding
@@ -62,17 +63,10 @@ def _from_variable(scene: Scene, fault: Fault) -> tuple[str, tuple[Evidence, ...
 
 def _from_memory(scene: Scene, fault: Fault) -> tuple[str, tuple[Evidence, ...], str]:
     assert fault.region is not None
-    region, say = scene.regions[fault.region], scene.say
+    region = scene.regions[fault.region]
     name = cell(region, fault.offset, scene.size(fault.other_site))
     source = scene.quote(f"{name} has no value when it is read", scene.at(fault.other_site))
-    advice = f"{say.memory(region.space).capitalize()} does not start as zeros. "
-    if region.space == "local":
-        advice += (
-            f"Set every cell that will be used, even where a {say.item} is past the end of the data, then "
-            f"call {say.local_barrier}."
-        )
-    else:
-        advice += f"Set all of {region.name} first, for example with `= {{0}}`."
+    advice = unset_advice(scene, fault)
     return (
         region.name,
         (replace(source, _site=fault.other_site, _region=fault.region, _offset=fault.offset),),
@@ -119,7 +113,7 @@ def undefined_constants(scene: Scene) -> Iterator[Finding]:
             scene.at(same[0].site),
             (_use(scene, same[0]),),
             "It comes from constants that are shifted too far, as in 1 << 32, or divided by zero, or from a "
-            "constant float that is too large for its integer type. For bits 32 to 63, shift a type of 64 bits.",
+            "constant float that is too large for its integer type. For bits 32 to 63, shift 1ull.",
             scene.times(same),
         )
 

@@ -30,8 +30,11 @@ class _Flow:
         self.targets: defaultdict[str | None, set[Place]] = defaultdict(set)
         self.kept: defaultdict[Place, set[Place]] = defaultdict(set)
         """The places whose addresses each place may be given."""
+        self.own: dict[Place, str] = {}
         for number, parameter in enumerate(assembly.prototype(function)[1]):
             self.targets[parameter.value].add((number, 0))
+            if parameter.by_value:
+                self.own[number, 0] = parameter.value
         steps = list(self._steps(function))
         known = -1
         while known < (known := sum(map(len, (*self.targets.values(), *self.kept.values())))):
@@ -43,6 +46,7 @@ class _Flow:
             if " = alloca " in line:
                 name = LOCAL.findall(line)[0]
                 self.targets[name].add(name)
+                self.own[name] = name
             elif _DERIVES.search(line):
                 yield LOCAL.findall(line)
             elif _MOVES.search(line):
@@ -110,6 +114,10 @@ class Escapes:
         if function.name not in self._flows:
             self._flows[function.name] = _Flow(self, self._assembly, function)
         return self._flows[function.name]
+
+    def own(self, function: Function) -> dict[Place, str]:
+        """The places that end with the function, and the names of their addresses."""
+        return self._flow(function).own
 
     def targets(self, function: Function, name: str) -> set[Place]:
         """What a value may point into, other than global and local variables."""

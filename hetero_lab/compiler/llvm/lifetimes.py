@@ -20,6 +20,9 @@ LIFETIME = "@hl.lifetime"
 DECLARE = re.compile(rf"    #dbg_declare\(ptr (%{NAME}), (!\d+), .*, (!\d+)\)")
 
 _TARGET = re.compile(rf"label %({NAME})")
+_ACCESS = re.compile(rf"  (?:%{NAME} = )?(?:load|store|call|atomicrmw|cmpxchg) ")
+_CLEANS_UP = re.compile(r"D[012]Ev\(|%cleanup\.dest")
+"""clang gives a block's destructors the scope around it, although its variables still exist."""
 _LABEL = re.compile(rf"({NAME}):")
 
 
@@ -33,13 +36,12 @@ def _outlived(function: Function, debug: Debug, escapes: Escapes, body: str) -> 
     """The scope of each variable whose address may be kept in something that lasts longer."""
     declared = (found for found in map(DECLARE.match, function.lines) if found)
     scopes = {found[1]: debug.node(found[2])["scope"] for found in declared}
-    own = {line[2:].partition(" = ")[0] for line in function.lines if " = alloca " in line}
-    found = {}
+    own, found = escapes.own(function), {}
     for holder, places in escapes.kept(function).items():
-        for name in own.intersection(places):
+        for name in (own[place] for place in places if place in own):
             # A temporary has no scope that we know of. It is taken to last as long as its function.
             scope = scopes.get(name, body)
-            outlives = holder not in own or not _is_within(debug, scopes.get(str(holder), scope), scope)
+            outlives = holder not in own or not _is_within(debug, scopes.get(own[holder], scope), scope)
             if outlives and not (function.is_kernel and scope == body):
                 found[name] = scope
     return found
@@ -53,7 +55,7 @@ def _states(lines: list[str], debug: Debug, scope: str, body: str) -> Iterator[t
             block, entry = label[1], entry or label[1]
         elif line.startswith("  ret "):
             yield number, block, False
-        elif not line.startswith(("    ", "  br ")) and " = phi " not in line and " = alloca " not in line:
+        elif _ACCESS.match(line) and not _CLEANS_UP.search(line):
             place = debug.node(attachment(line)).get("scope") or (body if block == entry else None)
             if place:
                 yield number, block, _is_within(debug, place, scope)
@@ -66,8 +68,8 @@ def with_lifetimes(function: Function, debug: Debug, escapes: Escapes) -> list[s
     if not (outlived := _outlived(function, debug, escapes, body)):
         return lines
     before = defaultdict(list)
-    for label, block in function.blocks.items():
-        for target in _TARGET.findall(block[-1]):
+    for label, statements in function.blocks.items():
+        for target in _TARGET.findall(statements[-1]):
             before[target].append(label[1:])
     marks = defaultdict(list)
     for name, scope in sorted(outlived.items()):

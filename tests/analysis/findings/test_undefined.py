@@ -48,6 +48,14 @@ def test_the_cast_that_is_advised_mends_an_index():
     assert (dst == np.arange(30_000) * 100_000 // 30_000).all()
 
 
+def test_a_mask_of_31_bits_is_told_to_be_unsigned():
+    source, out = "__global__ void k(int* out, int n) { *out = (1 << n) - 1; }", np.zeros(1, np.int32)
+    [finding] = kernel(source)[1, 1](out, 31).findings
+    assert finding.advice.endswith("shift an unsigned int.")
+    assert kernel(source.replace("1 <<", "1u <<"))[1, 1](out, 31).findings == ()
+    assert out[0] == 2**31 - 1
+
+
 def test_a_generator_that_wraps_gives_a_cards_values_and_costs_the_same():
     source = """__global__ void k(T* out) {
       T state = threadIdx.x;

@@ -187,6 +187,29 @@ __global__ void kept_in_a_struct(const int* in, int* out) {
   out[I] += view.data[in[1]];  // kept_in_a_struct: error dangling-pointer
 }
 
+struct Counted {
+  int* count;
+  __device__ ~Counted() { ++*count; }
+};
+
+__global__ void destructors_run_in_scope(int* out) {
+  int* p;
+  for (int round = 0; round < 3; round++) {
+    int count = 0;
+    Counted one{p = &count}, two[2] = {p, p};
+    if (I % 2) continue;
+    out[I] = *p;
+  }
+  if (!FIXED) out[I] = *p;  // destructors_run_in_scope: error dangling-pointer
+}
+
+__device__ const int* first_of(int4 copy, const int4& given) { return FIXED ? &given.x : &copy.x; }
+
+__global__ void into_a_struct_parameter(int* out) {
+  int4 mine = {I};
+  out[I] = *first_of(mine, mine);  // into_a_struct_parameter: error dangling-pointer
+}
+
 __global__ void from_an_earlier_round(const int* in, int* out) {
   const int* last = in;
   for (int j = 0; j < 3; j++) {
@@ -240,6 +263,10 @@ __global__ void cached_before_a_write(const int* in, int* out) {
   if (I >= 32) return;
   int4 v = __ldg((const int4*)(FIXED ? in : out) + I);  // cached_before_a_write: warning read-only-cache
   out[4 * I + 3] = v.x;
+}
+
+__global__ void const_cast_away(const int* __restrict__ in, int* out) {
+  (FIXED ? out : (int*)in)[I] = in[I] + 1;  // const_cast_away: warning read-only-cache
 }
 
 __global__ void cached_shared_memory(const int* in, int* out) {
