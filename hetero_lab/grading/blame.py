@@ -1,12 +1,12 @@
 """Finds the part of an answer that made a measure too large, for a sentence and a picture."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
 
-from hetero_lab.core.counters import Counters, Profile, Site
+from hetero_lab.core.counters import Busiest, Counters, Profile, Site
 from hetero_lab.core.errors import SnapshotGone
 from hetero_lab.core.source import Location
 from hetero_lab.core.trace import EventKind
@@ -142,6 +142,19 @@ def _of_lines(trial: Trial, measure: str, harnessed: bool) -> Blame:
     return Blame(text, view, max(amounts, key=amounts.__getitem__))
 
 
+def _requests_of(record: Record, warp: Busiest, shares: list[_Share]) -> Counter[int] | None:
+    """That warp's requests at each site. None if a trace cannot hold them all."""
+    with suppress(SnapshotGone):
+        events = record.inspect().replay.trace(warp.group).events
+        counted = np.isin(events["subject"], [share.site for share in shares])
+        events = events[counted & (events["kind"] == EventKind.ACCESS)]
+        longest = np.bincount(events["warp"], minlength=1).argmax()
+        requests = Counter(events["subject"][events["warp"] == longest].tolist())
+        if requests.total() == warp.amount:
+            return requests
+    return None
+
+
 def _of_longest_warp(trial: Trial, measure: str, harnessed: bool) -> Blame:
     warps = {launch: measures.longest_warp(it, measure) for launch, it in _profiles(trial).items()}
     launch = max(warps, key=lambda launch: warps[launch].amount)
@@ -160,10 +173,19 @@ def _of_longest_warp(trial: Trial, measure: str, harnessed: bool) -> Blame:
         f"and the launch has {count:,} {said.warp}{'s' * (count > 1)}."
     )
     shares = _shares({launch: _profiles(trial)[launch]}, unit) if unit != "instructions" else []
-    if worst := max(_own(shares, harnessed), key=lambda share: share.amount, default=None):
-        text += f" Of the launch's, {worst.part} on {_place(worst.location)} take {worst.amount:,.0f}."
-        return Blame(text, "work_items", launch, warp.group, worst.location.line, worst.site)
-    return Blame(text, "work_items", launch, warp.group)
+    own = _own(shares, harnessed)
+    requests = _requests_of(record, warp, shares) if own else None
+    if requests and (made := [share for share in own if requests[share.site]]):
+        # What every warp does alike is not why this one is the longest, however much of it there is.
+        worst = max(made, key=lambda it: (requests[it.site] - it.amount / count, it.amount))
+        text += f" Look at the {worst.part} on {_place(worst.location)}, "
+        text += f"where that {said.warp} makes {requests[worst.site]:,}."
+    elif own:
+        worst = max(own, key=lambda share: share.amount)
+        text += f" In the whole launch, {worst.part} on {_place(worst.location)} take {worst.amount:,.0f}."
+    else:
+        return Blame(text, "work_items", launch, warp.group)
+    return Blame(text, "work_items", launch, warp.group, worst.location.line, worst.site)
 
 
 def blame(trial: Trial, measure: str | None, harnessed: bool) -> Blame:

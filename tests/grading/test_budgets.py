@@ -129,8 +129,16 @@ def test_the_picture_opens_a_group_that_makes_the_access(tmp_path):
     assert (check.picture.view, check.picture.group) == ("work_items", 2)
     assert check.message.endswith(
         "One warp of block 2 has 16 of the launch's 16 global_requests, and the launch has 8 warps. "
-        "Of the launch's, loads from x on line 2 take 8."
+        "Look at the loads from x on line 2, where that warp makes 8."
     )
+
+
+def test_a_longest_warp_is_blamed_for_what_the_others_do_not_do(tmp_path):
+    body = "float sum = 0; for (int k = 0; k < 20; k++) sum += x[k];\n"
+    body += ONE_WARP.replace("= x[i]", "= x[i] + 0 * sum")
+    check, _ = missed(tmp_path, body, "longest_warp_global_requests <= 30")
+    assert check.message.endswith("on line 3, where that warp makes 8.")
+    assert (check.picture.group, check.picture.line) == (2, 3)
 
 
 def test_a_longest_warp_over_several_launches_says_that_it_is_a_sum(tmp_path):
