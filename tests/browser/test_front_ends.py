@@ -58,7 +58,8 @@ def test_notebook_7_then_reopened_then_exported(chromium, server, tmp_path):
     saved.cells[0].source += "  # edited"
     nbformat.write(saved, server.folder / "untrusted.ipynb")
     for name in ("seven.ipynb", "untrusted.ipynb"):
-        with open_notebook(chromium, server, name) as notebook:
+        # ipywidgets logs this once it has asked the new kernel, which may be before the page is closed.
+        with open_notebook(chromium, server, name, expected=["widget model not found"]) as notebook:
             expect_still_picture(notebook.page)
     exporter = HTMLExporter(require_js_url="", mathjax_url="", mermaid_js_url="")
     (tmp_path / "export.html").write_text(exporter.from_notebook_node(saved)[0], encoding="utf-8")

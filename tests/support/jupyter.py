@@ -117,7 +117,8 @@ def browser():
 
 
 @contextmanager
-def watched_page(chromium, width=1280, height=1000, **options):
+def watched_page(chromium, width=1280, height=1000, expected=(), **options):
+    """`expected` has words of errors that the test brings about."""
     context = chromium.new_context(viewport={"width": width, "height": height}, **options)
     context.set_default_timeout(PATIENCE_MS)
     page, problems = context.new_page(), []
@@ -135,7 +136,8 @@ def watched_page(chromium, width=1280, height=1000, **options):
     page.on("pageerror", lambda error: problems.append(f"uncaught error: {error.stack or error}"))
     try:
         yield page
-        ours = [one for one in problems if not _NOTEBOOKS_OWN.search(one) and ANYWIDGETS_DEADLINE not in one]
+        ours = [one for one in problems if not _NOTEBOOKS_OWN.search(one)]
+        ours = [one for one in ours if not any(words in one for words in (ANYWIDGETS_DEADLINE, *expected))]
         assert not ours, "\n".join(ours)
     finally:
         context.close()
