@@ -7,7 +7,7 @@
 PROGRAM(last_block) { d[B] = 1; FENCE; if (atomicAdd(f, 1) == gridDim.x - 1) { FENCE; SUM_ALL; } }
 // race 8x1: No release.
 PROGRAM(last_block_unreleased) { d[B] = 1; if (atomicAdd(f, 1) == gridDim.x - 1) { FENCE; SUM_ALL; } }
-// race 8x1: No acquire.
+// warning 8x1: A race, as it has no acquire. It is the form of NVIDIA's own sample, and works on cards.
 PROGRAM(last_block_unacquired) { d[B] = 1; FENCE; if (atomicAdd(f, 1) == gridDim.x - 1) SUM_ALL; }
 // race 8x1: The highest block need not be the last.
 PROGRAM(highest_block) { d[B] = 1; FENCE; atomicAdd(f, 1); FENCE; if (B == gridDim.x - 1) SUM_ALL; }

@@ -39,7 +39,9 @@ void open_races(Engine *e) {
   for (const Instruction *in = e->program.code; in < e->program.code + e->program.code_count; in++) {
     if (in->op == OP_atomic || in->op == OP_fence) e->scopes |= 1u << in->scope % 3;
     e->races.has_fences |= in->op == OP_fence;
+    e->races.has_waits |= in->op == OP_spin;
     if (in->op != OP_atomic) continue;
+    e->races.has_waits |= in->mode == COMBINE_EXCHANGE || in->mode == COMBINE_COMPARE_EXCHANGE;
     e->races.has_narrow_atomics |= in->scope != SCOPE_DEVICE;
     e->races.has_orders |= in->flags & (FLAG_ACQUIRE | FLAG_RELEASE);
   }
@@ -122,8 +124,10 @@ static enum RaceReason explain(const Engine *e, const Access *access, Moment the
   if (order == UNRELAYED) return RACE_NO_RELAY;
   if (after_barrier) return RACE_FENCE_FLAG;
   if (order == UNACQUIRED) {
-    const bool shares_cache = apart < SCOPE_DEVICE && in->op == OP_load && !e->races.has_orders;
-    return shares_cache ? RACE_NO_ACQUIRE_NEARBY : RACE_NO_ACQUIRE;
+    // Cards honour these two: a group shares its cache, and NVIDIA's own last block has no fence after its
+    // ticket.
+    const bool is_habit = (apart < SCOPE_DEVICE && in->op == OP_load) || !e->races.has_waits;
+    return is_habit && !e->races.has_orders ? RACE_NO_ACQUIRE_NEARBY : RACE_NO_ACQUIRE;
   }
   if (order != UNORDERED) return order == UNRELEASED ? RACE_NO_RELEASE : RACE_NARROW_RELEASE;
   return apart == SCOPE_DEVICE ? RACE_ACROSS_GROUPS : apart == SCOPE_WARP ? RACE_IN_WARP : RACE_IN_GROUP;
