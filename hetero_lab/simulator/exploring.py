@@ -23,7 +23,7 @@ _STEPS = 2_000_000
 """About what the other orders may take together. One is always tried for a kernel that has fences."""
 _STEPS_TO_START = 50_000
 _SPARE_STEPS = 1_000_000
-_HARMLESS = ("same_value", "no_acquire_nearby", "no_relay")
+_HARMLESS = ("same_value", "no_acquire_by_habit", "no_relay")
 
 
 def copy_of(kernel: ir.Kernel, launch: Launch) -> Launch:

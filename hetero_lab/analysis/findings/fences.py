@@ -218,7 +218,7 @@ class Handover:
 
 def missing_fence(scene: Scene, fault: Fault) -> str | None:
     """The remedy where the simulator saw a flag pass from one side to the other."""
-    if not fault.reason.endswith(("release", "acquire", "acquire_nearby", "relay")):
+    if not fault.reason.endswith(("release", "acquire", "acquire_by_habit", "relay")):
         return None
     say, handover = scene.say, Handover(scene, fault)
     if fault.reason == "no_relay":
@@ -230,7 +230,7 @@ def missing_fence(scene: Scene, fault: Fault) -> str | None:
         if not handover.lacks_acquire() and (weak := handover.weak_barrier()):
             return weak
         risk = "may still be served old data from its cache"
-        if fault.reason == "no_acquire_nearby" or scene.writes(fault.site):
+        if fault.reason == "no_acquire_by_habit" or scene.writes(fault.site):
             risk = "only a fence keeps its access after that wait"
         return (
             f"The {say.item} waited for the other, but {risk}. Call {say.device_fence} {handover.acquire()}"

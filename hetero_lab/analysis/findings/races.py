@@ -17,11 +17,11 @@ from hetero_lab.simulator import Fault
 # The example shown is the hardest to mend, so that its remedy covers the others.
 _REASONS = (
     *("across_groups", "scope", "no_release", "narrow_release", "fence_flag", "in_group", "in_warp"),
-    *("no_acquire", "no_relay", "no_acquire_nearby", "same_value"),
+    *("no_acquire", "no_relay", "no_acquire_by_habit", "same_value"),
 )
 _TITLES = {
     "same_value": "repeated write to",
-    **dict.fromkeys(("no_acquire", "no_acquire_nearby", "no_relay"), "missing fence before the use of"),
+    **dict.fromkeys(("no_acquire", "no_acquire_by_habit", "no_relay"), "missing fence before the use of"),
 }
 _NO_LOCKSTEP = "A warp does not run in lockstep on this device, so volatile does not order its lanes."
 _NEAR_LINES = 2
@@ -33,7 +33,7 @@ def is_error(scene: Scene, fault: Fault) -> bool:
     if fault.reason == "no_relay":
         atomics = (site.instruction for site in scene.outcome.sites)
         return any(isinstance(atomic, ir.Atomic) and atomic.order != "relaxed" for atomic in atomics)
-    return fault.reason not in ("same_value", "no_acquire_nearby")
+    return fault.reason not in ("same_value", "no_acquire_by_habit")
 
 
 def _region(scene: Scene, fault: Fault) -> Region:

@@ -176,7 +176,7 @@ enum RaceReason {
   RACE_NO_RELEASE,      // a flag lies between them, but the first has no fence before it
   RACE_NARROW_RELEASE,  // that fence, or the write to the flag, reaches only its own group
   RACE_NO_ACQUIRE,
-  RACE_NO_ACQUIRE_NEARBY,  // the same where no cache is in the way
+  RACE_NO_ACQUIRE_BY_HABIT,  // the same where cards are known to keep the order
   RACE_NO_RELAY,           // both have their fences, but an item that passed the signal on has none
   RACE_SAME_VALUE
 };

@@ -127,7 +127,7 @@ static enum RaceReason explain(const Engine *e, const Access *access, Moment the
     // Cards honour these two: a group shares its cache, and NVIDIA's own last block has no fence after its
     // ticket.
     const bool is_habit = (apart < SCOPE_DEVICE && in->op == OP_load) || !e->races.has_waits;
-    return is_habit && !e->races.has_orders ? RACE_NO_ACQUIRE_NEARBY : RACE_NO_ACQUIRE;
+    return is_habit && !e->races.has_orders ? RACE_NO_ACQUIRE_BY_HABIT : RACE_NO_ACQUIRE;
   }
   if (order != UNORDERED) return order == UNRELEASED ? RACE_NO_RELEASE : RACE_NARROW_RELEASE;
   return apart == SCOPE_DEVICE ? RACE_ACROSS_GROUPS : apart == SCOPE_WARP ? RACE_IN_WARP : RACE_IN_GROUP;
