@@ -177,7 +177,7 @@ enum RaceReason {
   RACE_NARROW_RELEASE,  // that fence, or the write to the flag, reaches only its own group
   RACE_NO_ACQUIRE,
   RACE_NO_ACQUIRE_BY_HABIT,  // the same where cards are known to keep the order
-  RACE_NO_RELAY,           // both have their fences, but an item that passed the signal on has none
+  RACE_NO_RELAY,             // both have their fences, but an item that passed the signal on has none
   RACE_SAME_VALUE
 };
 
