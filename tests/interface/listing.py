@@ -16,10 +16,10 @@ import hetero_lab as hl
 from hetero_lab import cli, plugin
 from hetero_lab.api.benchmark import Benchmark
 from hetero_lab.api.program import Template
+from hetero_lab.core.kernel_cell import read_flags
 from hetero_lab.core.types import Type
 from hetero_lab.devices.lookup import model_names
 from hetero_lab.grading.exercise import built_in_folder, folders_in
-from hetero_lab.notebook import magics
 from hetero_lab.runtime import registry
 from hetero_lab.runtime.options import LaunchOptions
 from hetero_lab.views.compare import Comparison
@@ -175,7 +175,7 @@ def notebook():
     named = {f"{'%%' if kind == 'cell' else '%'}{name}": function for function, kind, name in calls}
     return (
         dict.fromkeys(named, "")
-        | usage("%%kernel", parser_of(lambda: magics._flags("")))
+        | usage("%%kernel", parser_of(lambda: read_flags("")))
         | usage("%exercise", parser_of(lambda: named["%exercise"]("")))
     )
 
