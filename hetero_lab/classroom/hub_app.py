@@ -60,6 +60,15 @@ class ClassHub(JupyterHub):  # type: ignore[misc]
                 self.log.exception("The requests to sign people out cannot be read.")
             await asyncio.sleep(_POLL_SECONDS)
 
+    async def start_service(self, service_name: str, service: Any, ssl_context: Any = None) -> bool:
+        """JupyterHub would exit if a service is slow to answer, and before version 6 no setting helps."""
+        if await super().start_service(service_name, service, ssl_context):
+            return True
+        if not service.managed or not service.spawner or await service.spawner.poll() is not None:
+            return False
+        self.log.warning("The service %s is still starting. The hub goes on meanwhile.", service_name)
+        return True
+
     async def start(self) -> None:
         folder = Folder.open(Path(self.config_file).parent)
         sign_out.attend(folder)
