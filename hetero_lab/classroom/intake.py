@@ -81,7 +81,10 @@ def accept(
                 same.state, same.tries = "queued", 0
             return standing, False
         if attempt not in (None, number):
-            raise Refusal(409, f"your next attempt at {exercise} is {number}, not {attempt}.")
+            raise Refusal(
+                409,
+                f"nothing was handed in, since your next attempt at {exercise} is {number}, not {attempt}.",
+            )
         if not person.staff and standing.due and standing.closed(now):
             raise Refusal(403, f"{assignment.title} is closed. It was due {folder.when(standing.due)}.")
         if not person.staff and assignment.attempts and not standing.attempts_left:

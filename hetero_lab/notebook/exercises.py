@@ -3,6 +3,7 @@
 import argparse
 import shlex
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
 
@@ -17,7 +18,7 @@ from hetero_lab.grading import drafts, grader, hub_client, progress
 from hetero_lab.grading.answer import Answer, Rejected, compile_answer
 from hetero_lab.grading.exercise import built_in_folder, exercises_in
 from hetero_lab.grading.handout import find_paper
-from hetero_lab.grading.notebooks import key
+from hetero_lab.notebook.answers import Answers, Ran
 from hetero_lab.notebook.cells import Workspace
 from hetero_lab.notebook.helpers import Build, Cell
 from hetero_lab.notebook.pace import Pace
@@ -47,15 +48,14 @@ class Tutor:
         self._shell, self._pace = shell, Pace(shell)
         self._language: Language | None = None
         """The one that was last asked for or answered in."""
-        self._answers: dict[str, tuple[str, Answer]] = {}
-        """For each exercise, its name and the answer that was last run."""
+        self._answers = Answers(shell)
 
     def answer(self, workspace: Workspace, cell: Cell, name: str) -> None:
         """A wrong answer raises nothing, so that Run All goes on past an unsolved exercise."""
         grader.warm_up()
         paper = find_paper(name)
         answer = Answer(cell.text, language_of("", cell.lang) if cell.lang else None, cell.first_line)
-        self._answers[key(paper.name)] = paper.name, answer
+        self._answers.note(ran := Ran(paper.name, answer, cell.identity or cell.text, self._pace.queued))
         if hub_client.in_a_class():
             drafts.note(paper.name, answer.text)
         with suppress(CompileError, Rejected), workspace.retiring_on_failure(cell.identity, cell.text):
@@ -63,6 +63,7 @@ class Tutor:
             workspace.define(cell, Build(module))
             self._language = module.source.language
         grade = Grade(paper, answer)
+        self._answers.note(replace(ran, failed=not grade.correct))
         progress.note_attempt(grade._report)
         display(grade)  # type: ignore[no-untyped-call]
         if grade.correct and (
@@ -70,17 +71,21 @@ class Tutor:
         ):
             _show(receipts.reminder_html(note), note)
 
-    def submit(self, words: list[str]) -> None:
+    def submit(self, words: list[str], cell: str | None) -> None:
         member = hub_client.membership()
         parser = _Parser("%submit NAME [--attempt N], as in: %submit vector-add")
         parser.add_argument("name", metavar="NAME")
         parser.add_argument("--attempt", type=int)
         flags = parser.parse_args(words)
-        if key(flags.name) not in self._answers:
+        if not (ran := self._answers.last(flags.name)):
             raise HeteroLabError(
                 f"first run your answer: the cell that starts `%%kernel --exercise {flags.name}`."
             )
-        Handing(member, *self._answers[key(flags.name)]).run(flags.attempt, self._pace.queued)
+        if self._pace.queued:  # Run All goes in the notebook's order, so this is the answer above
+            self._answers.pair(ran, cell)
+        mistaken = self._answers.doubt(ran, cell, insists=flags.attempt is not None)
+        handing = Handing(member, ran, lambda: self._answers.pair(ran, cell))
+        handing.run(flags.attempt, self._pace.queued, mistaken)
 
     def submissions(self) -> None:
         history = hub_client.membership().history()

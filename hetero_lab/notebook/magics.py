@@ -126,7 +126,7 @@ class _Magics:
         --attempt N          hand it in as attempt N, even if it is an earlier draft
         """
         with interruptible("%submit was stopped. %submissions shows whether your answer arrived."):
-            self._tutor.submit(words(line))
+            self._tutor.submit(words(line), getattr(self._running, "cell_id", None))
 
     def submissions(self, line: str) -> None:
         """`%submissions` shows your class's assignments, with your receipts and grades."""

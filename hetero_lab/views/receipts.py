@@ -7,6 +7,8 @@ from hetero_lab.views.grade import checklist_html, grade_text
 from hetero_lab.views.markup import render, styled
 from hetero_lab.views.text import count
 
+FAILED = "This answer did not pass when you last ran it."
+EDITED = "If you have edited your answer since you last ran it, run its cell and submit again."
 _STATES = {
     "waiting": "It is waiting to be graded. `%submissions` will show its grade.",
     "withheld": "Its grade is withheld until your teacher publishes it.",
@@ -39,7 +41,7 @@ def _superseded(receipt: Receipt) -> str:
     )
 
 
-def held(work: Work, sheet: Sheet, doubt: str, source: Markup) -> tuple[Markup, str]:
+def held(work: Work, sheet: Sheet, doubt: str, source: Markup, failed: bool) -> tuple[Markup, str]:
     """As HTML and as text: an answer has not been handed in, why, and how to."""
     made = len(work.receipts)
     left = work.receipts[-1].attempts_left if made else sheet.attempts
@@ -48,7 +50,9 @@ def held(work: Work, sheet: Sheet, doubt: str, source: Markup) -> tuple[Markup, 
     heading = f"Not submitted: {work.exercise}"
     lines = (
         doubt + f" Handing it in would {' and '.join(costs)}." * bool(costs),
-        f"To hand it in, press the button, or run `%submit {work.exercise} --attempt {made + 1}` by itself.",
+        *[FAILED] * failed,
+        "To hand it in, press the button. Or run the cell of the answer that you mean, wait for its grade, "
+        f"and run `%submit {work.exercise} --attempt {made + 1}`.",
     )
     html = styled(render("held.html", heading=heading, lines=lines, source=source), "grade", "receipts")
     return html, "\n".join((heading, *lines))
