@@ -47,6 +47,7 @@ class _Door(BaseHandler):  # type: ignore[misc]
                 403,
                 "That is somebody else's server, and a page from it could act in your name. "
                 "Staff see students' work on the class's dashboard.",
+                reason="Forbidden",  # or the hub also makes the whole message its heading
             )
         key = _key(self.app, self.current_user.name)
         value = hmac.new(key.encode(), self.get_session_cookie().encode(), "sha256").hexdigest()

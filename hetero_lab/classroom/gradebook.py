@@ -104,10 +104,11 @@ class Gradebook:
         comment: str,
         author: str,
         seen: int | None = None,
+        out_of: int | None = None,
     ) -> None:
         """Without points, it changes only the comment of the override that is there.
 
-        `seen` is how many overrides the caller's page showed.
+        `seen` is how many overrides the caller's page showed, and `out_of` the maximum.
         """
         if not comment.strip() or len(comment) > _MAX_COMMENT or "\0" in comment:
             raise ClassError(
@@ -115,6 +116,11 @@ class Gradebook:
             )
         with self.writing() as session:
             task, login = _task_in(session, exercise), person_in(session, login).login
+            if points is not None and out_of not in (None, task.points):
+                raise ClassError(
+                    f"{exercise} is now out of {task.points}, and that page had it out of {out_of}. "
+                    "Nothing has changed: load the page again."
+                )
             if points is not None and not 0 <= points <= task.points:
                 raise ClassError(f"the points for {exercise} must be from 0 to {task.points}.")
             earlier = _overrides(session, login, exercise)

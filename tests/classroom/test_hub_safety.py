@@ -28,6 +28,10 @@ pytestmark = pytest.mark.timeout(900)  # whichever test comes first also starts 
 HERE = Path(__file__).parent
 ROSTER = "login,name,role\nada,Ada,\nbob,Bob,\ncy,Cy,\neve,Eve,\ntom,Tom,teacher\nteacher,Tess,teacher\n"
 RIGHT = find("vector-add").solutions["opencl"]
+SLOW_SERVICE = """
+slow = c.JupyterHub.services[0]
+slow.update(timeout=1, command=["/bin/sh", "-c", '/bin/sleep 3; exec "$@"', "sh", *slow["command"]])
+"""
 
 
 def command(hub, action, *words):
@@ -144,6 +148,9 @@ def test_run_all_spends_no_attempt_and_a_click_does(hub, chromium):
         expect(notebook.cell(2)).to_contain_text("Not submitted: vector-add")
         assert attempts() == []
         notebook.run(2)
+        expect(notebook.cell(2)).to_contain_text("in another cell than the one that this cell followed")
+        assert attempts() == []
+        notebook.cell(2).get_by_role("button", name="Hand it in as attempt 1").click()
         expect(notebook.cell(2)).to_contain_text("Submitted: vector-add, attempt 1 (2 left)")
         assert notebook.cell(2).locator(".hl-answer").text_content().rstrip().endswith("late")
 
@@ -179,8 +186,21 @@ def test_removing_and_publishing_take_their_own_clicks(hub, chromium):
             expect(page.locator(".hl-remark").last).to_contain_text(f"80 points: {comment}")
         assert post("extend", due="") == post("override", points="5", comment="An old form", seen=0) == 400
         assert post("override", points="", comment="On paper, seen twice", seen=1) == 303
+        assert post("override", points="15", comment="Out of 20", seen=2, out_of=20) == 400
+        expect(page.locator("[name=out_of]").first).to_have_value("100")
         own = standing(hub, "cy")
         assert (own.points, len(own.overrides), own.due > own.assignment.due) == (80, 2, True)
+
+        page.goto(f"{hub.service}dashboard")
+        sheet = {"name": "own.csv", "mimeType": "text/csv", "buffer": b"Wer,exam\nada,7\ncy,\n"}
+        page.get_by_label("Your gradebook").set_input_files(sheet)
+        page.get_by_text("Options").click()
+        page.get_by_label("Its column of logins").fill("Wer")
+        page.get_by_role("button", name="Fill in").click()
+        with page.expect_download() as download:
+            page.get_by_role("link", name="Download it").click()
+        assert download.value.path().read_bytes() == b"Wer,exam\nada,7\ncy,80\n"
+        page.goto(f"{hub.service}students/cy")
         for name in ("Remove override", "Remove extension"):
             page.get_by_role("button", name=name).click()
             expect(page.get_by_role("button", name=name)).to_have_count(0)
@@ -259,7 +279,7 @@ def test_a_new_password_leaving_and_demotion_each_sign_out_at_once(hub, capsys):
     assert bystander.works() == [True] * 4
 
 
-def test_a_sign_out_while_the_hub_is_stopped_holds_when_it_starts(hub):
+def test_a_sign_out_while_the_hub_is_stopped_holds_when_it_starts_however_slowly(hub):
     reset, dropped, bystander = (Login(hub, login) for login in ("ada", "cy", "teacher"))
     hub.stop()
     with background_job(hub, "ada") as job:
@@ -267,7 +287,10 @@ def test_a_sign_out_while_the_hub_is_stopped_holds_when_it_starts(hub):
         assert job.poll() is not None
     for roster in (ROSTER.replace("cy,Cy,\n", ""), ROSTER):
         load_roster(hub, roster)
+    with (hub.folder / "jupyterhub_config.py").open("a") as file:
+        file.write(SLOW_SERVICE)
     hub.start()
+    assert "classroom is still starting" in hub.log.read_text()
     assert reset.works() == dropped.works() == [False] * 4
     bystander.session.get(hub.service)
     assert bystander.works() == [True] * 4

@@ -16,9 +16,9 @@ class Action(Page):
     def act(self) -> None:
         raise NotImplementedError
 
-    def seen(self) -> int | None:
+    def seen(self, name: str = "seen") -> int | None:
         """What the form's page showed, so that a form which is out of date cannot undo a later change."""
-        text = self.get_argument("seen", "")
+        text = self.get_argument(name, "")
         return int(text) if re.fullmatch(r"[0-9]{1,12}", text) else None
 
     async def post(self) -> None:
@@ -48,7 +48,8 @@ class SetPoints(Action):
         if not re.fullmatch(r"(\d{1,6}([.,]\d{1,2})?)?", text):
             raise ClassError(f"{text!r} is not a number of points, such as 80 or 72.5.")
         points = float(text.replace(",", ".")) if text else None
-        book.override(login, exercise, points, self.get_argument("comment"), self.person.login, self.seen())
+        comment, shown = self.get_argument("comment"), (self.seen(), self.seen("out_of"))
+        book.override(login, exercise, points, comment, self.person.login, *shown)
 
 
 class Extend(Action):

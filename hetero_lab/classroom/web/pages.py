@@ -138,11 +138,11 @@ class Export(Page):
             raise ClassError("choose the file that you exported from Canvas or Moodle.")
         standings = await asyncio.to_thread(self.standings)
         chosen = _chosen(standings, self.get_argument("assignment"))
-        reading = Reading(self.get_argument("encoding", "") or None)
+        headings = {it: text for it in ("login", "student_id") if (text := self.get_argument(it, ""))}
+        reading = Reading(self.get_argument("encoding", "") or None, headings)
         how = reading, self.get_argument("into", "") or None, bool(self.get_argument("replace", ""))
         filled = await asyncio.to_thread(
             export.fill, standings, chosen, files[0].body, files[0].filename, *how
         )
-        await self.show(
-            "filled.html", lambda: {"notes": filled.notes, "address": f"data:text/csv,{quote(filled.data)}"}
-        )
+        values: dict[str, object] = {"notes": filled.notes, "address": f"data:text/csv,{quote(filled.data)}"}
+        await self.show("filled.html", lambda: values | {"assignment": self.get_argument("assignment")})
