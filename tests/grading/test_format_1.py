@@ -48,6 +48,17 @@ def test_a_stored_grade_reads_whole_and_its_seed_gives_it_again(name):
     assert part_of(json.loads(again.to_json()), stored, WORDING) == stored
 
 
+def test_the_optional_keys_and_equivalent_mutants_still_hold(capsys):
+    exercise = SAMPLES / "optional-keys"
+    assert main(["exercise", "check", str(exercise), "--seeds", "1", "--jobs", "1", "--strict"]) == 0
+    assert "2 recorded as equivalent" in capsys.readouterr().out
+    handout = SAMPLES / "optional-keys.handout"
+    assert list(read_handout(handout.read_bytes()).rules.forbid_warnings) == ["double-precision"]
+    assert hl.grade(handout, exercise / "solution.cu").passed  # it has the race that is allowed
+    text = (SAMPLES / "exchange.json").read_text(encoding="utf-8")
+    assert part_of(json.loads(Report.from_json(text).to_json()), json.loads(text)) == json.loads(text)
+
+
 def test_a_grade_may_gain_fields_within_its_format():
     stored = json.loads((SAMPLES / "narrow.json").read_bytes())
     later = stored | {"more": 1, "checks": [check | {"more": 1} for check in stored["checks"]]}
