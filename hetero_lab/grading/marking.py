@@ -148,9 +148,9 @@ def _under_contention(row: Check, paper: Paper, index: int, built: Built, bound:
         if (check := _judged(row, paper, index, trial)).status == "failed":
             said = words(built.module.source.language)
             why = (
-                f"This case passes in the usual order, and fails when one {said.warp} is held up at an "
-                "atomic or volatile access while others go on, as can happen on any GPU. The picture replays "
-                f'that order. A launch gets it with schedule="contended", seed={seed}.'
+                f"This case passes in the usual order, and fails when the {said.warp}s reach their atomic or "
+                "volatile accesses in another, as can happen on any GPU. The picture replays that order. "
+                f'A launch gets it with schedule="contended", seed={seed}.'
             )
             picture = check.picture and check.picture.model_copy(update={"schedule": seed})
             return _failed(check, check.reason, f"{check.message}\n{why}".strip(), picture=picture)
