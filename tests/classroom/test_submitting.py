@@ -8,11 +8,11 @@ from IPython.core.interactiveshell import InteractiveShell
 from IPython.utils.capture import capture_output
 from traitlets.config import Config
 
+from hetero_lab.api import output
 from hetero_lab.classroom import intake
 from hetero_lab.classroom.standings import Standings
 from hetero_lab.classroom.web import told
 from hetero_lab.grading import hub_client
-from hetero_lab.notebook import output
 from hetero_lab.notebook.pace import Pace
 from tests.grading.making import cell, vector_add
 
