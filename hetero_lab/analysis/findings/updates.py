@@ -17,7 +17,12 @@ def _old_values(scene: Scene, store: Fault, operands: list[ir.Operand]) -> list[
     address = scene.indices.sum_of(scene.access(store.site).address)
     sources = set(map(id, scene.control.sources(operands)))
     sites = enumerate(scene.outcome.profile.sites)
-    loads = (index for index, site in sites if site.kind == "load" and store.region in site.regions)
+    # A race from another schedule may be on a line that this run never came to, and whose arrays are unknown.
+    loads = (
+        index
+        for index, site in sites
+        if site.kind == "load" and (store.region in site.regions or not site.regions)
+    )
     return [
         scene.access(load)
         for load in loads

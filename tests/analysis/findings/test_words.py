@@ -53,6 +53,17 @@ def test_a_shared_total_is_not_blamed_on_the_index(body):
     assert "blockIdx" not in finding.advice
 
 
+def test_an_update_that_only_another_schedule_reaches_is_told_of_an_atomic():
+    [finding] = findings(
+        "if (threadIdx.x) return;\n"
+        "if (atomicCAS(y, 0, 1) == 0) { __threadfence(); x[0] += 1; __threadfence(); atomicExch(y, 0); }\n"
+        "else y[1] += 1;",
+        grid=6,
+    )
+    assert finding._schedule is not None
+    assert "atomicAdd" in finding.advice
+
+
 def test_opencl_is_not_told_of_an_atomic_add_for_floats():
     kernel = hl.compile("kernel void k(global float* sum) { *sum += get_global_id(0); }")["k"]
     with pytest.raises(hl.KernelError, match="a loop around a compare-and-swap"):
