@@ -25,6 +25,8 @@ class EventKind(IntEnum):
     """The lanes leave the kernel."""
     FAULT = 6
     """A lane is at fault at site `subject`. For an access, this comes just before its ACCESS event."""
+    MISHAP = 7
+    """The lanes overflow, or shift too far, at site `subject`. It is a fault once the result is used."""
 
 
 class LaneFlag(IntFlag):

@@ -1,6 +1,6 @@
 """What is kept of one launch."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from hetero_lab.backends.protocol import Backend, CompiledKernel
@@ -13,7 +13,7 @@ from hetero_lab.core.source import Listing
 from hetero_lab.devices import DeviceModel
 from hetero_lab.runtime import progress
 from hetero_lab.runtime.inspection import Inspection
-from hetero_lab.runtime.snapshots import Snapshot, SnapshotReplay
+from hetero_lab.runtime.snapshots import Reordered, Snapshot, SnapshotReplay
 
 
 def model_of(backend: Backend) -> DeviceModel | None:
@@ -53,6 +53,20 @@ class Record:
         return Inspection(
             self.signature, self.listing, self.geometry, twin.model, twin.result, replay, hardware
         )
+
+    @property
+    def racing_seed(self) -> int | None:
+        """That of the contended schedule in which it races, if its own order kept the accesses apart."""
+        seeds = (finding._schedule for finding in self.result.findings or ())
+        return next((seed for seed in seeds if seed is not None), None)
+
+    @cached_property
+    def racing(self) -> "Record":
+        """The same launch under the schedule of `racing_seed`."""
+        assert self.racing_seed is not None
+        assert self.result._profile is not None
+        inputs = Reordered(self._inputs(), self.racing_seed, self.result._profile)
+        return replace(self, snapshot=inputs)._twin
 
     def _inputs(self) -> Snapshot:
         if self.snapshot is None:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from hetero_lab import simulator
 from hetero_lab.backends.protocol import CompiledKernel
-from hetero_lab.core.counters import Region
+from hetero_lab.core.counters import Profile, Region
 from hetero_lab.core.errors import SnapshotGone
 from hetero_lab.core.launch import ArrayArgument, ImageArgument, Launch
 from hetero_lab.core.trace import GridTrace, Trace
@@ -52,6 +52,17 @@ class Snapshot:
     def restore(self) -> Launch:
         """A copy, for a backend to run."""
         return _copy(self.peek())
+
+
+class Reordered(Snapshot):
+    """The inputs of another snapshot, launched under a contended schedule."""
+
+    def __init__(self, original: Snapshot, seed: int, profile: Profile) -> None:
+        super().__init__(original._store, None, original.nbytes)
+        self._original, self._seed, self._profile = original, seed, profile
+
+    def peek(self) -> Launch:
+        return simulator.contended(self._original.peek(), self._seed, self._profile)
 
 
 class Store:

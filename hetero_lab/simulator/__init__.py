@@ -1,6 +1,6 @@
 """Runs a kernel with every check on: Python lowers the IR to bytecode, and the C engine interprets it."""
 
-from hetero_lab.simulator.exploring import copy_of, with_hidden_races
+from hetero_lab.simulator.exploring import contended, copy_of, with_hidden_races
 from hetero_lab.simulator.faults import Fault
 from hetero_lab.simulator.machine import DEFAULT_MAX_STEPS, MAX_BYTES, changing_buffers
 from hetero_lab.simulator.simulation import (
@@ -19,6 +19,7 @@ __all__ = [
     "Fault",
     "Outcome",
     "changing_buffers",
+    "contended",
     "copy_of",
     "grid_trace",
     "local_bytes",

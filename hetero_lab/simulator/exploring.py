@@ -35,6 +35,11 @@ def copy_of(kernel: ir.Kernel, launch: Launch) -> Launch:
     )
 
 
+def contended(launch: Launch, seed: int, profile: Profile) -> Launch:
+    """The launch in another order. `profile` is from its own order, and bounds the steps of this one."""
+    return replace(launch, schedule="contended", seed=seed, max_steps=2 * profile.steps + _SPARE_STEPS)
+
+
 def _has_race(faults: Iterable[Fault]) -> bool:
     return any(fault.kind == "race" and fault.reason not in _HARMLESS for fault in faults)
 
@@ -66,12 +71,7 @@ def _hidden_races(
     known = {frozenset((fault.site, fault.other_site)) for fault in found if fault.kind == "race"}
     hidden: list[Fault] = []
     for seed in _SEEDS[:count]:
-        launch = replace(
-            copy_of(kernel, fresh),
-            schedule="contended",
-            seed=seed,
-            max_steps=2 * profile.steps + _SPARE_STEPS,
-        )
+        launch = contended(copy_of(kernel, fresh), seed, profile)
         with machine.run(kernel, launch, model) as run:
             races = [fault for fault in read_faults(run) if fault.kind == "race"]
         if _has_race(races):

@@ -12,6 +12,7 @@ from hetero_lab.analysis.advice import PASS_COST, SECTOR_COST
 from hetero_lab.core.errors import HeteroLabError
 from hetero_lab.core.types import numpy_dtype
 from hetero_lab.runtime.inspection import Inspection
+from hetero_lab.runtime.record import Record
 from hetero_lab.views import text
 from hetero_lab.views.grid import GridPicture, opens_on_grid
 from hetero_lab.views.job import Job
@@ -58,11 +59,16 @@ class Answers:
         except HeteroLabError as error:
             return pack({"error": text.sentence(str(error))})
 
+    def record(self, launch: int) -> Record:
+        """Numbers past the job's end go through its launches again, each in the order in which it races."""
+        again, index = divmod(launch, len(self.job.launches))
+        return self.job.launches[index].racing if again else self.job.launches[index]
+
     def inspection(self, launch: int) -> Inspection:
-        return self.job.launches[launch].inspect()
+        return self.record(launch).inspect()
 
     def playback(self, launch: int, group: int) -> Playback:
-        key = self.job.launches[launch], group
+        key = self.record(launch), group
         with _lock:
             if key not in _playbacks:
                 inspection = self.inspection(launch)
@@ -102,7 +108,7 @@ class Answers:
                 "words": text.terms(inspection),
                 "geometry": inspection.geometry,
                 "warpWidth": inspection.model.warp_width,
-                "note": simulation_note(inspection),
+                "note": self._order_note(launch) or simulation_note(inspection),
                 "source": source_lines(inspection),
                 "regions": regions,
                 "sites": [
@@ -115,6 +121,15 @@ class Answers:
                 "opensOnGrid": opens_on_grid(inspection),
                 "costs": f"a tick for an instruction, {SECTOR_COST} for a sector and {PASS_COST} for a pass",
             }
+        )
+
+    def _order_note(self, launch: int) -> str:
+        again, index = divmod(launch, len(self.job.launches))
+        if not again:
+            return ""
+        return (
+            'This is the same launch with schedule="contended", '
+            f"seed={self.job.launches[index].racing_seed}: another legal order, in which the race happens."
         )
 
     def _panel(self, launch: int, name: str) -> bytes:

@@ -46,7 +46,20 @@ def _events(playback: Playback, finding: Finding) -> dict[int, int]:
         shared, *places = np.intersect1d(epochs[0], epochs[1], return_indices=True)
         if len(shared):
             chosen = {i: int(events[at[0]]) for (i, events), at in zip(choices.items(), places, strict=True)}
+    if finding.kind in ("overflow", "invalid-shift") and 0 in chosen:
+        chosen |= _use_and_mishap(playback, *finding.evidence[:2])
     return chosen
+
+
+def _use_and_mishap(playback: Playback, use: Evidence, cause: Evidence) -> dict[int, int]:
+    """The first use of a spoilt result, and the last time before it that the operation went wrong."""
+    if use.item is None or cause.item is None:
+        return {}
+    uses = playback.involving(playback.where(EventKind.FAULT, use._site), use.item)
+    mishaps = playback.involving(playback.where(EventKind.MISHAP, cause._site), cause.item)
+    for event in uses[uses > mishaps.min(initial=len(playback.kind))][:1]:
+        return {0: int(event), 1: int(mishaps[mishaps < event][-1])}
+    return {}
 
 
 def _is_group_barrier(playback: Playback, first: int) -> bool:

@@ -44,7 +44,9 @@ def _with_hidden_waits(trace: Trace, profile: Profile) -> Trace:
     for poll in left[:1]:
         later = np.flatnonzero(events["warp"] == events["warp"][poll])
         later = later[later > poll]
-        deeds = later[~np.isin(events["kind"][later], (EventKind.LINE, EventKind.ASSIGN))][:2]
+        deeds = later[~np.isin(events["kind"][later], (EventKind.LINE, EventKind.ASSIGN, EventKind.MISHAP))][
+            :2
+        ]
         again = (events["kind"][deeds] == EventKind.ACCESS) & (
             events["subject"][deeds] == events["subject"][poll]
         )

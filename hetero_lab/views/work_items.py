@@ -89,7 +89,8 @@ def group_answer(playback: Playback) -> bytes:
     releases = np.array(opened, np.int64).reshape(-1, 5)
 
     def build(steps: int) -> bytes:
-        kept = np.flatnonzero((playback.kind != EventKind.ASSIGN) & (playback.step <= steps))
+        drawn = ~np.isin(playback.kind, (EventKind.ASSIGN, EventKind.MISHAP))
+        kept = np.flatnonzero(drawn & (playback.step <= steps))
         kept = kept[np.argsort(playback.warp[kept], kind="stable")]
         columns: Columns = {
             "rows": np.searchsorted(playback.warp[kept], np.arange(playback.warps + 1)).astype(np.uint32),

@@ -45,13 +45,18 @@ def _questions(answers: Answers, opening: "Opening") -> Iterator[Question]:
     records = answers.job.launches
     faulty = (index for index, record in enumerate(records) if record.result.findings)
     launches = list(dict.fromkeys(chain([opening.launch], faulty, range(len(records)))))[:_MOST_LAUNCHES]
+    launches += [len(records) + launch for launch in launches if records[launch].racing_seed is not None]
     yield ("job",)
     for launch in launches:
         yield "launch", launch
         yield from (("panel", launch, name) for name, tab in TABS.items() if tab.panel)
     wanted = [(opening.launch, opening.group)]
     for launch in launches:
-        rows = (row for finding in records[launch].result.findings or () for row in finding.evidence)
+        try:
+            findings = answers.record(launch).result.findings or ()
+        except HeteroLabError:
+            continue
+        rows = (row for finding in findings for row in finding.evidence)
         wanted += [(launch, row.group) for row in rows if row.group is not None]
     wanted += [(launch, 0) for launch in launches]
     count = records[opening.launch].geometry.group_count

@@ -49,6 +49,9 @@ GALLERY = {
         1,
         live=True,
     ),
+    "full marks": Exhibit(
+        "hl.grade('transpose', root / 'exercises/transpose/solution.cl')", "No bank conflicts"
+    ),
     "progress": Exhibit("%exercise", "Next:"),
     "receipt": Exhibit("HTML(receipts.receipt_html(stored(Receipt, 'receipt.json'), 'int x;'))", "SHA-256"),
     "history": Exhibit("HTML(receipts.history_html(stored(History, 'history.json')))", "Your assignments"),

@@ -76,6 +76,7 @@ def test_everything_can_be_read_on_a_phone(notebook):
     settle(notebook.page.locator("body"))
     assert {name: faults for name in GALLERY if (faults := unreadable(output(notebook, name)))} == {}
     assert output(notebook, "profile").locator(".hl-live .hl-code").first.bounding_box()["width"] > 200
+    assert output(notebook, "full marks").locator(".hl-readings").first.bounding_box()["width"] > 180
     resize(notebook, WIDE)
 
 

@@ -46,7 +46,7 @@ def test_values_of_every_type_read_as_in_the_source(chromium, tmp_path):
     __device__ int twice(int v) { int w = 2 * v; return w; }
     __global__ void k(float* out) {
       float tenth = 0.1f; long long big = -(1LL << 60) - 1; unsigned char byte = 250; bool yes = true;
-      Pair pair = {-3, 0.25}; float* p = out + 5; int never; float nothing = 0.0f / out[0];
+      Pair pair = {-3, 0.25}; float* p = out + 5; int never; float nothing = 0.0f / out[0], far = -3e20f;
       int list[3]; list[threadIdx.x] = twice(4);
       __half small = __float2half(1.5f);
       out[1] = list[threadIdx.x] + __half2float(small);
@@ -62,6 +62,7 @@ def test_values_of_every_type_read_as_in_the_source(chromium, tmp_path):
             "pair = {a: -3, b: 0.25}",
             "p = &out[1, 1]",
             "nothing = nan",
+            "far = -3e+20",
             "list = {8, ?, ?}",
             "twice: w = 8",
             "small = 1.5",
@@ -85,7 +86,7 @@ def test_a_race_in_a_helper_names_its_call_and_leads_to_its_access(chromium, tmp
         expect(view.locator("[data-name=out] .hl-latest")).to_have_text("wrote out[0] = 32 line 1")
 
 
-def test_a_race_of_another_schedule_is_not_drawn_into_this_one(chromium, tmp_path):
+def test_a_race_of_another_schedule_is_drawn_in_that_schedule(chromium, tmp_path):
     source = """__global__ void k(int* lock, int* total) {
       while (atomicAdd(lock, 0)) continue; atomicExch(lock, 1); __threadfence();
       *total += 1;
@@ -95,11 +96,51 @@ def test_a_race_of_another_schedule_is_not_drawn_into_this_one(chromium, tmp_pat
     with opened(chromium, run, tmp_path) as page:
         view = live(page)
         press(view, "Show me")
-        expect(view.get_by_role("alert")).to_contain_text(f"seed={run.findings[0]._schedule}.")
+        expect(view.get_by_text(f"seed={run.findings[0]._schedule}: another legal order")).to_be_visible()
+        expect(view.locator(".hl-moments .hl-rank")).to_have_text(["1", "2"])
+        press(view, "Step there")
         expect(view.locator(".hl-lit")).to_have_attribute("data-line", "3")
+        view.get_by_label("Launch", exact=True).select_option("0")
+        expect(view.get_by_text("another legal order")).to_have_count(0)
         open_tab(view, "Timeline")
         expect(view.locator(".hl-timeline .hl-verdict")).to_be_visible()
         expect(view.locator(".hl-moments")).to_be_empty()
+
+
+def test_an_overflow_opens_in_the_round_that_overflowed(chromium, tmp_path):
+    source = """__global__ void k(int* x) {
+      int h = 1;
+      for (int round = 0; round < 5; round++)
+        h = h * x[threadIdx.x];
+      x[threadIdx.x] = h;
+    }"""
+    with opened(chromium, hl.compile(source)["k"][1, 2](np.int32([1, 3000])), tmp_path) as page:
+        view = live(page)
+        press(view, "Show me")
+        expect(view.locator(".hl-lit")).to_have_attribute("data-line", "4")
+        expect(view.locator(".hl-variable", has_text="h =")).to_have_text(f"h = {3000**3 % 2**32}")
+
+
+def test_long_lines_and_a_timelines_scale_on_a_phone(chromium, tmp_path):
+    source = """__global__ void k(float* x, float* y) {
+      if (threadIdx.x < 1000 && blockIdx.x < 1000) x[threadIdx.x + blockIdx.x * blockDim.x] = threadIdx.x;
+      if (threadIdx.x < 1000 && blockIdx.x < 1000) y[threadIdx.x * 8 + blockIdx.x * blockDim.x] = threadIdx.x;
+    }"""
+    run = hl.compile(source)["k"][1, 32](launches.floats(256), launches.floats(256))
+    with opened(chromium, run.memory(), tmp_path, width=290) as page:
+        view = live(page)
+        expect(view.locator(".hl-lit .hl-number")).to_have_text("3")
+        settle(view)
+        parts = (".hl-source", ".hl-lit .hl-number", ".hl-lit code", ".hl-lit .hl-access")
+        listing, number, code, access = (view.locator(part).bounding_box() for part in parts)
+        assert code["x"] >= number["x"] + number["width"]
+        assert access["y"] + access["height"] <= listing["y"] + listing["height"]
+        page.evaluate("""() => {
+            window.written = [];
+            CanvasRenderingContext2D.prototype.fillText = (words) => written.push(words);
+        }""")
+        open_tab(view, "Timeline")
+        page.wait_for_function("written.some((words) => /^[1-9][0-9]*$/.test(words))")
 
 
 def test_a_saved_sweep_can_be_read_on_a_phone(chromium, tmp_path):

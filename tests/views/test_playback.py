@@ -105,6 +105,18 @@ def test_an_overrun_is_found_in_the_iteration_that_made_it():
     assert [moment.step for moment in moments(shown)] == steps_on(shown, 3)[5:]
 
 
+@pytest.mark.parametrize(("value", "first"), [("1 << 12 * i", 3), ("1200000000 * i", 2)])
+def test_an_undefined_result_is_found_in_the_iteration_that_made_it(value, first):
+    source = f"""__global__ void k(int* out) {{
+      for (int i = 0; i <= 5; i++) {{
+        int v = {value};
+        out[0] = v;
+      }}
+    }}"""
+    shown = playback(hl.compile(source)["k"][1, 1](np.zeros(1, np.int32)))
+    assert [moment.step for moment in moments(shown)] == [steps_on(shown, line)[first] for line in (4, 3)]
+
+
 def test_each_side_of_a_race_between_groups_is_in_its_own_group():
     run = launches.faulty("clash")
     assert [[moment.evidence for moment in moments(playback(run, group))] for group in (0, 1)] == [[1], [0]]

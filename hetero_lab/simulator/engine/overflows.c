@@ -53,9 +53,13 @@ static void note_mishap(Engine *e, Warp *w, const Instruction *in, unsigned lane
 // Comes after the result has inherited from its operands, and before it is written. The first cause is kept.
 void check_arithmetic(Engine *e, Warp *w, const Instruction *in, Mask mask) {
   const uint64_t *as = reg(w, in->a), *bs = reg(w, in->b);
+  Mask wrong = 0;
   FOR_LANES (lane, mask & ~undefined_lanes(w, in->d) & ~suspect_lanes(w, in->d)) {
-    if (goes_wrong(in, as[lane], bs[lane])) note_mishap(e, w, in, lane);
+    if (!goes_wrong(in, as[lane], bs[lane])) continue;
+    note_mishap(e, w, in, lane);
+    wrong |= bit(lane);
   }
+  if (wrong && w->group->traced) trace_event(e, w, EVENT_MISHAP, in->site, wrong, 0);
 }
 
 static Mask lanes_holding(const Warp *w, uint32_t index, uint64_t value, Mask mask) {

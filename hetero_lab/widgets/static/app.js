@@ -1,8 +1,8 @@
 // The frame around the tabs. It holds the reader's place (launch, group, work-item, step), which they all share.
 import { Client, Unavailable } from "./data.js";
-import { clamp, fill, h, trusted } from "./dom.js";
+import { clamp, fill, h, scrollToRow, trusted } from "./dom.js";
 import { MemoryView } from "./memory.js";
-import { asWritten, capital, unravel } from "./names.js";
+import { asWritten, capital, lineName, unravel } from "./names.js";
 import { TimelineScopes } from "./scopes.js";
 import { onTimeline } from "./timeline.js";
 import { WorkItemsView } from "./work_items.js";
@@ -30,6 +30,12 @@ function keepPlainKeys(event) {
   const chord = event.ctrlKey || event.metaKey || event.altKey || (event.shiftKey && event.key === "Enter");
   if (!chord && event.key !== "Escape") event.stopPropagation();
 }
+
+/** The row of a finding that "Show me" opens. An overflow is found at its use, but its heading names the cause. */
+const openingRow = ({ kind, evidence }) =>
+  ["overflow", "invalid-shift"].includes(kind)
+    ? evidence.findLastIndex((row) => row.item !== null)
+    : evidence.findIndex((row) => row.item !== null);
 
 class App {
   #views = new Map();
@@ -98,23 +104,22 @@ class App {
   /** Goes to the moment of one piece of a finding's evidence. */
   reveal(launch, finding, evidence, tab) {
     return this.attempt(async () => {
-      const found = (await this.client.ask("launch", launch)).findings[finding];
-      evidence ??= found.evidence.findIndex((row) => row.item !== null);
+      let found = (await this.client.ask("launch", launch)).findings[finding];
+      if (found._schedule !== null) {
+        launch += this.job.launches.length; // The order in which it races: see views/answers.py.
+        const { findings } = await this.client.ask("launch", launch);
+        const place = ({ title, location }) => `${title} ${lineName(location ?? {})}`;
+        finding = Math.max(findings.findIndex((other) => place(other) === place(found)), 0);
+        found = findings[finding];
+      }
+      evidence ??= openingRow(found);
       const { group, item } = found.evidence[evidence];
       const { moments, steps } = await this.client.ask("group", launch, group);
       const step = moments.find((moment) => moment.finding === finding && moment.evidence === evidence)?.step;
       const scope = !tab && found.kind === "deadlock" ? null : "group";
       tab ??= onTimeline(found) ? "timeline" : "work_items";
       await this.go({ launch, group, item, step: step ?? steps, finding, tab, scope }, true);
-      if (found._schedule !== null) {
-        fill(
-          this.problem,
-          "In the run that is drawn here, the two took turns. To step through their race, ",
-          `launch with schedule="contended", seed=${found._schedule}.`,
-        );
-      } else if (step === undefined) {
-        fill(this.problem, "This happened after the part that could be recorded.");
-      }
+      if (step === undefined) fill(this.problem, "This happened after the part that could be recorded.");
     });
   }
 
@@ -188,6 +193,12 @@ class App {
         hidden: this.job.launches.length < 2 && "",
         onchange,
       }, this.job.launches.map(option));
+      const { length } = this.job.launches;
+      if (!this.launches.querySelector(`[value="${place.launch}"]`)) {
+        const label = `Launch ${place.launch - length}: another order`;
+        this.launches.append(h("option", { value: place.launch }, label));
+        this.launches.hidden = false;
+      }
       this.groupPicker?.remove();
       this.groupPicker = h("span", {}, capital(words.group), asWritten(geometry, this.ids));
       if (!this.launches.parentNode) this.pickers.append(this.launches);
@@ -227,6 +238,14 @@ export async function mount(host, opening, send) {
   await app.start();
   host.classList.add("hl-live");
   host.append(app.root);
+  // The source wraps anew at each width, the first included, and its lit line must stay in sight.
+  let width = 0;
+  const sizes = new window.ResizeObserver(() => {
+    if (app.root.clientWidth === width) return;
+    width = app.root.clientWidth;
+    app.root.querySelectorAll(".hl-source > .hl-lit").forEach(scrollToRow);
+  });
+  sizes.observe(app.root);
   const retheme = () => app.retheme();
   const watcher = new window.MutationObserver(retheme);
   for (const element of [window.document.documentElement, window.document.body]) {
@@ -236,6 +255,7 @@ export async function mount(host, opening, send) {
   preference.addEventListener("change", retheme);
   return () => {
     watcher.disconnect();
+    sizes.disconnect();
     preference.removeEventListener("change", retheme);
   };
 }

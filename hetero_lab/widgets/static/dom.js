@@ -47,7 +47,7 @@ export function scrollToRow(row) {
   if (
     row.offsetTop < list.scrollTop || row.offsetTop + row.offsetHeight > list.scrollTop + list.clientHeight
   ) {
-    list.scrollTop = row.offsetTop - list.clientHeight / 2;
+    list.scrollTop = row.offsetTop - Math.max(list.clientHeight - row.offsetHeight, 0) / 2;
   }
 }
 

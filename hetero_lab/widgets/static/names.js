@@ -62,7 +62,10 @@ function floatText(value, round) {
   if (!Number.isFinite(value)) return Number.isNaN(value) ? "nan" : value > 0 ? "inf" : "-inf";
   let digits = 1;
   while (digits < 17 && round(Number(value.toPrecision(digits))) !== value) digits++;
-  const short = Object.is(value, -0) ? "-0" : String(Number(value.toPrecision(digits)));
+  const shortest = Number(value.toPrecision(digits));
+  // Written out, a large float would end in a row of zeros that are not its digits.
+  if (Math.abs(value) >= 1e16) return shortest.toExponential();
+  const short = Object.is(value, -0) ? "-0" : String(shortest);
   return /^-?\d+$/.test(short) ? `${short}.0` : short;
 }
 

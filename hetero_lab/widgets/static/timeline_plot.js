@@ -267,7 +267,8 @@ export class TimelinePlot {
 
   #axis(theme, bottom) {
     const [start, stop] = this.window;
-    const rough = ((stop - start) * 90) / this.span;
+    // However narrow the plot, a second label gives the scale.
+    const rough = (stop - start) * Math.min(90 / this.span, 0.4);
     const power = 10 ** Math.floor(Math.log10(rough));
     const every = Math.max([1, 2, 5, 10].find((factor) => factor * power >= rough) * power, 1);
     this.surface.box(theme.rule, this.left, bottom + 2, this.span, 1);
