@@ -158,6 +158,13 @@ def shared_index(scene: Scene, faults: list[Fault], updates: bool) -> str | None
     atomic = (
         f" If they are meant to update the same cells, use {atomic_for(scene, fault)}." if updates else ""
     )
+    index = scene.index(fault)
+    if (
+        updates
+        and not (index and index.parts)
+        and not ids_in(scene.control.sources(scene.stored(fault.site)))
+    ):
+        return None  # a tally, such as `*count += 1`, needs no id
     if never := _never_used(scene, across):
         return never + atomic * (not used)
     if any(isinstance(made, ir.Load | ir.Collective) for made in sources):

@@ -46,7 +46,14 @@ def test_a_wrong_share_of_the_work_is_named(body, said):
     assert "Use an atomic" not in first.advice
 
 
-@pytest.mark.parametrize("body", [f"{LINE} if (i < n) y[0] += x[i];", f"{LINE} if (i < n) y[x[i] % 4]++;"])
+@pytest.mark.parametrize(
+    "body",
+    [
+        f"{LINE} if (i < n) y[0] += x[i];",
+        f"{LINE} if (i < n) y[x[i] % 4]++;",
+        "if (threadIdx.x == 0) *y += 1;",
+    ],
+)
 def test_a_shared_total_is_not_blamed_on_the_index(body):
     [finding] = findings(body)
     assert "Use an atomic such as atomicAdd" in finding.advice
