@@ -6,7 +6,7 @@ from math import isqrt
 
 import numpy as np
 
-from hetero_lab.compiler import ir
+from hetero_lab import ir
 from hetero_lab.core.counters import Counters, Profile
 from hetero_lab.core.errors import LaunchError
 from hetero_lab.core.launch import Geometry, Launch

@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING
 
 from hetero_lab.api.run import Run
 from hetero_lab.core.errors import LaunchError
-from hetero_lab.views.job import Job
+from hetero_lab.views.launches.job import Job
 
 if TYPE_CHECKING:
-    from hetero_lab.views.compare import Comparison
+    from hetero_lab.views.launches.compare import Comparison
 
 
 def compare(*runs: Run | Iterable[Run] | Mapping[str, Run], **labelled: Run) -> "Comparison":
@@ -16,7 +16,7 @@ def compare(*runs: Run | Iterable[Run] | Mapping[str, Run], **labelled: Run) -> 
 
     A list of runs, or a dict from labels to runs, works too. A step of several launches is `a + b`.
     """
-    from hetero_lab.views.compare import Comparison
+    from hetero_lab.views.launches.compare import Comparison
 
     steps: list[tuple[str | None, object]] = []
     for given in (*runs, labelled):

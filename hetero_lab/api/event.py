@@ -58,7 +58,7 @@ class Event:
         return (*(race.finding for race in self._entry.races), *(own or ()))
 
     def __repr__(self) -> str:
-        from hetero_lab.views.queue_words import event_text
+        from hetero_lab.views.queues.words import event_text
 
         entry = self._entry
         return event_text(entry.label, entry.completion, entry.failure, self.measured)

@@ -73,7 +73,7 @@ class Grade:
         return self._report.to_json()
 
     def __repr__(self) -> str:
-        from hetero_lab.views.grade import grade_text
+        from hetero_lab.views.grades.checklist import grade_text
 
         return grade_text(self._report)
 
@@ -81,7 +81,7 @@ class Grade:
     def _ipython_display_(self) -> None:
         from IPython.display import display
 
-        from hetero_lab.views.grade import grade_html
+        from hetero_lab.views.grades.checklist import grade_html
         from hetero_lab.widgets import View
 
         picture = self._report.failure.picture if self._report.failure else None

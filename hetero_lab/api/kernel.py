@@ -112,11 +112,12 @@ class Kernel(Member):
     def host_code(self, *arguments: Any, **keywords: Any) -> str:
         """A complete program that does this launch: Python with pyopencl, or a .cu file. Nothing is run."""
         from hetero_lab.api.device_array import fetched
-        from hetero_lab.views.host_code import host_code
+        from hetero_lab.host_code import host_program
+        from hetero_lab.views.launches.host_code import HostCode
 
         # The program is for any device, and can be written on a machine that has none.
         prepared = fetched(self._prepare(arguments, {**keywords, "backend": "sim"}))
-        return host_code(prepared.kernel, prepared.launch)
+        return HostCode(*host_program(prepared.kernel, prepared.launch))
 
     def __getitem__(self, configuration: Any) -> Callable[..., Run]:
         return _Configured(self, _from_brackets(self._key, configuration))

@@ -14,7 +14,7 @@ from hetero_lab.core.findings import Finding
 from hetero_lab.core.performance import Cause, Joules, Modelled, Occupancy, summed
 from hetero_lab.core.result import Result
 from hetero_lab.runtime.record import Record
-from hetero_lab.views.job import Job
+from hetero_lab.views.launches.job import Job
 
 if TYPE_CHECKING:
     from hetero_lab.widgets import View
@@ -158,7 +158,7 @@ class Run:
         return self if isinstance(other, int) and other == 0 else NotImplemented
 
     def __repr__(self) -> str:
-        from hetero_lab.views.summary import summary_text
+        from hetero_lab.views.launches.summary import summary_text
 
         return summary_text(self._job)
 

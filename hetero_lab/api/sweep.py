@@ -17,10 +17,10 @@ from hetero_lab.api.sources import checked_defines
 from hetero_lab.core.errors import HeteroLabError, LaunchError
 from hetero_lab.runtime.launching import execute
 from hetero_lab.runtime.options import OPTION_NAMES
-from hetero_lab.views.job import Job
+from hetero_lab.views.launches.job import Job
 
 if TYPE_CHECKING:
-    from hetero_lab.views.sweep import Sweep
+    from hetero_lab.views.launches.sweep import Sweep
 
 
 def sweep(
@@ -41,7 +41,7 @@ def sweep(
 
     In place of a kernel, give a function from the value to a Run. `metric` is "seconds" or a counter's name.
     """
-    from hetero_lab.views.sweep import Sweep
+    from hetero_lab.views.launches.sweep import Sweep
 
     if not isinstance(over, str):
         raise LaunchError(f'over= takes one name, such as over="TILE", not {over!r}.')

@@ -9,7 +9,7 @@ from hetero_lab.runtime.history import QueueRecord
 from hetero_lab.runtime.ordering import Entry, Lane
 from hetero_lab.runtime.queues import checks_races
 from hetero_lab.views import text
-from hetero_lab.views.queues import QueueTimeline
+from hetero_lab.views.queues.timeline import QueueTimeline
 
 
 def timeline(*what: Queue | Event | Iterable[Queue | Event]) -> QueueTimeline:

@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from hetero_lab import ir
 from hetero_lab.backends.protocol import CompiledKernel
-from hetero_lab.compiler import Module, ir
+from hetero_lab.compiler import Module
 from hetero_lab.core import types
 from hetero_lab.core.errors import HeteroLabError, LaunchError
 from hetero_lab.runtime.layouts import is_bfloat16, only_scalar, same_layout

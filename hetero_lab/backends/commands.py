@@ -1,6 +1,6 @@
 """What a queue asks of a device: memory that stays there, and commands that run without the host waiting.
 
-Hardware implements this in `native/`. Every other backend gets it from `modelled.py`.
+Hardware implements this in `native/`. Every other backend gets it from `runtime/queue_model/`.
 """
 
 from collections.abc import Callable, Mapping, Sequence

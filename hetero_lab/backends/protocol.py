@@ -9,7 +9,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Protocol, runtime_checkable
 
-from hetero_lab.compiler import ir
+from hetero_lab import ir
 from hetero_lab.core.launch import Launch, Triple
 from hetero_lab.core.result import Result
 from hetero_lab.core.signature import Signature

@@ -19,7 +19,7 @@ from hetero_lab.classroom.sign_out import sign_out
 from hetero_lab.classroom.tables import Person
 from hetero_lab.core.files import write_file
 from hetero_lab.notebook.start import copy_lessons
-from hetero_lab.views.spreadsheet import spreadsheet_text
+from hetero_lab.views.grades.spreadsheet import spreadsheet_text
 
 LESSONS = "lessons"
 """Their folder in a home."""

@@ -14,7 +14,7 @@ from hetero_lab.classroom.roster import ROUNDED, id_key, login_of
 from hetero_lab.classroom.sheets import Reading, Sheet, plain, read_sheet, tidy
 from hetero_lab.classroom.standings import Standings, figure
 from hetero_lab.classroom.tables import Assignment, Person
-from hetero_lab.views.spreadsheet import spreadsheet_text
+from hetero_lab.views.grades.spreadsheet import spreadsheet_text
 from hetero_lab.views.text import count
 
 _NUMBER = re.compile(r"(-?(?:\d{1,3}(?:[.,' ]\d{3})+(?=[.,])|\d*))(?:([.,])(\d{1,2}|\d{4,}))?")

@@ -16,7 +16,7 @@ from hetero_lab.core.errors import HeteroLabError
 from hetero_lab.grading.answer import MAX_CHARACTERS, Answer
 from hetero_lab.grading.exercise import checked_seed
 from hetero_lab.grading.report import Report
-from hetero_lab.views.grade import gist
+from hetero_lab.views.grades.checklist import gist
 from hetero_lab.views.text import count
 
 MAX_TRIES = 5

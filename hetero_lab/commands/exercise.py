@@ -26,7 +26,7 @@ from hetero_lab.grading.exercise import (
 from hetero_lab.grading.paper import SUFFIXES
 from hetero_lab.grading.proving import Proof, prove, prove_by_mutants
 from hetero_lab.grading.stored import ExerciseError
-from hetero_lab.views.exercise import progress_text
+from hetero_lab.views.grades.exercise import progress_text
 from hetero_lab.views.text import count
 
 _TEMPLATE = Path(__file__).parent / "new_exercise"

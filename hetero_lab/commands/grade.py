@@ -27,8 +27,8 @@ from hetero_lab.grading.paper import Paper
 from hetero_lab.grading.report import Report
 from hetero_lab.grading.stored import ExerciseError
 from hetero_lab.grading.submissions import Row, collect
-from hetero_lab.views import feedback
-from hetero_lab.views.feedback import Exhibits
+from hetero_lab.views.grades import feedback
+from hetero_lab.views.grades.feedback import Exhibits
 from hetero_lab.views.markup import render
 from hetero_lab.views.text import count
 

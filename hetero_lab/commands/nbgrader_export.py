@@ -13,7 +13,7 @@ from hetero_lab.core.source import Language
 from hetero_lab.grading import handout
 from hetero_lab.grading.exercise import Exercise
 from hetero_lab.grading.paper import Paper
-from hetero_lab.views.exercise import starter_cell, task_markdown
+from hetero_lab.views.grades.exercise import starter_cell, task_markdown
 
 # nbgrader gives full marks for any last value that it cannot read as a number, such as np.float64(0.0), and
 # none if anything goes to stderr.

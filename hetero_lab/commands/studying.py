@@ -10,7 +10,7 @@ from hetero_lab.grading import hub_client, submissions
 from hetero_lab.grading.answer import Answer
 from hetero_lab.grading.handins import File, Unreadable
 from hetero_lab.grading.notebooks import key
-from hetero_lab.views import receipts
+from hetero_lab.views.grades import receipts
 
 
 def _answer_in(path: Path, exercise: str) -> Answer:

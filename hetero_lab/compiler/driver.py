@@ -7,7 +7,8 @@ import tempfile
 from dataclasses import replace
 from pathlib import Path
 
-from hetero_lab.compiler import cache, ir, limits
+from hetero_lab import ir
+from hetero_lab.compiler import cache, limits
 from hetero_lab.compiler.module import Module
 from hetero_lab.compiler.source import characters
 from hetero_lab.compiler.source.device import device_part

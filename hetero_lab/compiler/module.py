@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from hetero_lab.compiler import ir
+from hetero_lab import ir
 from hetero_lab.core.diagnostics import Diagnostic
 from hetero_lab.core.source import Listing, Source
 

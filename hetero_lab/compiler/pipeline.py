@@ -6,7 +6,8 @@ from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
-from hetero_lab.compiler import clang, clashes, hints, ir, messages
+from hetero_lab import ir
+from hetero_lab.compiler import clang, clashes, hints, messages
 from hetero_lab.compiler.llvm.assembly import SYMBOL, Assembly
 from hetero_lab.compiler.llvm.debug import Debug
 from hetero_lab.compiler.llvm.passes import inline_and_promote

@@ -228,7 +228,7 @@ class Worker:
         return process.popen.pid if process and process.popen.poll() is None else None
 
     def start(self) -> None:
-        """Start the process if none is running, without waiting for it. A failure is left to the next call."""
+        """Start the process if none is running, without waiting for it. The next call sees any failure."""
         if self.pid is None:
             with self._lock, contextlib.suppress(WorkerCrashed):
                 self._running()

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from hetero_lab.compiler import ir
+from hetero_lab import ir
 from hetero_lab.grading.answer import Built
 from hetero_lab.grading.drawing import generator
 from hetero_lab.grading.launches import Trial, run_case

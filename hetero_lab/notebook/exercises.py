@@ -24,8 +24,8 @@ from hetero_lab.notebook.helpers import Build, Cell
 from hetero_lab.notebook.pace import Pace
 from hetero_lab.notebook.submitting import Handing
 from hetero_lab.runtime.launching import LANGUAGE_TITLES
-from hetero_lab.views import exercise as views
-from hetero_lab.views import receipts
+from hetero_lab.views.grades import exercise as views
+from hetero_lab.views.grades import receipts
 
 if TYPE_CHECKING:
     from IPython.core.interactiveshell import InteractiveShell

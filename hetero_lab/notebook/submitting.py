@@ -11,8 +11,8 @@ from hetero_lab.grading.hub_client import Membership
 from hetero_lab.grading.notebooks import key
 from hetero_lab.grading.receipts import Receipt, Sheet, Work
 from hetero_lab.notebook.answers import Ran
-from hetero_lab.views import receipts
-from hetero_lab.views.exercise import code_html
+from hetero_lab.views.grades import receipts
+from hetero_lab.views.grades.exercise import code_html
 
 
 class Handing:

@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hetero_lab.backends.commands import Memory, Span
-from hetero_lab.backends.footprint import Use
 from hetero_lab.core.findings import Evidence, Finding
 from hetero_lab.core.source import Location
+from hetero_lab.runtime.footprint import Use
 from hetero_lab.runtime.history import Race
 from hetero_lab.runtime.ordering import Entry, Lane
 

@@ -8,18 +8,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hetero_lab.backends.commands import Bytes, Device, Job, Span, changeable, filled_in
-from hetero_lab.backends.footprint import Use, actual_uses, declared_uses
-from hetero_lab.backends.modelled import ModelledDevice
 from hetero_lab.backends.native.backend import NativeBackend
 from hetero_lab.backends.protocol import Backend
 from hetero_lab.core.errors import LaunchError
 from hetero_lab.core.launch import Launch
 from hetero_lab.core.result import Result
 from hetero_lab.runtime import hazards
+from hetero_lab.runtime.footprint import Use, actual_uses, declared_uses
 from hetero_lab.runtime.history import Race
 from hetero_lab.runtime.launching import Prepared
 from hetero_lab.runtime.ordering import Entry, Lane
 from hetero_lab.runtime.progress import watching
+from hetero_lab.runtime.queue_model.device import ModelledDevice
 from hetero_lab.runtime.record import Record, model_of
 from hetero_lab.runtime.snapshots import STORE
 

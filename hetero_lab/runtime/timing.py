@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from hetero_lab.backends.commands import Job, Span, changeable
-from hetero_lab.backends.modelled import rehearse
 from hetero_lab.backends.native.backend import NativeBackend, NativeDevice
 from hetero_lab.backends.protocol import Progress
 from hetero_lab.core.launch import ArrayArgument, ValueArgument
@@ -14,6 +13,7 @@ from hetero_lab.core.result import Result
 from hetero_lab.runtime import hazards
 from hetero_lab.runtime.launching import Prepared
 from hetero_lab.runtime.progress import watching
+from hetero_lab.runtime.queue_model.device import rehearse
 
 WARM_UP_SECONDS = 0.1
 """A GPU needs about this long to leave its idle clock rate."""

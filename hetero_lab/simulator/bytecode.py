@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from hetero_lab.compiler import ir
+from hetero_lab import ir
 from hetero_lab.core.counters import SiteKind
 from hetero_lab.core.source import Location
 from hetero_lab.core.trace import Piece

@@ -3,7 +3,7 @@
 from difflib import get_close_matches
 from typing import Any
 
-from hetero_lab.compiler import ir
+from hetero_lab import ir
 from hetero_lab.core.errors import LaunchError
 from hetero_lab.devices import DeviceModel
 from hetero_lab.simulator.bytecode import Bytecode

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
-from hetero_lab.compiler import ir
-from hetero_lab.simulator.flow import Loop, successors
+from hetero_lab import ir
+from hetero_lab.ir.flow import Loop, successors
 
 Arrays = tuple[frozenset[int], frozenset[int]] | None
 """The allocations and the parameters through which some accesses may go. None means any at all."""

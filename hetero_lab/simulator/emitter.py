@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from hetero_lab.compiler import ir
+from hetero_lab import ir
 from hetero_lab.core.counters import SiteKind
 from hetero_lab.core.source import Location
 from hetero_lab.core.trace import Piece

@@ -7,7 +7,7 @@ judges the run that it sees, has nothing to say.
 from collections.abc import Iterable
 from dataclasses import replace
 
-from hetero_lab.compiler import ir
+from hetero_lab import ir
 from hetero_lab.core.counters import Profile
 from hetero_lab.core.launch import Launch
 from hetero_lab.devices import DeviceModel

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import combinations
 
-from hetero_lab.compiler import ir
-from hetero_lab.compiler.translate.tidy import operands_of
+from hetero_lab import ir
 from hetero_lab.core.source import HelperCall
+from hetero_lab.ir.tidy import operands_of
 from hetero_lab.simulator.dataflow import Arrays, Dataflow
 
 _DEEPEST_MATCH = 8

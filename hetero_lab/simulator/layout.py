@@ -10,7 +10,7 @@ from typing import Any, get_args
 import numpy as np
 from numpy.typing import NDArray
 
-from hetero_lab.compiler import ir
+from hetero_lab import ir
 from hetero_lab.core import types
 from hetero_lab.core.counters import Region
 from hetero_lab.core.launch import ArrayArgument, ImageArgument, Launch, LocalArgument, ValueArgument

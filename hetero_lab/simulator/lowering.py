@@ -4,13 +4,13 @@ import weakref
 from collections import defaultdict
 from dataclasses import dataclass, field
 
-from hetero_lab.compiler import ir
+from hetero_lab import ir
 from hetero_lab.core.source import Location
+from hetero_lab.ir.flow import Loop, arrange, loops_in, successors
 from hetero_lab.simulator import assembly, passes
 from hetero_lab.simulator.bytecode import Bytecode, Code, LoopInfo, Residency, Segment
 from hetero_lab.simulator.dataflow import Dataflow, Polling
 from hetero_lab.simulator.emitter import Emitter, flags
-from hetero_lab.simulator.flow import Loop, arrange, loops_in, successors
 from hetero_lab.simulator.signalling import Signals
 
 _REST_PERIOD, _RARE_REST_PERIOD = 128, 4096

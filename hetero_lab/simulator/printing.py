@@ -4,7 +4,7 @@ import re
 import struct
 from collections.abc import Callable, Iterator
 
-from hetero_lab.compiler import ir
+from hetero_lab import ir
 
 MAX_CALLS = 20_000
 MAX_CHARACTERS = 1 << 20

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-from hetero_lab.compiler import ir
+from hetero_lab import ir
 from hetero_lab.simulator.bytecode import Signalling
 from hetero_lab.simulator.dataflow import Dataflow, Polling, is_shared_read, results
 from hetero_lab.simulator.emitter import flags

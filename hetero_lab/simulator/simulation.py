@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from hetero_lab.compiler import ir
+from hetero_lab import ir
 from hetero_lab.core.counters import Counters, Profile
 from hetero_lab.core.launch import Launch
 from hetero_lab.core.performance import Occupancy

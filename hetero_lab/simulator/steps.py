@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from hetero_lab.compiler import ir
+from hetero_lab import ir
 from hetero_lab.core.errors import LaunchError
 from hetero_lab.core.launch import Launch
 from hetero_lab.core.source import Location

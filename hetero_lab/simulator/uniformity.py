@@ -3,10 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from hetero_lab.compiler import ir
-from hetero_lab.compiler.translate.tidy import operands_of
+from hetero_lab import ir
+from hetero_lab.ir.flow import arrange, loops_in, successors
+from hetero_lab.ir.tidy import operands_of
 from hetero_lab.simulator.dataflow import Dataflow, results
-from hetero_lab.simulator.flow import arrange, loops_in, successors
 
 _OWN_IDS = ("local_id", "global_id", "lane", "warp", "clock")
 

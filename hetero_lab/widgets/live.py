@@ -18,10 +18,10 @@ import traitlets
 from IPython.core.getipython import get_ipython
 from markupsafe import Markup
 
-from hetero_lab.views.answers import Answers, Question
+from hetero_lab.views.launches.answers import Answers, Question
+from hetero_lab.views.launches.packing import pack
 from hetero_lab.views.markup import tag
 from hetero_lab.views.outputs import bundles, display_all
-from hetero_lab.views.packing import pack
 from hetero_lab.widgets import assets
 
 if TYPE_CHECKING:

@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING
 from markupsafe import Markup
 
 from hetero_lab.core.errors import HeteroLabError
-from hetero_lab.views.answers import PAGE, Answers, Question
-from hetero_lab.views.grid import opens_on_grid
+from hetero_lab.views.launches.answers import PAGE, Answers, Question
+from hetero_lab.views.launches.grid import opens_on_grid
+from hetero_lab.views.launches.requests import accesses, request_events
+from hetero_lab.views.launches.tabs import TABS
+from hetero_lab.views.launches.work_items import lane_bundles
 from hetero_lab.views.markup import render
-from hetero_lab.views.requests import accesses, request_events
-from hetero_lab.views.tabs import TABS
-from hetero_lab.views.work_items import lane_bundles
 from hetero_lab.widgets import assets
 
 if TYPE_CHECKING:

@@ -10,14 +10,14 @@ from markupsafe import Markup
 from hetero_lab.core.errors import HeteroLabError
 from hetero_lab.runtime.record import Record
 from hetero_lab.views import text
-from hetero_lab.views.answers import Answers, simulation_note
-from hetero_lab.views.job import Job
+from hetero_lab.views.launches.answers import Answers, simulation_note
+from hetero_lab.views.launches.job import Job
+from hetero_lab.views.launches.requests import accesses, worst_access
+from hetero_lab.views.launches.summary import heading_html, job_name, job_terms, summary_html, summary_text
+from hetero_lab.views.launches.tabs import TABS
+from hetero_lab.views.launches.units import OWN_TABS, units_html
 from hetero_lab.views.markup import card, page_path, tag, write_page
 from hetero_lab.views.outputs import bundles, display_all
-from hetero_lab.views.requests import accesses, worst_access
-from hetero_lab.views.summary import heading_html, job_name, job_terms, summary_html, summary_text
-from hetero_lab.views.tabs import TABS
-from hetero_lab.views.units import OWN_TABS, units_html
 from hetero_lab.widgets.page import saved_page
 
 

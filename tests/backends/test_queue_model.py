@@ -12,9 +12,9 @@ from hypothesis import strategies as st
 
 import hetero_lab as hl
 from hetero_lab.backends.commands import Interval
-from hetero_lab.backends.engines import Engine, reserve
 from hetero_lab.runtime.history import CallSite, CommandRecord, QueueRecord
-from hetero_lab.views.queues import QueueTimeline
+from hetero_lab.runtime.queue_model.engines import Engine, reserve
+from hetero_lab.views.queues.timeline import QueueTimeline
 
 N = 1 << 16
 _names = itertools.count()

@@ -18,7 +18,7 @@ _SETUP = f"""{SETUP}
 from pathlib import Path
 from IPython.display import HTML
 from hetero_lab.grading.receipts import History, Receipt
-from hetero_lab.views import receipts
+from hetero_lab.views.grades import receipts
 import tests.views.launches
 root = Path(tests.views.launches.__file__).parents[2]
 def stored(kind, name):

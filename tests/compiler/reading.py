@@ -1,8 +1,9 @@
 """Shortcuts for looking at what the compiler gave."""
 
-from hetero_lab.compiler import compile_source, detect_language, ir
-from hetero_lab.compiler.translate.tidy import instructions_of
+from hetero_lab import ir
+from hetero_lab.compiler import compile_source, detect_language
 from hetero_lab.core.source import Source
+from hetero_lab.ir.tidy import instructions_of
 
 
 def module(text, **options):

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import hetero_lab as hl
-from hetero_lab.compiler import ir
+from hetero_lab import ir
 from tests.compiler.reading import accesses, kernel, steps
 
 CUDA_TYPES = """

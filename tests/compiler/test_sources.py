@@ -8,7 +8,8 @@ import numpy as np
 import pytest
 
 import hetero_lab as hl
-from hetero_lab.compiler import device_listing, ir
+from hetero_lab import ir
+from hetero_lab.compiler import device_listing
 from tests.compiler.reading import kernel, module, steps
 
 PASTED = Path(__file__).with_name("pasted.cu").read_text()

@@ -11,7 +11,7 @@ from hetero_lab.grading import grader
 from hetero_lab.grading.answer import Answer
 from hetero_lab.grading.exercise import find
 from hetero_lab.grading.report import Report
-from hetero_lab.views.grade import grade_html
+from hetero_lab.views.grades.checklist import grade_html
 from tests.grading.making import ADD, failure, read, vector_add
 
 GUARDED = "int i = get_global_id(0); if (i >= n) return;"

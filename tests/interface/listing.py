@@ -22,8 +22,8 @@ from hetero_lab.devices.lookup import model_names
 from hetero_lab.grading.exercise import built_in_folder, folders_in
 from hetero_lab.runtime import registry
 from hetero_lab.runtime.options import LaunchOptions
-from hetero_lab.views.compare import Comparison
-from hetero_lab.views.sweep import Sweep
+from hetero_lab.views.launches.compare import Comparison
+from hetero_lab.views.launches.sweep import Sweep
 from hetero_lab.widgets import View
 
 FILE = Path(__file__).with_name("interface.txt")

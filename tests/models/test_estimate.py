@@ -12,8 +12,8 @@ import hetero_lab as hl
 from hetero_lab.analysis import sampling
 from hetero_lab.analysis.performance.time import queued
 from hetero_lab.core.launch import Geometry
-from hetero_lab.views.performance import performance_html
-from hetero_lab.views.roofline import si
+from hetero_lab.views.launches.performance import performance_html
+from hetero_lab.views.launches.roofline import si
 from tests.models import launches
 
 SOURCE = """

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import hetero_lab as hl
-from hetero_lab.compiler import ir
+from hetero_lab import ir
 from hetero_lab.simulator import printing
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs glibc: it is the reference")

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import hetero_lab as hl
-from hetero_lab.views.profile import advice_for
+from hetero_lab.views.launches.profile import advice_for
 from tests.views import launches
 
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import hetero_lab as hl
-from hetero_lab.views.answers import Answers
+from hetero_lab.views.launches.answers import Answers
 from tests.views import launches
 from tests.views.unpack import ask, shapes, unpack
 

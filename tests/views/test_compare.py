@@ -5,8 +5,8 @@ import pytest
 
 import hetero_lab as hl
 from hetero_lab.core.errors import HeteroLabError
-from hetero_lab.views.compare import Comparison
-from hetero_lab.views.sweep import Sweep
+from hetero_lab.views.launches.compare import Comparison
+from hetero_lab.views.launches.sweep import Sweep
 from tests.views import launches
 
 

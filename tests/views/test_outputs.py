@@ -7,9 +7,9 @@ from nbconvert import LatexExporter
 from nbconvert.filters.strings import clean_html
 
 from hetero_lab.views import text
+from hetero_lab.views.grades.prose import blocks
 from hetero_lab.views.markup import as_image, card, label, picture, tag
 from hetero_lab.views.outputs import bundles
-from hetero_lab.views.prose import blocks
 from hetero_lab.views.sanitised import with_plain_copy
 
 MARKUP = "</div><script>x</script><img src=x> &amp;"

@@ -5,9 +5,9 @@ import pytest
 
 import hetero_lab as hl
 from hetero_lab.core.trace import EventKind
-from hetero_lab.views.moments import moments
-from hetero_lab.views.timeline import timeline
-from hetero_lab.views.work_items_picture import states_at
+from hetero_lab.views.launches.moments import moments
+from hetero_lab.views.launches.timeline import timeline
+from hetero_lab.views.launches.work_items_picture import states_at
 from tests.views import launches
 from tests.views.unpack import playback
 

@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 
 import hetero_lab as hl
 from hetero_lab.core.trace import EventKind
-from hetero_lab.views.memory_picture import draw_request
-from hetero_lab.views.requests import accesses, diagnosis, request_at, request_events, worst_access
+from hetero_lab.views.launches.memory_picture import draw_request
+from hetero_lab.views.launches.requests import accesses, diagnosis, request_at, request_events, worst_access
 from tests.views import launches
 from tests.views.unpack import playback, shapes
 

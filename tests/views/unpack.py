@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 
 import numpy as np
 
-from hetero_lab.views.answers import Answers
+from hetero_lab.views.launches.answers import Answers
 
 
 def playback(run, group=0):

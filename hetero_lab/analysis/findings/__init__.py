@@ -1,5 +1,6 @@
 """Puts the simulator's faults into words: one finding for each place, in the kernel's own names."""
 
+from hetero_lab import ir
 from hetero_lab.analysis.findings import (
     accesses,
     arithmetic,
@@ -13,7 +14,6 @@ from hetero_lab.analysis.findings import (
 )
 from hetero_lab.analysis.findings.causes import causes_first
 from hetero_lab.analysis.findings.scene import Scene
-from hetero_lab.compiler import ir
 from hetero_lab.core.findings import Finding
 from hetero_lab.core.launch import Launch
 from hetero_lab.devices import DeviceModel

@@ -5,10 +5,10 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 
+from hetero_lab import ir
 from hetero_lab.analysis.findings.scene import Scene
-from hetero_lab.compiler import ir
-from hetero_lab.compiler.translate.tidy import operands_of
 from hetero_lab.core.findings import Evidence, Finding
+from hetero_lab.ir.tidy import operands_of
 from hetero_lab.simulator import Fault
 from hetero_lab.simulator.dataflow import results
 

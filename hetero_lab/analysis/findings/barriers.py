@@ -4,10 +4,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import islice
 
+from hetero_lab import ir
 from hetero_lab.analysis.findings.control import Point
 from hetero_lab.analysis.findings.scene import Scene
 from hetero_lab.analysis.findings.statements import Gap, frames
-from hetero_lab.compiler import ir
 from hetero_lab.core.source import Location
 from hetero_lab.simulator import Fault, changing_buffers, simulate
 

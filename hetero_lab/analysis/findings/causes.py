@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 
+from hetero_lab import ir
 from hetero_lab.analysis.findings.indices import ids_in
 from hetero_lab.analysis.findings.scene import MAX_ADVISED, Scene
-from hetero_lab.compiler import ir
 from hetero_lab.core.findings import Finding
 
 _NO_BAD_VALUE = (

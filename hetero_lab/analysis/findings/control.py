@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 
-from hetero_lab.compiler import ir
-from hetero_lab.compiler.translate.tidy import operands_of
+from hetero_lab import ir
 from hetero_lab.core.launch import Geometry
+from hetero_lab.ir.flow import Loop, arrange, loops_in, successors
+from hetero_lab.ir.tidy import operands_of
 from hetero_lab.simulator.dataflow import Dataflow, results
-from hetero_lab.simulator.flow import Loop, arrange, loops_in, successors
 
 Point = tuple[int, int]
 """Just before one instruction: a block, and an index into its body, or the body's length for its end."""

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
+from hetero_lab import ir
 from hetero_lab.analysis.findings.control import Point
 from hetero_lab.analysis.findings.scene import Scene
-from hetero_lab.compiler import ir
 from hetero_lab.core.counters import Region
 from hetero_lab.core.source import Location
 from hetero_lab.simulator import Fault

@@ -6,11 +6,11 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
+from hetero_lab import ir
 from hetero_lab.analysis.findings.control import Control
-from hetero_lab.compiler import ir
-from hetero_lab.compiler.builder import Builder, constant, signed_value
 from hetero_lab.core import types
 from hetero_lab.core.launch import Launch
+from hetero_lab.ir.builder import Builder, constant, signed_value
 from hetero_lab.simulator.bytecode import Fact
 from hetero_lab.simulator.layout import Layout
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from hetero_lab import ir
 from hetero_lab.analysis.findings.scene import Scene
-from hetero_lab.compiler import ir
 from hetero_lab.core.findings import Finding
 from hetero_lab.simulator import Fault
 

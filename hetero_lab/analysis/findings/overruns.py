@@ -1,8 +1,8 @@
 """Why an index left its array, as far as the kernel's code and the launch's numbers show it."""
 
+from hetero_lab import ir
 from hetero_lab.analysis.findings.indices import INEQUALITIES, Index, Part, Test, ids_in
 from hetero_lab.analysis.findings.scene import Scene, counted
-from hetero_lab.compiler import ir
 from hetero_lab.core import types
 from hetero_lab.simulator import Fault
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from hetero_lab import ir
 from hetero_lab.analysis.findings.scene import Scene, cell
-from hetero_lab.compiler import ir
 from hetero_lab.core.findings import Evidence, Finding
 from hetero_lab.simulator import Fault
 

@@ -4,8 +4,8 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
+from hetero_lab import ir
 from hetero_lab.analysis.findings.scene import Scene
-from hetero_lab.compiler import ir
 from hetero_lab.compiler.source.texts import texts_of
 from hetero_lab.compiler.source.tokens import WORD, directives, only_code
 from hetero_lab.core import types

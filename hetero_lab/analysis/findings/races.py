@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
+from hetero_lab import ir
 from hetero_lab.analysis.findings.barriers import Barriers
 from hetero_lab.analysis.findings.fences import Handover, is_awaited, missing_fence
 from hetero_lab.analysis.findings.scene import MAX_ADVISED, MEND_OTHERS, Scene, cell
 from hetero_lab.analysis.findings.writers import hidden_writers, many_writers, same_value, with_itself
-from hetero_lab.compiler import ir
 from hetero_lab.core.counters import Region
 from hetero_lab.core.findings import Evidence, Finding
 from hetero_lab.core.source import Location

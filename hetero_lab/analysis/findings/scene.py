@@ -6,10 +6,10 @@ from collections.abc import Callable, Hashable, Iterable
 from dataclasses import replace
 from functools import cached_property
 
+from hetero_lab import ir
 from hetero_lab.analysis.findings.control import Control, Point
 from hetero_lab.analysis.findings.indices import Index, Indices, Part
 from hetero_lab.analysis.findings.statements import Statements, frames
-from hetero_lab.compiler import ir
 from hetero_lab.core import types
 from hetero_lab.core.counters import Region
 from hetero_lab.core.findings import Evidence, Finding

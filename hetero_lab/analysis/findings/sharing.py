@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise
 
+from hetero_lab import ir
 from hetero_lab.analysis.findings.indices import Id, Index, Part, ids_in
 from hetero_lab.analysis.findings.scene import Scene, counted
 from hetero_lab.analysis.findings.updates import atomic_for
-from hetero_lab.compiler import ir
-from hetero_lab.compiler.translate.tidy import operands_of
 from hetero_lab.core.findings import Finding
+from hetero_lab.ir.tidy import operands_of
 from hetero_lab.simulator import Fault
 
 _WITHOUT_EFFECT = ir.Op | ir.Offset | ir.Query | ir.Assign

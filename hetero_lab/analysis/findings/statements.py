@@ -5,11 +5,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
+from hetero_lab import ir
 from hetero_lab.analysis.findings.control import Control, Point
-from hetero_lab.compiler import ir
 from hetero_lab.compiler.source.tokens import only_code, tokens
 from hetero_lab.core.source import Listing, Location
-from hetero_lab.simulator.flow import Loop, successors
+from hetero_lab.ir.flow import Loop, successors
 
 _BEFORE_BLOCKS = (")", "else", "do", ";", "{", "}", ":", "const", "noexcept", "mutable")
 _CONTINUING = ("else", "case", "default", ";", ",", ")", "(")

@@ -1,7 +1,7 @@
 """Why a cell of an array had no value when it was read."""
 
+from hetero_lab import ir
 from hetero_lab.analysis.findings.scene import Scene, cell
-from hetero_lab.compiler import ir
 from hetero_lab.simulator import Fault
 
 

@@ -1,7 +1,7 @@
 """Stores that depend on what their cell held, and the atomic that does the same in one step."""
 
+from hetero_lab import ir
 from hetero_lab.analysis.findings.scene import Scene
-from hetero_lab.compiler import ir
 from hetero_lab.simulator import Fault
 
 _CONVERSIONS = ("trunc", "sext", "zext", "fconvert")

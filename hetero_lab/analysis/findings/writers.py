@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
+from hetero_lab import ir
 from hetero_lab.analysis.findings.fences import Handover
 from hetero_lab.analysis.findings.indices import ids_in
 from hetero_lab.analysis.findings.scene import Scene
 from hetero_lab.analysis.findings.sharing import shared_index
 from hetero_lab.analysis.findings.updates import atomic_for, is_update, tested_first
-from hetero_lab.compiler import ir
 from hetero_lab.simulator import Fault
 
 

@@ -1,10 +1,10 @@
 """Models a launch's time and energy. Start reading at time.py; docs/devices.md gives the reasons."""
 
+from hetero_lab import ir
 from hetero_lab.analysis.performance.demands import add_up
 from hetero_lab.analysis.performance.energy import joules
 from hetero_lab.analysis.performance.evidence import Evidence
 from hetero_lab.analysis.performance.time import peak_flops, predict
-from hetero_lab.compiler import ir
 from hetero_lab.core.launch import Geometry, Launch
 from hetero_lab.core.performance import Modelled
 from hetero_lab.devices import DeviceModel

@@ -3,8 +3,8 @@
 from collections import defaultdict
 from dataclasses import dataclass, field
 
+from hetero_lab import ir
 from hetero_lab.analysis.performance.evidence import Evidence
-from hetero_lab.compiler import ir
 from hetero_lab.devices import DeviceModel
 from hetero_lab.simulator.optimiser import Step
 

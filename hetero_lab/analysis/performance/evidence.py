@@ -3,8 +3,8 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
+from hetero_lab import ir
 from hetero_lab.analysis.performance.memory import MemoryFlow, memory_flow
-from hetero_lab.compiler import ir
 from hetero_lab.core.counters import Site
 from hetero_lab.core.launch import Geometry
 from hetero_lab.devices import DeviceModel

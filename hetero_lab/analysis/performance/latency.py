@@ -8,9 +8,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 from math import isclose, log2
 
+from hetero_lab import ir
 from hetero_lab.analysis.performance.demands import local_passes
 from hetero_lab.analysis.performance.evidence import Evidence
-from hetero_lab.compiler import ir
 from hetero_lab.simulator.optimiser import Cycle, Place, Step
 
 _DEPENDENT_SHARE = 0.8

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from hetero_lab import ir
 from hetero_lab.backends.commands import Bytes, Job, arrays_in, changeable
 from hetero_lab.backends.native.driver import (
     Address,
@@ -20,7 +21,6 @@ from hetero_lab.backends.native.driver import (
 from hetero_lab.backends.native.session import BUILD_TIMEOUT, Handle, Session
 from hetero_lab.backends.native.transfers import NativeCommand, address
 from hetero_lab.backends.protocol import CompiledKernel
-from hetero_lab.compiler import ir
 from hetero_lab.core.errors import LaunchError
 from hetero_lab.core.launch import (
     Argument,

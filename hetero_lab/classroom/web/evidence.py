@@ -10,7 +10,7 @@ from hetero_lab.core.errors import MachineError
 from hetero_lab.grading import grader
 from hetero_lab.grading.report import Picture, Report
 from hetero_lab.grading.stored import ExerciseError
-from hetero_lab.views.exhibits import Titled, pictures
+from hetero_lab.views.grades.exhibits import Titled, pictures
 
 _VIEWS = ("memory", "work_items", "timeline", "profile")
 

@@ -16,9 +16,9 @@ from hetero_lab.classroom.standings import WAITING, Standing, Standings
 from hetero_lab.classroom.tables import Assignment
 from hetero_lab.classroom.web import evidence, told
 from hetero_lab.classroom.web.base import EVERYONE, Page
-from hetero_lab.views.exhibits import listing
-from hetero_lab.views.grade import checklist_html
-from hetero_lab.views.receipts import history_body, receipt_body
+from hetero_lab.views.grades.checklist import checklist_html
+from hetero_lab.views.grades.exhibits import listing
+from hetero_lab.views.grades.receipts import history_body, receipt_body
 
 T = TypeVar("T")
 _COMMON_FINDINGS = 6

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from hetero_lab.compiler.builder import Builder, Operands
 from hetero_lab.compiler.builtins import (  # noqa: F401  (importing a family registers it)
     atomics,
     collectives,
@@ -20,7 +19,8 @@ from hetero_lab.compiler.builtins import (  # noqa: F401  (importing a family re
 )
 from hetero_lab.compiler.builtins.call import EXPANSIONS, Call, Unsupported
 from hetero_lab.compiler.builtins.mangling import split
-from hetero_lab.compiler.ir import Type
+from hetero_lab.ir import Type
+from hetero_lab.ir.builder import Builder, Operands
 
 __all__ = ["EXPANSIONS", "Unsupported", "expand", "finish"]
 

@@ -1,9 +1,9 @@
 """OpenCL 1.2's atomic functions, and the C11 atomics of OpenCL 2.0."""
 
-from hetero_lab.compiler import ir
-from hetero_lab.compiler.builder import Operands, constant
+from hetero_lab import ir
 from hetero_lab.compiler.builtins.call import Call, builtin
-from hetero_lab.compiler.ir import Constant, Operand, Type
+from hetero_lab.ir import Constant, Operand, Type
+from hetero_lab.ir.builder import Operands, constant
 
 # The numbers are those of headers/opencl/types.h. The simulator runs one access at a time, so that acq_rel is
 # sequentially consistent too.

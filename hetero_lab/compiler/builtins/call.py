@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeVar
 
-from hetero_lab.compiler.builder import Builder, Operands
 from hetero_lab.compiler.builtins.mangling import parameter_codes
-from hetero_lab.compiler.ir import Operand, Type
+from hetero_lab.ir import Operand, Type
+from hetero_lab.ir.builder import Builder, Operands
 
 
 class Unsupported(Exception):

@@ -2,12 +2,12 @@
 
 import math
 
-from hetero_lab.compiler import ir
-from hetero_lab.compiler.builder import Operands, constant
+from hetero_lab import ir
 from hetero_lab.compiler.builtins.call import Call, builtin
 from hetero_lab.compiler.builtins.conversions import limits
 from hetero_lab.compiler.builtins.workitems import linear, local_sizes, sub_group_size
-from hetero_lab.compiler.ir import Operand, Type
+from hetero_lab.ir import Operand, Type
+from hetero_lab.ir.builder import Operands, constant
 
 
 def _names(*endings: str) -> list[str]:

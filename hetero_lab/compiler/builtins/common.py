@@ -3,11 +3,11 @@
 import math
 from collections.abc import Sequence
 
-from hetero_lab.compiler.builder import Builder, Operands, constant
 from hetero_lab.compiler.builtins.call import Call, builtin, componentwise
 from hetero_lab.compiler.builtins.maths import in_float_if_half, widen_half
 from hetero_lab.compiler.builtins.relational import is_infinite, is_nan
-from hetero_lab.compiler.ir import Constant, Operand, Type
+from hetero_lab.ir import Constant, Operand, Type
+from hetero_lab.ir.builder import Builder, Operands, constant
 
 _RESCUE_FACTORS = {Type.F32: (2.0**100, 2.0**-65), Type.F64: (2.0**800, 2.0**-513)}
 """For a vector whose squares underflow, and one whose squares overflow. Shrinking more would lose bits."""

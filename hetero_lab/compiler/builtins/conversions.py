@@ -2,10 +2,10 @@
 
 from itertools import product
 
-from hetero_lab.compiler import ir
-from hetero_lab.compiler.builder import Builder, Operands
+from hetero_lab import ir
 from hetero_lab.compiler.builtins.call import Call, builtin, componentwise
-from hetero_lab.compiler.ir import Operand, Type
+from hetero_lab.ir import Operand, Type
+from hetero_lab.ir.builder import Builder, Operands
 
 _WIDTHS = ("", "2", "3", "4", "8", "16")
 _TYPES = ("char", "uchar", "short", "ushort", "int", "uint", "long", "ulong", "half", "float", "double")

@@ -4,12 +4,12 @@ The work-items share out the copy at the call, and the wait is a barrier, so tha
 between is an ordinary race. An event is one bit of a hidden private word that lists the copies under way.
 """
 
-from hetero_lab.compiler import ir
-from hetero_lab.compiler.builder import INTEGERS, Builder, Operands, constant
+from hetero_lab import ir
 from hetero_lab.compiler.builtins.call import Call, Unsupported, builtin
 from hetero_lab.compiler.builtins.workitems import group_size, local_linear_id
-from hetero_lab.compiler.ir import Operand, Type
 from hetero_lab.core.types import Scalar
+from hetero_lab.ir import Operand, Type
+from hetero_lab.ir.builder import INTEGERS, Builder, Operands, constant
 
 _BITS = {
     "c": 8,

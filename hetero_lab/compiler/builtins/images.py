@@ -3,14 +3,14 @@
 import re
 from dataclasses import dataclass
 
-from hetero_lab.compiler import ir
-from hetero_lab.compiler.builder import Builder, Operands, constant
+from hetero_lab import ir
 from hetero_lab.compiler.builtins.call import Call, Unsupported, builtin
 from hetero_lab.compiler.builtins.maths import widen_half
 from hetero_lab.compiler.builtins.pixels import Pixels
 from hetero_lab.compiler.builtins.workitems import linear
-from hetero_lab.compiler.ir import Constant, Operand, Type
 from hetero_lab.core.images import ADDRESSING, FILTERS, NORMALIZED_COORDINATES
+from hetero_lab.ir import Constant, Operand, Type
+from hetero_lab.ir.builder import Builder, Operands, constant
 
 _IMAGE = re.compile(r"ocl_image(?P<dimensions>\d)d(?P<layered>_array)?(_buffer)?_(ro|wo|rw)")
 _EXTENTS = ("width", "height", "depth")

@@ -1,9 +1,9 @@
 """OpenCL's integer functions, but for min, max and clamp, which take floats too."""
 
-from hetero_lab.compiler.builder import INTEGERS, constant
 from hetero_lab.compiler.builtins.call import Call, componentwise
 from hetero_lab.compiler.builtins.conversions import limits, saturate
-from hetero_lab.compiler.ir import Operand, Type
+from hetero_lab.ir import Operand, Type
+from hetero_lab.ir.builder import INTEGERS, constant
 
 
 def _op(call: Call, name: str, x: Operand, y: Operand) -> Operand:

@@ -4,11 +4,11 @@ import math
 from collections.abc import Callable
 from functools import wraps
 
-from hetero_lab.compiler import ir
-from hetero_lab.compiler.builder import INTEGERS, Builder, constant
+from hetero_lab import ir
 from hetero_lab.compiler.builtins.call import Call, Component, builtin, componentwise
 from hetero_lab.compiler.builtins.relational import is_finite, is_infinite, is_nan, sign_bit
-from hetero_lab.compiler.ir import Operand, Type
+from hetero_lab.ir import Operand, Type
+from hetero_lab.ir.builder import INTEGERS, Builder, constant
 
 _INT_MAX = 2**31 - 1
 _ONLY_IN_THE_IR = {"fneg", "ftrunc", "fadd", "fsub", "fmul", "fdiv"}

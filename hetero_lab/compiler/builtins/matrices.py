@@ -3,12 +3,12 @@
 The group makes the call together, with a barrier on either side, and its work-items share out the result.
 """
 
-from hetero_lab.compiler import ir
-from hetero_lab.compiler.builder import Operands, constant
+from hetero_lab import ir
 from hetero_lab.compiler.builtins.call import Call, builtin
 from hetero_lab.compiler.builtins.copies import require_uniform
 from hetero_lab.compiler.builtins.workitems import group_size, local_linear_id
-from hetero_lab.compiler.ir import Operand, Type
+from hetero_lab.ir import Operand, Type
+from hetero_lab.ir.builder import Operands, constant
 
 _SIDE = 16
 _PIECE = 8

@@ -6,10 +6,10 @@ from itertools import product
 
 import numpy as np
 
-from hetero_lab.compiler import ir
-from hetero_lab.compiler.builder import INTEGERS, Builder, Operands, constant
-from hetero_lab.compiler.ir import Operand, Type
+from hetero_lab import ir
 from hetero_lab.core.images import ORDERS, TYPES, ChannelType
+from hetero_lab.ir import Operand, Type
+from hetero_lab.ir.builder import INTEGERS, Builder, Operands, constant
 
 _ZERO = constant(0, Type.I32)
 _PACKED_WIDTHS = {"565": (5, 6, 5), "555": (5, 5, 5), "101010": (10, 10, 10)}

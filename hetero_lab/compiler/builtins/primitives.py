@@ -2,11 +2,11 @@
 
 from typing import Any, TypeVar, cast, get_args
 
-from hetero_lab.compiler import ir
-from hetero_lab.compiler.builder import Builder, constant
+from hetero_lab import ir
 from hetero_lab.compiler.builtins.call import Call, Unsupported, builtin
-from hetero_lab.compiler.ir import Constant, Operand, Type
 from hetero_lab.core.findings import Severity
+from hetero_lab.ir import Constant, Operand, Type
+from hetero_lab.ir.builder import Builder, constant
 
 T = TypeVar("T")
 

@@ -3,9 +3,9 @@
 import math
 from collections.abc import Callable, Sequence
 
-from hetero_lab.compiler.builder import INTEGERS, Builder
 from hetero_lab.compiler.builtins.call import Call, builtin, componentwise
-from hetero_lab.compiler.ir import Operand, Type
+from hetero_lab.ir import Operand, Type
+from hetero_lab.ir.builder import INTEGERS, Builder
 
 _SMALLEST_NORMAL = {Type.F16: 2.0**-14, Type.F32: 2.0**-126, Type.F64: 2.0**-1022}
 

@@ -2,12 +2,12 @@
 
 from typing import get_args
 
-from hetero_lab.compiler import ir
-from hetero_lab.compiler.builder import constant
+from hetero_lab import ir
 from hetero_lab.compiler.builtins.atomics import order_of, scope_of
 from hetero_lab.compiler.builtins.call import Call, builtin
-from hetero_lab.compiler.ir import Constant, Operand, Type
 from hetero_lab.core.types import Space
+from hetero_lab.ir import Constant, Operand, Type
+from hetero_lab.ir.builder import constant
 
 _IMAGE_FENCE = 4
 _OLD_FENCES: dict[str, ir.Order] = {

@@ -1,10 +1,10 @@
 """OpenCL's work-item functions."""
 
-from hetero_lab.compiler import ir
-from hetero_lab.compiler.builder import Builder
+from hetero_lab import ir
 from hetero_lab.compiler.builtins.call import Call, builtin
 from hetero_lab.compiler.builtins.primitives import query
-from hetero_lab.compiler.ir import Operand, Type
+from hetero_lab.ir import Operand, Type
+from hetero_lab.ir.builder import Builder
 
 _BY_AXIS = {
     "get_global_id": "global_id",

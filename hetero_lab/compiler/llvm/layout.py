@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Literal
 
-from hetero_lab.compiler import ir
+from hetero_lab import ir
 from hetero_lab.compiler.refusal import Refusal
 
 Leaf = tuple[int, ir.Type]

@@ -11,7 +11,7 @@ import re
 from collections.abc import Collection
 from dataclasses import replace
 
-from hetero_lab.compiler import ir
+from hetero_lab import ir
 from hetero_lab.compiler.llvm import layout
 from hetero_lab.compiler.llvm.assembly import Assembly, Function, attachment
 from hetero_lab.compiler.llvm.calls import NO_SUCH_FUNCTION, CallGraph

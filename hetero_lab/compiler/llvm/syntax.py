@@ -8,11 +8,11 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple
 
-from hetero_lab.compiler import ir
-from hetero_lab.compiler.builder import constant
+from hetero_lab import ir
 from hetero_lab.compiler.llvm import layout
 from hetero_lab.compiler.llvm.layout import Shape
 from hetero_lab.compiler.refusal import NO_INLINE_PTX, Refusal
+from hetero_lab.ir.builder import constant
 
 NAME = r'(?:"[^"]*"|[-\w$.]+)'
 _TOKEN = re.compile(rf'ptr addrspace\(\d+\)|[%@!#]{NAME}|c?"[^"]*"|[-+\w$.]+|\S')

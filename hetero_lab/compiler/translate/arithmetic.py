@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from hetero_lab.compiler import ir
-from hetero_lab.compiler.builder import Builder, Operands, constant
+from hetero_lab import ir
 from hetero_lab.compiler.llvm.hazards import CHECKED
 from hetero_lab.compiler.llvm.syntax import BINARY, CASTS, Argument, Statement
 from hetero_lab.compiler.refusal import Refusal
 from hetero_lab.compiler.translate.context import Context, Handler
+from hetero_lab.ir.builder import Builder, Operands, constant
 
 _ZERO_BYTE = ir.Constant(0, ir.Type.I8)
 _SIGNED = frozenset({"sdiv", "srem", "ashr", "sext", "sitofp", "slt", "sle", "sgt", "sge"})

@@ -6,11 +6,11 @@ from collections.abc import Callable
 from dataclasses import replace
 from math import gcd
 
-from hetero_lab.compiler import ir
-from hetero_lab.compiler.builder import INTEGERS, Operands, constant
+from hetero_lab import ir
 from hetero_lab.compiler.llvm.syntax import Statement
 from hetero_lab.compiler.translate import memory
 from hetero_lab.compiler.translate.context import Context
+from hetero_lab.ir.builder import INTEGERS, Operands, constant
 
 _CHUNK = 16
 _MOST_UNROLLED = 512

@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from hetero_lab.compiler import builtins, ir
+from hetero_lab import ir
+from hetero_lab.compiler import builtins
 from hetero_lab.compiler.llvm.assembly import plain
 from hetero_lab.compiler.llvm.calls import NO_SUCH_FUNCTION
 from hetero_lab.compiler.llvm.lifetimes import LIFETIME

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
-from hetero_lab.compiler import ir
-from hetero_lab.compiler.builder import INTEGERS, Builder, Operands, constant
+from hetero_lab import ir
 from hetero_lab.compiler.llvm.assembly import Assembly
 from hetero_lab.compiler.llvm.debug import Debug
 from hetero_lab.compiler.llvm.syntax import Argument, Statement
 from hetero_lab.compiler.refusal import Refusal
 from hetero_lab.compiler.translate.storage import Storage
+from hetero_lab.ir.builder import INTEGERS, Builder, Operands, constant
 
 Handler = Callable[["Context", Statement], Sequence[ir.Operand]]
 

@@ -6,8 +6,8 @@ import heapq
 import re
 from collections import Counter
 
-from hetero_lab.compiler import ir, limits
-from hetero_lab.compiler.builder import Operands
+from hetero_lab import ir
+from hetero_lab.compiler import limits
 from hetero_lab.compiler.llvm.assembly import LOCAL, Function, attachment
 from hetero_lab.compiler.llvm.syntax import NAME, Statement
 from hetero_lab.compiler.refusal import Refusal
@@ -17,6 +17,7 @@ from hetero_lab.compiler.translate.components import named_components
 from hetero_lab.compiler.translate.context import Context
 from hetero_lab.core import types
 from hetero_lab.core.source import Location
+from hetero_lab.ir.builder import Operands
 
 _TARGET = re.compile(rf"label (%{NAME})")
 _RECORD = re.compile(r"    #dbg_(value|declare)\((.*), (!\d+), !DIExpression\((.*)\), (!\d+)\)")

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from hetero_lab.compiler import ir
-from hetero_lab.compiler.builder import INTEGERS, Builder
+from hetero_lab import ir
 from hetero_lab.compiler.llvm.syntax import Statement
 from hetero_lab.compiler.translate.context import Context
+from hetero_lab.ir.builder import INTEGERS, Builder
 
 _SAME_NAME = (
     "fma fabs sqrt floor ceil rint round exp exp2 exp10 log log2 log10 sin cos tan asin acos atan atan2"

@@ -5,15 +5,17 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import replace
 
-from hetero_lab.compiler import builtins, ir, limits
+from hetero_lab import ir
+from hetero_lab.compiler import builtins, limits
 from hetero_lab.compiler.llvm.assembly import Assembly, Function, plain
 from hetero_lab.compiler.llvm.debug import Debug
 from hetero_lab.compiler.refusal import Refusal
-from hetero_lab.compiler.translate import arithmetic, calls, memory, tidy
+from hetero_lab.compiler.translate import arithmetic, calls, memory
 from hetero_lab.compiler.translate.context import Context, Handler
 from hetero_lab.compiler.translate.flow import Flow
 from hetero_lab.compiler.translate.storage import Storage
 from hetero_lab.core.signature import Signature
+from hetero_lab.ir import tidy
 
 _HANDLERS: dict[str, Handler] = {**arithmetic.HANDLERS, **memory.HANDLERS, "call": calls.call}
 

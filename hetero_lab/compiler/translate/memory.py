@@ -6,8 +6,7 @@ from collections.abc import Iterator, Sequence
 from math import gcd
 from typing import Any
 
-from hetero_lab.compiler import ir
-from hetero_lab.compiler.builder import INTEGERS, Operands, signed_value
+from hetero_lab import ir
 from hetero_lab.compiler.llvm.hazards import READ_ONLY, THROUGH
 from hetero_lab.compiler.llvm.layout import Leaf, power_of_two_above
 from hetero_lab.compiler.llvm.prepare import UNDEFINED
@@ -16,6 +15,7 @@ from hetero_lab.compiler.refusal import Refusal
 from hetero_lab.compiler.translate import subscripts
 from hetero_lab.compiler.translate.context import Context, Handler
 from hetero_lab.core import types
+from hetero_lab.ir.builder import INTEGERS, Operands, signed_value
 
 WIDEST_ACCESS = 128
 

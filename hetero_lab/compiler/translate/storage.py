@@ -6,7 +6,8 @@ import re
 import zlib
 from dataclasses import replace
 
-from hetero_lab.compiler import ir, limits
+from hetero_lab import ir
+from hetero_lab.compiler import limits
 from hetero_lab.compiler.llvm.assembly import Assembly, Global, plain
 from hetero_lab.compiler.llvm.debug import Debug, Node
 from hetero_lab.compiler.llvm.debug_types import SPIR_SPACES, SourceTypes, array_of

@@ -7,7 +7,7 @@ ever counted, never run, so it may be wrong in ways that a compiler may not: it 
 
 import weakref
 
-from hetero_lab.compiler import ir
+from hetero_lab import ir
 from hetero_lab.simulator.optimiser.code import Code, Cycle, Place, Step
 from hetero_lab.simulator.optimiser.walk import translate
 

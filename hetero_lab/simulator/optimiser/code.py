@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
-from hetero_lab.compiler import ir
+from hetero_lab import ir
 from hetero_lab.core.types import Space
 from hetero_lab.devices.model import DeviceModel, Pipe
 

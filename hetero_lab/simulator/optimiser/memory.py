@@ -3,7 +3,7 @@
 from collections import deque
 from dataclasses import dataclass
 
-from hetero_lab.compiler import ir
+from hetero_lab import ir
 from hetero_lab.simulator.optimiser import recipes
 from hetero_lab.simulator.optimiser.code import Kind, Place, Step, Target
 from hetero_lab.simulator.optimiser.values import Sum, Values, words_of

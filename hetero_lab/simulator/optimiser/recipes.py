@@ -4,7 +4,7 @@ The long ones are counted, to the nearest few, from what NVRTC 13.0 emits for th
 benchmarks/calibration/micro.cu. Functions that are not there borrow the recipe of one that is like them.
 """
 
-from hetero_lab.compiler import ir
+from hetero_lab import ir
 from hetero_lab.simulator.optimiser.code import Work
 
 FREE: Work = {}

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Iterator
 
-from hetero_lab.compiler import ir
-from hetero_lab.compiler.builder import signed_value
+from hetero_lab import ir
+from hetero_lab.ir.builder import signed_value
+from hetero_lab.ir.flow import Loop, loops_in, successors
 from hetero_lab.simulator.dataflow import Dataflow
-from hetero_lab.simulator.flow import Loop, loops_in, successors
 from hetero_lab.simulator.optimiser.values import fold
 
 Lookup = Callable[[ir.Value], int | None]

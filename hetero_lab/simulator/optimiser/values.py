@@ -11,8 +11,8 @@ from itertools import count
 from math import gcd
 from typing import NamedTuple
 
-from hetero_lab.compiler import ir
-from hetero_lab.compiler.builder import Builder, constant, signed_value
+from hetero_lab import ir
+from hetero_lab.ir.builder import Builder, constant, signed_value
 from hetero_lab.simulator.optimiser import recipes
 from hetero_lab.simulator.optimiser.code import Kind, Place, Step, Target, Work
 

@@ -6,11 +6,11 @@ from functools import cache, reduce
 from math import gcd
 from operator import and_
 
-from hetero_lab.compiler import ir
-from hetero_lab.compiler.builder import signed_value
+from hetero_lab import ir
 from hetero_lab.core import types
+from hetero_lab.ir.builder import signed_value
+from hetero_lab.ir.flow import Loop, arrange
 from hetero_lab.simulator.dataflow import Dataflow
-from hetero_lab.simulator.flow import Loop, arrange
 from hetero_lab.simulator.optimiser import recipes, tidy, unrolling
 from hetero_lab.simulator.optimiser.code import Code, Cycle, Kind, Place, Step, Target
 from hetero_lab.simulator.optimiser.memory import Memory

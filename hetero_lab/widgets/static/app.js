@@ -106,7 +106,7 @@ class App {
     return this.attempt(async () => {
       let found = (await this.client.ask("launch", launch)).findings[finding];
       if (found._schedule !== null) {
-        launch += this.job.launches.length; // The order in which it races: see views/answers.py.
+        launch += this.job.launches.length; // The order in which it races: see views/launches/answers.py.
         const { findings } = await this.client.ask("launch", launch);
         const place = ({ title, location }) => `${title} ${lineName(location ?? {})}`;
         finding = Math.max(findings.findIndex((other) => place(other) === place(found)), 0);

@@ -1,4 +1,4 @@
-// Asks Python's views/answers.py, and unpacks what views/packing.py packed.
+// Asks Python's views/launches/answers.py, and unpacks what views/launches/packing.py packed.
 
 /** Something that the reader should be told, as opposed to a bug. */
 export class Unavailable extends Error {}

@@ -1,4 +1,4 @@
-// What each work-item of a group is doing at one step. views/work_items_picture.py follows the same rule.
+// What each work-item of a group is doing at one step. views/launches/work_items_picture.py follows the same rule.
 import { FAULT, FINISH, LINE, RESUME, WAIT } from "./data.js";
 import { product } from "./names.js";
 

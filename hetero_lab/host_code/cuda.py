@@ -1,0 +1,99 @@
+"""The values for cuda.cu.jinja."""
+
+import re
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hetero_lab.backends.native.launches import synchronises_grid
+from hetero_lab.backends.native.text import standalone_source
+from hetero_lab.backends.protocol import CompiledKernel
+from hetero_lab.core.launch import ArrayArgument, Launch, ValueArgument
+from hetero_lab.core.types import Pointer, Scalar, Type
+from hetero_lab.host_code.data import Block, blocks, identifier, numbers, source_text
+
+_C_TYPES = {
+    "bool": "unsigned char",
+    "int8": "signed char",
+    "uint8": "unsigned char",
+    "int16": "short",
+    "uint16": "unsigned short",
+    "int32": "int",
+    "uint32": "unsigned int",
+    "int64": "long long",
+    "uint64": "unsigned long long",
+    "float32": "float",
+    "float64": "double",
+}
+_BUILT_IN = re.compile(r"((unsigned|signed|char|short|int|long|float|double|bool|size_t) ?)+")
+
+
+def _literals(values: NDArray[Any]) -> list[str]:
+    suffix = {"float32": "f", "uint32": "u", "uint64": "ull"}.get(values.dtype.name, "")
+    spelled = numbers(values, "NAN", "INFINITY")
+    # C++ reads the least integer as minus one that is too large.
+    least = {str(-(2**63)): f"({1 - 2**63} - 1)"}
+    return [least.get(each, each + suffix * each[-1].isdigit()) for each in spelled]
+
+
+def _is_built_in(kind: Type) -> bool:
+    return isinstance(kind, Scalar) and bool(_BUILT_IN.fullmatch(kind.name.removeprefix("const ")))
+
+
+def _pointer(array: ArrayArgument, found: dict[int, Block]) -> str:
+    if not array.nbytes:
+        return "nullptr"
+    name = f"{found[array.buffer].name}_device"
+    return f"((char*){name} + {array.offset})" if array.offset else name
+
+
+def values(kernel: CompiledKernel, launch: Launch) -> dict[str, object]:
+    # The host has no half type, so such values go as their bits.
+    found = {
+        buffer: replace(block, values=block.values.view(np.uint16))
+        if block.values.dtype == np.float16
+        else block
+        for buffer, block in blocks(kernel, launch).items()
+    }
+    name, cooperative = kernel.signature.name, synchronises_grid(kernel)
+    arguments, structs, borrowed = [], [], {}
+    for position, (parameter, argument) in enumerate(
+        zip(kernel.signature.parameters, launch.arguments, strict=True)
+    ):
+        kind, label = parameter.type, identifier(parameter.name) or f"parameter_{position}"
+        target = kind.target if isinstance(kind, Pointer) else kind
+        spelled = target.name.removeprefix("const ") + "*" * isinstance(kind, Pointer)
+        if not _is_built_in(target):
+            # A name from the source may mean nothing in main, so the compiler is asked for the type.
+            spelled = f"{label}_type"
+            borrowed[spelled] = position
+        value = "nullptr"
+        if isinstance(argument, ArrayArgument) and argument.nbytes:
+            same = not argument.offset and spelled == f"{_C_TYPES[found[argument.buffer].values.dtype.name]}*"
+            value = f"({spelled})" * (not same) + _pointer(argument, found)
+        elif isinstance(argument, ValueArgument) and isinstance(kind, Scalar) and _is_built_in(kind):
+            [value] = _literals(np.frombuffer(argument.data, kind.dtype))
+        elif isinstance(argument, ValueArgument):
+            pointers = [(at, _pointer(array, found)) for at, array in argument.pointers]
+            structs.append((label, ", ".join(map(str, argument.data)), pointers))
+            value = f"*({spelled}*){label}_bytes"
+        arguments.append(
+            {"name": label, "type": spelled, "value": value, "parameter": f"{kind.name} {parameter.name}"}
+        )
+    geometry = launch.geometry
+    return {
+        "name": name,
+        "source": source_text(standalone_source(kernel, numbered=False)),
+        "blocks": list(found.values()),
+        "c_type": lambda block: _C_TYPES[block.values.dtype.name],
+        "listed": lambda block: ", ".join(_literals(block.listed)),
+        "arguments": arguments,
+        "structs": structs,
+        "borrowed": borrowed,
+        "grid": ", ".join(map(str, geometry.groups[: geometry.dimensions])),
+        "block_size": ", ".join(map(str, geometry.local_size[: geometry.dimensions])),
+        "shared_bytes": launch.shared_bytes,
+        "cooperative": cooperative,
+    }

@@ -1,0 +1,1 @@
+"""Exercises, grades, feedback and receipts."""

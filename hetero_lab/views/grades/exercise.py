@@ -1,0 +1,115 @@
+"""An exercise's task, and a student's progress through them all."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+
+from markupsafe import Markup
+
+from hetero_lab.core.source import Language, Listing, Source
+from hetero_lab.core.text import with_newlines
+from hetero_lab.grading.exercise import Exercise
+from hetero_lab.grading.paper import Paper
+from hetero_lab.grading.progress import Standing
+from hetero_lab.grading.spec import LaunchSpec
+from hetero_lab.runtime.launching import LANGUAGE_TITLES
+from hetero_lab.views import text
+from hetero_lab.views.grades.prose import blocks
+from hetero_lab.views.markup import highlighted, render, styled
+
+
+def code_html(source: str, first_line: int = 1) -> Markup:
+    lines = highlighted(Listing(Source(with_newlines(source).rstrip(), "opencl", first_line=first_line)))
+    return render("code.html", lines=lines)
+
+
+def launch_words(launch: LaunchSpec) -> str:
+    sizes = ", ".join(f"{key} = {value.replace(',)', ')')}" for key, value in launch.sizes.items())
+    if launch.student_sizes:
+        sizes = "you choose the sizes in a // launch line" + f", or else {sizes}" * bool(sizes)
+    return sizes + f", {launch.repeat} times" * (launch.repeat != "1")
+
+
+def starter_cell(paper: Paper, language: Language, name: str | None = None) -> str:
+    return f"%%kernel --exercise {name or paper.name}\n{paper.starters[language].strip()}"
+
+
+def task_html(paper: Paper, language: Language, starter: str = "", note: str = "") -> Markup:
+    harness = paper.harnesses.get(language)
+    body = render(
+        "task.html",
+        paper=paper,
+        task=blocks(paper.task),
+        languages=" or ".join(LANGUAGE_TITLES[name] for name in paper.languages),
+        launches=[(launch.kernel, launch_words(launch)) for launch in paper.rules.launch],
+        harness=harness and code_html(harness),
+        starter=starter,
+        note=note,
+    )
+    return styled(body, "grade")
+
+
+def task_markdown(paper: Paper, language: Language) -> str:
+    rules = paper.rules
+    lines = [f"## {rules.title}", "", paper.task.strip(), ""]
+    if harness := paper.harnesses.get(language):
+        lines += ["```c", harness.strip(), "```", ""]
+    lines += ["The grader launches:", ""]
+    lines += [f"- `{launch.kernel}`: {launch_words(launch)}" for launch in rules.launch]
+    forbidden = "".join(f", no {kind} warning" for kind in rules.forbid_warnings)
+    lines += ["", "Points:", ""]
+    lines += [f"- {rules.points}: right results, with no error{forbidden} and no input changed"]
+    lines += [f"- {tier.points}: {tier.title} (`{'`, `'.join(tier.budgets)}`)" for tier in rules.tier]
+    return "\n".join(lines)
+
+
+@dataclass(frozen=True)
+class _Entry:
+    topic: str
+    name: str
+    title: str
+    standing: Standing
+
+    @property
+    def state(self) -> str:
+        best = self.standing.best
+        return (
+            "passed" if best == 1 else "partly" if best else "failed" if self.standing.attempts else "skipped"
+        )
+
+    @property
+    def words(self) -> str:
+        tries = text.count(self.standing.attempts, "attempt")
+        partly = f"{text.percent(self.standing.best)}, {tries}"
+        return {"passed": "solved", "partly": partly, "failed": tries, "skipped": "not started"}[self.state]
+
+
+def _entries(exercises: Sequence[Exercise], standings: Mapping[str, Standing]) -> list[_Entry]:
+    entries = {
+        it.name: _Entry(
+            it.spec.topic, it.name, it.spec.title, standings.get(it.name, Standing(exercise=it.name))
+        )
+        for it in exercises
+    }
+    others = (it for name, it in standings.items() if name not in entries and it.attempts)
+    return [*entries.values(), *(_Entry("Other exercises", it.exercise, it.title, it) for it in others)]
+
+
+def progress_html(exercises: Sequence[Exercise], standings: Mapping[str, Standing]) -> Markup:
+    entries = _entries(exercises, standings)
+    body = render(
+        "progress.html",
+        entries=entries,
+        topics=[(topic, list(group)) for topic, group in groupby(entries, lambda entry: entry.topic)],
+        solved=sum(entry.state == "passed" for entry in entries),
+        following=next((entry for entry in entries if entry.state != "passed"), None),
+        marks={"passed": "✓", "partly": "◐", "failed": "✗", "skipped": "·"},
+    )
+    return styled(body, "grade")
+
+
+def progress_text(exercises: Sequence[Exercise], standings: Mapping[str, Standing]) -> str:
+    entries = _entries(exercises, standings)
+    width = max((len(entry.name) for entry in entries), default=0)
+    rows = (f"{entry.name:<{width}}  {entry.title}: {entry.words}" for entry in entries)
+    return "\n".join([f"{sum(entry.state == 'passed' for entry in entries)} of {len(entries)} solved", *rows])

@@ -1,0 +1,1 @@
+"""What a launch shows: its summary, its tabs, and comparisons of several."""

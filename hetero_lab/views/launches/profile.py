@@ -1,0 +1,108 @@
+"""The source with counts beside each line, and what to try next."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from markupsafe import Markup
+
+from hetero_lab.analysis.advice import Advice, advise
+from hetero_lab.core.counters import Counters
+from hetero_lab.core.words import Words
+from hetero_lab.devices import DeviceModel
+from hetero_lab.runtime.inspection import Inspection
+from hetero_lab.views import text
+from hetero_lab.views.launches.source import SourceLine, profile_of, source_lines
+from hetero_lab.views.markup import render
+
+_MOST_ADVICE = 5
+
+
+@dataclass(frozen=True)
+class _Column:
+    title: str
+    unit: str
+    amounts: Callable[[Counters], tuple[int, float]]
+    """The count, and how much of it was needed."""
+    waste: str
+
+
+@dataclass(frozen=True)
+class _Cell:
+    count: int
+    needed: float
+    wasted: float
+    """Both as shares of the column's largest count."""
+    tip: str
+
+
+@dataclass(frozen=True)
+class _Row:
+    source: SourceLine
+    cells: list[_Cell]
+    ranks: list[int]
+    ran: bool
+
+
+def _columns(said: Words, model: DeviceModel) -> list[_Column]:
+    def instructions(c: Counters) -> tuple[int, float]:
+        return c.instructions, c.item_instructions / model.warp_width
+
+    def sectors(c: Counters) -> tuple[int, float]:
+        ideal = c.global_load_ideal_sectors + c.global_store_ideal_sectors + c.global_atomic_sectors
+        return c.global_load_sectors + c.global_store_sectors + c.global_atomic_sectors, ideal
+
+    def passes(c: Counters) -> tuple[int, float]:
+        ideal = c.local_load_ideal_wavefronts + c.local_store_ideal_wavefronts + c.local_atomic_wavefronts
+        return c.local_load_wavefronts + c.local_store_wavefronts + c.local_atomic_wavefronts, ideal
+
+    scattered = "could be saved by coalescing"
+    conflicts = "come from bank conflicts" if model.banks else scattered
+    return [
+        _Column(text.sentence(said.warp), "instructions", instructions, "of the lanes are idle"),
+        _Column("Global", "sectors", sectors, scattered),
+        _Column(text.sentence(said.local), "passes", passes, conflicts),
+        _Column("Divergent", "branches", lambda c: (c.divergent_branches, 0), ""),
+    ]
+
+
+def advice_for(inspection: Inspection) -> tuple[Advice, ...]:
+    profile, total = profile_of(inspection), inspection.result.counters
+    if total is None or not profile.complete:
+        return ()
+    return advise(profile, total, inspection.geometry, inspection.model, inspection.signature.language)
+
+
+def _cell(column: _Column, counters: Counters, largest: int) -> _Cell:
+    count, needed = column.amounts(counters)
+    needed = min(needed, count)
+    tip = f"{count:,} {column.unit}"
+    if column.waste and needed < count:
+        tip += f"; {text.percent(1 - needed / count)} {column.waste}"
+    return _Cell(count, needed / largest, (count - needed) / largest, tip)
+
+
+def profile_html(inspection: Inspection) -> Markup:
+    profile, total = profile_of(inspection), inspection.result.counters or Counters()
+    advice = advice_for(inspection)[:_MOST_ADVICE]
+    by_line = {(line.location.file, line.location.line): line.counters for line in profile.lines}
+    columns = [
+        (column, largest)
+        for column in _columns(text.terms(inspection), inspection.model)
+        if (largest := max((column.amounts(counters)[0] for counters in by_line.values()), default=0))
+    ]
+    places = [(a.location.file, a.location.line) if a.location else None for a in advice]
+    rows = []
+    for source in source_lines(inspection):
+        place = source.file, source.line
+        cells = [_cell(column, by_line.get(place, Counters()), largest) for column, largest in columns]
+        ranks = [rank for rank, advised in enumerate(places, 1) if advised == place]
+        rows.append(_Row(source, cells, ranks, place in by_line))
+    return render(
+        "profile.html",
+        columns=[column for column, _ in columns],
+        totals=[column.amounts(total)[0] for column, _ in columns],
+        rows=rows,
+        advice=advice,
+        complete=profile.complete,
+        faulty=bool(inspection.result._errors),
+    )

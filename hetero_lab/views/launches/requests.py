@@ -1,0 +1,220 @@
+"""One warp's request to memory, and a sentence on why it cost what it did."""
+
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+
+from hetero_lab.core import types
+from hetero_lab.core.counters import Counters, Region, Site
+from hetero_lab.core.trace import EventKind, LaneFlag
+from hetero_lab.devices import DeviceModel
+from hetero_lab.runtime.inspection import Inspection
+from hetero_lab.views import text
+from hetero_lab.views.launches.playback import Numbers, Playback
+from hetero_lab.views.launches.source import code_at, profile_of
+
+
+@dataclass(frozen=True)
+class Access:
+    """A place in the source that touches memory, over the whole launch."""
+
+    site: int
+    file: str
+    line: int
+    html: str
+    label: str
+    efficiency: float | None
+    waste: int
+
+
+@dataclass(frozen=True)
+class Lane:
+    lane: int
+    region: Region
+    offset: int
+    wavefront: int
+
+    @property
+    def address(self) -> int:
+        return self.region.address + self.offset
+
+
+@dataclass(frozen=True)
+class Request:
+    site: Site
+    model: DeviceModel
+    lanes: tuple[Lane, ...]
+    refused: tuple[int, ...]
+    """Lanes whose access was out of bounds or otherwise not made."""
+    cost: int
+    """Sectors, or passes through the banks."""
+
+    @property
+    def space(self) -> types.Space:
+        return self.lanes[0].region.space if self.lanes else "global"
+
+    @property
+    def banked(self) -> bool:
+        return self.space == "local" and self.model.banks > 0
+
+    @cached_property
+    def used_bytes(self) -> int:
+        return len({lane.address + byte for lane in self.lanes for byte in range(self.site.size)})
+
+    @property
+    def ideal(self) -> int:
+        if self.banked:
+            return len(self.first_passes)
+        return min(-(-self.used_bytes // self.model.sector_bytes), self.cost)
+
+    @cached_property
+    def first_passes(self) -> set[int]:
+        """The banks serve a part of the warp at a time. Any pass after a part's first is a conflict."""
+        lanes = max(self.model.banks * self.model.bank_bytes // max(self.site.size, self.model.bank_bytes), 1)
+        firsts: dict[int, int] = {}
+        for lane in self.lanes:
+            firsts[lane.lane // lanes] = min(firsts.get(lane.lane // lanes, lane.wavefront), lane.wavefront)
+        return set(firsts.values())
+
+    @property
+    def crowd(self) -> int:
+        """The most lanes that take turns at one address."""
+        at = Counter(lane.address for lane in self.lanes if self.site.kind == "atomic")
+        return max(at.values(), default=1)
+
+    @property
+    def is_ideal(self) -> bool:
+        return self.cost <= self.ideal and self.crowd == 1 and not self.refused
+
+
+def waste(counters: Counters) -> int:
+    """Sectors, passes and turns that a better pattern would not have needed."""
+    c = counters
+    spent = (
+        c.global_load_sectors + c.global_store_sectors + c.local_load_wavefronts + c.local_store_wavefronts
+    )
+    needed = c.global_load_ideal_sectors + c.global_store_ideal_sectors
+    needed += c.local_load_ideal_wavefronts + c.local_store_ideal_wavefronts
+    return spent - needed + c.atomic_collisions
+
+
+def accesses(inspection: Inspection) -> tuple[Access, ...]:
+    profile, found = profile_of(inspection), []
+    for index, site in enumerate(profile.sites):
+        names = [profile.regions[i].name for i in site.regions if profile.regions[i].space != "private"]
+        if site.kind in ("load", "store", "atomic") and names:
+            counters, place = site.counters, site.location
+            efficiency = counters.global_efficiency or counters.local_efficiency
+            label = f"{site.kind} {text.shorten(' or '.join(names), 24)}"
+            code = code_at(inspection, place)
+            found.append(Access(index, place.file, place.line, code, label, efficiency, waste(counters)))
+    return tuple(sorted(found, key=lambda access: (access.file, access.line, access.site)))
+
+
+def worst_access(
+    choices: tuple[Access, ...], line: int | None = None, site: int | None = None
+) -> Access | None:
+    """The access at `site` if there is one, and otherwise the most wasteful of the line or of the kernel."""
+    if chosen := next((access for access in choices if access.site == site), None):
+        return chosen
+    on_line = [access for access in choices if line is None or access.line == line]
+    return max(on_line, key=lambda access: access.waste, default=None)
+
+
+def request_events(playback: Playback, site: int, warp: int) -> Numbers:
+    events = playback.where(EventKind.ACCESS, site)
+    return np.extract(playback.warp[events] == warp, events)
+
+
+def request_at(playback: Playback, event: int) -> Request:
+    regions, lanes, refused = playback.profile.regions, [], []
+    for lane, record in zip(playback.lanes_of(event), playback.records_of(event), strict=True):
+        if record["flags"] & LaneFlag.INVALID or record["region"] >= len(regions):
+            refused.append(lane)
+        else:
+            lanes.append(
+                Lane(lane, regions[record["region"]], int(record["offset"]), int(record["wavefront"]))
+            )
+    site = playback.profile.sites[playback.subject[event]]
+    cost = int(playback.trace.events["cost"][event])
+    return Request(site, playback.inspection.model, tuple(lanes), tuple(refused), cost)
+
+
+def diagnosis(request: Request) -> str:
+    if not request.lanes:
+        return "Every lane's address is invalid, so nothing moves."
+    refused = f" {text.count(len(request.refused), 'lane')} had an invalid address." * bool(request.refused)
+    return f"{text.sentence(_pattern(request))}: {_price(request)}.{refused}"
+
+
+def _price(request: Request) -> str:
+    cost, ideal, lanes = request.cost, request.ideal, request.lanes
+    if (crowd := request.crowd) > 1:
+        return f"{'all' if crowd == len(lanes) else 'up to'} {crowd} lanes take turns at one address"
+    if request.space == "constant":
+        distinct = len({lane.address for lane in lanes})
+        return (
+            "one read serves them all"
+            if distinct == 1
+            else f"{distinct} different addresses in constant memory"
+        )
+    if request.banked:
+        if cost <= ideal:
+            return f"{text.count(cost, 'pass')}, with no bank conflict"
+        width, banks = request.model.bank_bytes, request.model.banks
+        queues = Counter(word % banks for word in {lane.address // width for lane in lanes})
+        bank, depth = queues.most_common(1)[0]
+        if depth == 1:
+            return f"{cost} passes where {ideal} would do"
+        where = f"bank {bank}" if list(queues.values()).count(depth) == 1 else "one bank"
+        return f"{depth} addresses meet in {where}, so {cost} passes where {ideal} would do"
+    if request.space != "global":
+        return "this device has no banks here, so nothing conflicts"
+    moved = f"{text.count(cost, 'sector')} {'written' if request.site.kind == 'store' else 'fetched'}"
+    return f"{moved} where {ideal} would do" if cost > ideal else f"{moved}, the fewest possible"
+
+
+def _pattern(request: Request) -> str:
+    lanes, size = request.lanes, request.site.size
+    element = lanes[0].region.element
+    addresses = [lane.address for lane in lanes]
+    if len(lanes) == 1:
+        return "one lane alone"
+    if len(set(addresses)) == 1:
+        return f"one {element.name} for all {len(lanes)} lanes"
+    if len(distinct := sorted(set(addresses))) <= len(lanes) // 2:
+        steps = {high - low for low, high in pairwise(distinct)}
+        if steps == {size}:
+            return f"{len(distinct)} {_stride(size, size, element)}, each shared by several lanes"
+        return f"{len(distinct)} addresses, shared among {len(lanes)} lanes"
+    strides = [(b.address - a.address) / (b.lane - a.lane) for a, b in pairwise(lanes)]
+    stride, usual = Counter(strides).most_common(1)[0]
+    runs = len(strides) - usual + 1
+    if (runs > len(lanes) // 4 and runs > 1) or not stride.is_integer() or not stride:
+        packed = max(addresses) - min(addresses) + size <= request.used_bytes
+        return "neighbouring addresses, out of order" if packed else "scattered addresses"
+    what = _stride(int(stride), size, element)
+    if runs > 1:
+        return f"{runs} runs {'of' if abs(stride) == size else 'with a'} {what}"
+    if abs(stride) == size and request.cost > request.ideal and request.space == "global":
+        if lanes[-1].lane - lanes[0].lane >= len(lanes):
+            return f"{what}, with gaps where lanes are masked off"
+        if shift := min(addresses) % request.model.sector_bytes:
+            return f"{what}, starting {text.count(shift, 'byte')} into a sector"
+    return what
+
+
+def _stride(stride: int, size: int, element: types.Type) -> str:
+    backwards = ", backwards" if stride < 0 else ""
+    stride = abs(stride)
+    if stride == size:
+        pieces = text.plural(element.name) if size == element.size else f"{size}-byte pieces"
+        return f"consecutive {pieces}{backwards}"
+    if stride % max(element.size, 1):
+        return f"stride of {text.count(stride, 'byte')}{backwards}"
+    if stride == element.size:
+        return f"stride of {stride} bytes, one part of each {element.name}{backwards}"
+    return f"stride of {text.count(stride // element.size, element.name)}{backwards}"

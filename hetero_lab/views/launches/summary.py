@@ -1,0 +1,145 @@
+"""The few lines that a displayed Run opens with. They need no replay."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from markupsafe import Markup
+
+from hetero_lab.core.counters import Counters
+from hetero_lab.core.findings import Finding
+from hetero_lab.core.words import Words, words
+from hetero_lab.views import text
+from hetero_lab.views.launches.job import Job
+from hetero_lab.views.markup import render
+
+
+@dataclass(frozen=True)
+class Meter:
+    name: str
+    share: float
+    detail: str
+
+
+@dataclass(frozen=True)
+class _Placed:
+    launch: int
+    index: int
+    finding: Finding
+
+
+def job_terms(job: Job) -> Words:
+    return words(job.launches[0].signature.language)
+
+
+def job_name(job: Job) -> str:
+    names = list(Counter(launch.signature.name for launch in job.launches))
+    return " + ".join(names if len(names) <= 3 else [*names[:2], f"{len(names) - 2} more"])
+
+
+def job_size(job: Job) -> str:
+    if len(job.launches) > 1:
+        return f"{len(job.launches):,} launches"
+    return text.launch_size(job.launches[0].geometry, job_terms(job))
+
+
+def job_time(job: Job) -> str:
+    result = job.result
+    basis = text.time_basis(result) + (" from a sample" if _sampled(job) else "")
+    return "" if result.seconds is None else f"{text.duration(result.seconds)} {basis}"
+
+
+def job_copies(job: Job) -> str:
+    seconds = job.result.transfer_seconds
+    if not seconds or job.result.seconds is None:
+        return ""
+    return f"+ {text.duration(seconds)} of {text.time_basis(job.result)} copies"
+
+
+def meters(counters: Counters | None, said: Words) -> list[Meter]:
+    if counters is None:
+        return []
+    c = counters
+    sectors, passes = (
+        c.global_load_sectors + c.global_store_sectors,
+        c.local_load_wavefronts + c.local_store_wavefronts,
+    )
+    fewest_sectors = c.global_load_ideal_sectors + c.global_store_ideal_sectors
+    fewest_passes = c.local_load_ideal_wavefronts + c.local_store_ideal_wavefronts
+    rows = (
+        (
+            said.memory("global"),
+            c.global_efficiency,
+            f"{text.compact(fewest_sectors)} of {text.compact(sectors)} sectors needed",
+        ),
+        (
+            said.memory("local"),
+            c.local_efficiency,
+            f"{text.compact(fewest_passes)} of {text.compact(passes)} passes needed",
+        ),
+        (
+            "branches",
+            c.branch_efficiency,
+            f"{text.compact(c.divergent_branches)} of {text.compact(c.branches)} diverge",
+        ),
+    )
+    return [Meter(text.sentence(name), share, detail) for name, share, detail in rows if share is not None]
+
+
+def _findings(job: Job) -> list[_Placed]:
+    placed = [
+        _Placed(launch, index, finding)
+        for launch, record in enumerate(job.launches)
+        for index, finding in enumerate(record.result.findings or ())
+    ]
+    # A kernel that is launched in a loop has the same fault each time.
+    distinct = {(job.launches[p.launch].signature.name, p.finding.heading): p for p in reversed(placed)}
+    return sorted(distinct.values(), key=lambda p: (p.finding.severity != "error", p.launch, p.index))
+
+
+def _sampled(job: Job) -> int | None:
+    """How many groups ran, if the job has an estimate."""
+    samples = [
+        launch.result._modelled.sampled_groups if launch.result._modelled else 0 for launch in job.launches
+    ]
+    counts = (n or launch.geometry.group_count for n, launch in zip(samples, job.launches, strict=True))
+    return sum(counts) if any(samples) else None
+
+
+def _scope(job: Job) -> str:
+    if sampled := _sampled(job):
+        return f"a sample of {text.count(sampled, job_terms(job).group)}"
+    return f"the whole {'job' if len(job.launches) > 1 else 'launch'}"
+
+
+def heading_html(job: Job) -> Markup:
+    return render(
+        "heading.html",
+        name=job_name(job),
+        size=job_size(job),
+        time=job_time(job),
+        copies=job_copies(job),
+        result=job.result,
+    )
+
+
+def summary_html(job: Job) -> Markup:
+    # Beside an error, "100%" would read as praise.
+    shown = [] if job.result._errors else meters(job.result.counters, job_terms(job))
+    return heading_html(job) + render(
+        "summary.html",
+        checked=job.result.findings is not None,
+        findings=_findings(job),
+        scope=_scope(job),
+        several=len(job.launches) > 1,
+        meters=shown,
+    )
+
+
+def summary_text(job: Job) -> str:
+    parts = [f"{job_name(job)} on {job.result.backend}", job_size(job), job_time(job)]
+    parts += [
+        f"{m.name.lower()} {text.percent(m.share)}" for m in meters(job.result.counters, job_terms(job))
+    ]
+    return "\n\n".join(
+        [", ".join(filter(None, parts)), *(placed.finding.message for placed in _findings(job))]
+    )
