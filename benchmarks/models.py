@@ -16,6 +16,8 @@ from hetero_lab.simulator import machine
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests" / "models"))
 import launches
 
+from hetero_lab.core.inside import inside
+
 MILLION = 1 << 20
 ROUNDS = 15
 
@@ -65,11 +67,11 @@ def slowdown():
     }
     print(f"\n{'processor time, ms':20}{'unwatched':>10}{'watched':>10}{'slower':>8}")
     for name, (arguments, grid, block) in cases.items():
-        prepared = program[name]._prepare(arguments, {"grid": grid, "block": block})
+        prepared = inside(program[name]).prepare(arguments, {"grid": grid, "block": block})
         best = {False: np.inf, True: np.inf}
         for timed in (False, True) * ROUNDS:
             start = time.process_time()
-            with machine.run(prepared.kernel._ir, prepared.launch, hl.device(), timed=timed):
+            with machine.run(inside(prepared.kernel), prepared.launch, hl.device(), timed=timed):
                 best[timed] = min(best[timed], time.process_time() - start)
         print(
             f"{name:20}{best[False] * 1e3:10.0f}{best[True] * 1e3:10.0f}{best[True] / best[False] - 1:8.0%}"

@@ -8,6 +8,8 @@ import tempfile
 import time
 from collections.abc import Callable
 
+from hetero_lab.core.inside import inside
+
 SOURCE = """
 __kernel void saxpy(float a, __global const float* x, __global float* y, int n) {
     int i = get_global_id(0);
@@ -55,11 +57,11 @@ def launch_rows(n: int) -> dict[str, float]:
 
     kernel, (x, y) = hl.compile(SOURCE)["saxpy"], np.ones((2, n), np.float32)
     arguments, sizes = (2.0, x, y, n), {"global_size": n, "local_size": 64}
-    prepared = kernel._prepare(arguments, sizes)
+    prepared = inside(kernel).prepare(arguments, sizes)
     return {
         f"saxpy of {n:,}: the whole launch": median_seconds(lambda: kernel(*arguments, **sizes), 15),
         "  checking and copying in and out": median_seconds(
-            lambda: kernel._prepare(arguments, sizes).write_back(), 15
+            lambda: inside(kernel).prepare(arguments, sizes).write_back(), 15
         ),
         "  snapshot and simulation": median_seconds(lambda: execute(prepared), 15),
         "  peer: the same sum in NumPy": median_seconds(lambda: y + 2 * x, 15),

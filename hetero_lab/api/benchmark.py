@@ -6,10 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from hetero_lab.api.definitions import KernelDefinition
 from hetero_lab.api.device_array import spans_of
-from hetero_lab.api.kernel import Kernel
 from hetero_lab.api.run import KernelError, Run
 from hetero_lab.core.errors import LaunchError
+from hetero_lab.core.result import errors_in
 from hetero_lab.runtime import timing
 from hetero_lab.runtime.options import bounded
 from hetero_lab.runtime.record import Record, model_of
@@ -50,7 +51,7 @@ class Benchmark:
 
 
 def benchmark(
-    kernel: Kernel,
+    kernel: KernelDefinition,
     arguments: Sequence[object],
     keywords: Mapping[str, Any],
     repeats: int | None,
@@ -59,10 +60,10 @@ def benchmark(
 ) -> Benchmark:
     repeats = None if repeats is None else bounded("repeats", repeats, 1, _MOST_RUNS)
     warmup = None if warmup is None else bounded("warmup", warmup, 0, _MOST_RUNS)
-    prepared = kernel._prepare(arguments, keywords, others=("repeats", "warmup", "raise_on_error"))
+    prepared = kernel.prepare(arguments, keywords, others=("repeats", "warmup", "raise_on_error"))
     results = timing.repeat(prepared, spans_of(prepared), repeats, warmup)
     first, backend = results[0], prepared.backend
-    if raise_on_error and first._errors:
+    if raise_on_error and errors_in(first):
         why = "a benchmark keeps no inputs. Launch the kernel plainly for the pictures."
         record = Record(prepared.kernel, prepared.launch.geometry, first, None, model_of(backend), why)
         raise KernelError(Run([record]))

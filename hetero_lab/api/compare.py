@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from hetero_lab.api.run import Run
 from hetero_lab.core.errors import LaunchError
+from hetero_lab.core.inside import inside
 from hetero_lab.views.launches.job import Job
 
 if TYPE_CHECKING:
@@ -42,4 +43,4 @@ def job_of(run: object, rule: str) -> Job:
         raise LaunchError(
             f"{rule}, but got a value of type {type(run).__name__}. A launch gives one: run = kernel(...)."
         )
-    return run._job
+    return inside(run)

@@ -13,6 +13,7 @@ from numpy.typing import DTypeLike, NDArray
 from hetero_lab.backends.commands import Bytes, Job, Memory, Span, filled_in
 from hetero_lab.backends.protocol import Backend
 from hetero_lab.core.errors import LaunchError
+from hetero_lab.core.inside import inside
 from hetero_lab.runtime import hazards, queues
 from hetero_lab.runtime.launching import Prepared
 from hetero_lab.runtime.memory import Resident
@@ -30,6 +31,22 @@ class Storage:
     host_has_it: bool = False
 
 
+@dataclass(frozen=True)
+class Residence:
+    """Where a DeviceArray lies."""
+
+    storage: Storage
+    offset: int
+    nbytes: int
+
+    def span(self) -> Span:
+        if self.storage.host_has_it:
+            raise LaunchError(
+                "the host still has this array mapped. Use it after the `with array.map()` block."
+            )
+        return Span(self.storage.memory, self.offset, self.nbytes)
+
+
 class DeviceArray(Resident):
     """Made by `Queue.array` or `Queue.zeros`. Any queue of the same device may use it.
 
@@ -37,8 +54,8 @@ class DeviceArray(Resident):
     """
 
     def __init__(self, storage: Storage, offset: int, shape: tuple[int, ...], dtype: np.dtype[Any]) -> None:
-        super().__init__(shape, dtype, storage.backend)
-        self._storage, self._offset = storage, offset
+        super().__init__(shape, dtype)
+        self._inside = Residence(storage, offset, self.nbytes)
 
     @property
     def size(self) -> int:
@@ -50,8 +67,8 @@ class DeviceArray(Resident):
 
     def get(self) -> NDArray[Any]:
         """Wait for the commands that write it, on every queue, and give a copy on the host."""
-        host, span = np.empty(self.shape, self.dtype), self._span()
-        queues.copy(self._storage.home, host, span, hazards.users(span, writing=False)).wait()
+        host, span = np.empty(self.shape, self.dtype), self._inside.span()
+        queues.copy(self._inside.storage.home, host, span, hazards.users(span, writing=False)).wait()
         return host
 
     @contextlib.contextmanager
@@ -60,7 +77,7 @@ class DeviceArray(Resident):
 
         It first waits for the commands that use the array.
         """
-        storage, span = self._storage, self._span()
+        storage, span = self._inside.storage, self._inside.span()
         if not storage.memory.mapped:
             raise LaunchError(
                 "this array is in the device's own memory. Make it with mapped=True, or use .get()."
@@ -91,7 +108,7 @@ class DeviceArray(Resident):
                 "For anything else, index array.get()."
             )
         row_bytes = prod(self.shape[1:]) * self.dtype.itemsize
-        return DeviceArray(self._storage, self._offset + start * row_bytes, shape, self.dtype)
+        return DeviceArray(self._inside.storage, self._inside.offset + start * row_bytes, shape, self.dtype)
 
     def __setitem__(self, index: object, value: object) -> NoReturn:
         raise LaunchError("a device array is filled by a copy, as in q.copy(array[10:20], values).")
@@ -107,38 +124,33 @@ class DeviceArray(Resident):
         return np.asarray(self.get(), dtype)
 
     def __repr__(self) -> str:
-        kind = "mapped" if self._storage.memory.mapped else "device"
-        return f"<{kind} array of {self.dtype}, shape {self.shape}, on {self._storage.backend.name}>"
-
-    def _span(self) -> Span:
-        if self._storage.host_has_it:
-            raise LaunchError(
-                "the host still has this array mapped. Use it after the `with array.map()` block."
-            )
-        return Span(self._storage.memory, self._offset, self.nbytes)
+        kind = "mapped" if self._inside.storage.memory.mapped else "device"
+        return f"<{kind} array of {self.dtype}, shape {self.shape}, on {self._inside.storage.backend.name}>"
 
 
 def spans_of(prepared: Prepared) -> dict[int, Span]:
     spans = {}
     for buffer, array in prepared.residents.items():
         assert isinstance(array, DeviceArray)
-        if array._storage.home.device is not queues.device_of(prepared.backend):
+        if inside(array).storage.home.device is not queues.device_of(prepared.backend):
             raise LaunchError(
                 f"{prepared.kernel.signature.name} is to run on {prepared.backend.name}, "
                 f"but was given {array!r}, "
                 "which is another device. Copy it over first, with q.array(it)."
             )
-        spans[buffer] = array._span()
+        spans[buffer] = inside(array).span()
     return spans
 
 
 def fetched(prepared: Prepared) -> Prepared:
     """The launch with copies of its device arrays as ordinary buffers, for uses that change no array."""
     arrays = {buffer: array for buffer, array in prepared.residents.items() if isinstance(array, DeviceArray)}
-    storages = {id(array._storage.memory): array._storage for array in arrays.values()}
+    storages = {id(inside(array).storage.memory): inside(array).storage for array in arrays.values()}
 
     def fetch(span: Span) -> Bytes:
         return DeviceArray(storages[id(span.memory)], span.offset, (span.nbytes,), np.dtype(np.uint8)).get()
 
-    job = Job(prepared.kernel, prepared.launch, {buffer: array._span() for buffer, array in arrays.items()})
+    job = Job(
+        prepared.kernel, prepared.launch, {buffer: inside(array).span() for buffer, array in arrays.items()}
+    )
     return replace(prepared, launch=filled_in(job, fetch)[0])

@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from hetero_lab.api.kernel import Kernel, report
+from hetero_lab.api.definitions import KernelDefinition
+from hetero_lab.api.launching import report
 from hetero_lab.api.run import Run
 from hetero_lab.backends.sim import Estimator, Simulator
 from hetero_lab.core.errors import LaunchError
@@ -14,7 +15,7 @@ from hetero_lab.runtime.memory import Resident
 
 
 def estimate(
-    kernel: Kernel, arguments: Sequence[object], keywords: Mapping[str, Any], raise_on_error: bool
+    kernel: KernelDefinition, arguments: Sequence[object], keywords: Mapping[str, Any], raise_on_error: bool
 ) -> Run:
     if any(isinstance(argument, Resident) for argument in arguments):
         raise LaunchError("estimate takes NumPy arrays, not arrays on a device. Read them back first.")
@@ -24,8 +25,8 @@ def estimate(
             f'estimate works from a model, so it takes a backend such as "sim:h200", not {chosen!r}. '
             "To measure the time on a device, use benchmark."
         )
-    usual = kernel._program._backend or registry.default()
+    usual = kernel.compilation.backend or registry.default()
     model = usual if registry.family(usual) == "sim" else "sim"
-    prepared = kernel._prepare(arguments, keywords, model, others=("raise_on_error",))
+    prepared = kernel.prepare(arguments, keywords, model, others=("raise_on_error",))
     assert isinstance(prepared.backend, Simulator)
     return report(execute(replace(prepared, backend=Estimator(prepared.backend.model))), raise_on_error)

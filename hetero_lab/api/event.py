@@ -17,48 +17,48 @@ class Event:
     """
 
     def __init__(self, entry: Entry, record: Record | None = None) -> None:
-        self._entry, self._record = entry, record
+        self._inside, self._record = entry, record
 
     def wait(self) -> None:
         """Return when this command has ended, and with it every command that it follows."""
-        self._entry.wait()
+        self._inside.wait()
 
     @property
     def start(self) -> float:
         """In seconds. Only differences count: all measured events share a clock, as do all modelled."""
-        return self._entry.record().start
+        return self._inside.record().start
 
     @property
     def end(self) -> float:
-        return self._entry.record().end
+        return self._inside.record().end
 
     @property
     def seconds(self) -> float:
         """The time of the copy, or of the kernel alone."""
-        intervals = self._entry.wait().intervals
+        intervals = self._inside.wait().intervals
         return sum(part.seconds for part in intervals if part.activity == "kernel" or self._record is None)
 
     @property
     def measured(self) -> bool:
         """Whether the times came from a device's clock, and not from a model."""
-        return self._entry.lane.device.measured
+        return self._inside.lane.device.measured
 
     @cached_property
     def run(self) -> Run | None:
         """A launch's Run. None for a copy."""
-        result = self._entry.wait().result
+        result = self._inside.wait().result
         return Run([replace(self._record, result=result or self._record.result)]) if self._record else None
 
     @property
     def findings(self) -> tuple[Finding, ...] | None:
         """Its races with earlier commands, and its kernel's faults. None except on the simulator."""
-        if not queues.checks_races(self._entry.lane):
+        if not queues.checks_races(self._inside.lane):
             return None
         own = self._record.result.findings if self._record else None
-        return (*(race.finding for race in self._entry.races), *(own or ()))
+        return (*(race.finding for race in self._inside.races), *(own or ()))
 
     def __repr__(self) -> str:
         from hetero_lab.views.queues.words import event_text
 
-        entry = self._entry
+        entry = self._inside
         return event_text(entry.label, entry.completion, entry.failure, self.measured)

@@ -8,6 +8,7 @@ from pathlib import Path
 from hetero_lab.api.run import Run
 from hetero_lab.api.sources import StrPath, language_of, read_source
 from hetero_lab.core.errors import HeteroLabError, interruptible
+from hetero_lab.core.inside import inside
 from hetero_lab.grading import grader
 from hetero_lab.grading.answer import Answer
 from hetero_lab.grading.handout import find_paper
@@ -23,44 +24,44 @@ class Grade:
     """How an answer did. Display it for the checklist, the hints, and a picture of what went wrong."""
 
     def __init__(self, paper: Paper, answer: Answer) -> None:
-        self._report = grader.grade(paper, answer)
+        self._inside = grader.grade(paper, answer)
         self._paper, self._answer = paper.public(), answer
 
     @property
     def score(self) -> float:
         """From 0 to 1."""
-        return self._report.score
+        return self._inside.score
 
     @property
     def passed(self) -> bool:
         """Whether it has full marks."""
-        return self._report.passed
+        return self._inside.passed
 
     @property
     def correct(self) -> bool:
         """Whether it passes every case. It may still miss a budget."""
-        return self._report.correct
+        return self._inside.correct
 
     @property
     def checks(self) -> tuple[Check, ...]:
         """Rows that have `id`, `title`, `status`, `reason`, `message`, `findings` and `stdout`."""
-        return self._report.checks
+        return self._inside.checks
 
     @property
     def hints(self) -> tuple[str, ...]:
         """For what failed, from the gentlest to the plainest."""
-        return self._report.hints
+        return self._inside.hints
 
     @property
     def seed(self) -> int | None:
         """What the inputs were drawn from. Pass it to `grade` to get the same ones."""
-        return self._report.seed
+        return self._inside.seed
 
     @cached_property
     @interruptible(_NO_PICTURE)
     def run(self) -> Run | None:
         """The first public case that failed, or else the first one. None if that could not be launched."""
-        failure = self._report.failure
+        failure = self._inside.failure
         if failure and failure.picture:
             return Run(
                 grader.replay(self._paper, self._answer, failure.picture.case, failure.picture.schedule)
@@ -70,12 +71,12 @@ class Grade:
         return Run(grader.replay(self._paper, self._answer, 0))
 
     def to_json(self) -> str:
-        return self._report.to_json()
+        return self._inside.to_json()
 
     def __repr__(self) -> str:
         from hetero_lab.views.grades.checklist import grade_text
 
-        return grade_text(self._report)
+        return grade_text(self._inside)
 
     @interruptible(_NO_PICTURE)
     def _ipython_display_(self) -> None:
@@ -84,13 +85,13 @@ class Grade:
         from hetero_lab.views.grades.checklist import grade_html
         from hetero_lab.widgets import View
 
-        picture = self._report.failure.picture if self._report.failure else None
-        html = grade_html(self._report, findings_follow=bool(picture and not picture.view))
+        picture = self._inside.failure.picture if self._inside.failure else None
+        html = grade_html(self._inside, findings_follow=bool(picture and not picture.view))
         display({"text/html": str(html), "text/plain": repr(self)}, raw=True)  # type: ignore[no-untyped-call]
         if picture and self.run:
             place = {"launch": picture.launch, "group": picture.group}
             View(
-                self.run._job, picture.view, line=picture.line, site=picture.site, **place
+                inside(self.run), picture.view, line=picture.line, site=picture.site, **place
             )._ipython_display_()
 
 

@@ -2,14 +2,11 @@
 
 import sys
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
 from hetero_lab.backends.protocol import CompiledKernel
 from hetero_lab.core.diagnostics import Diagnostic
-
-if TYPE_CHECKING:
-    from hetero_lab.api.run import Run
+from hetero_lab.views.launches.job import Job
 
 
 class Sink:
@@ -24,16 +21,19 @@ class Sink:
         if text:
             print(text, end="" if text.endswith("\n") else "\n")
 
-    def warned(self, run: "Run") -> None:
+    def warned(self, job: Job) -> None:
         """Tell of a run's warnings, once for each kernel and place, since launches come in loops."""
-        for record in run._job.launches:
+        for record in job.launches:
             told = self._told.setdefault(record.kernel, set())
             for finding in record.result.findings or ():
                 if finding.heading not in told:
                     told.add(finding.heading)
                     print(f"warning in {record.signature.name}: {finding}", file=sys.stderr)
 
-    def draws(self, run: "Run") -> bool:
+    def shown(self, job: Job) -> None:
+        """A run has been displayed, and its warnings with it."""
+
+    def draws(self, job: Job) -> bool:
         """Whether it will display this failed run, so that the error itself can be brief."""
         return False
 

@@ -4,18 +4,20 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn, cast
 
 import numpy as np
 
-from hetero_lab import compiler
+from hetero_lab import compiler, ir
 from hetero_lab.api import output
+from hetero_lab.api.definitions import Compilation, Definition, KernelDefinition
 from hetero_lab.api.kernel import Kernel, Member
 from hetero_lab.api.sources import StrPath, c_text, checked_defines, checked_folders, language_of, read_source
 from hetero_lab.api.variables import UnknownName, Variables
 from hetero_lab.backends.protocol import CompiledKernel
 from hetero_lab.core.diagnostics import CompileError, Diagnostic
 from hetero_lab.core.errors import LaunchError
+from hetero_lab.core.inside import inside
 from hetero_lab.core.source import Source
 from hetero_lab.runtime import registry
 
@@ -24,34 +26,36 @@ class Template(Member):
     """A kernel template. `reduce[256]` or `reduce[np.float32, 256]` gives a kernel."""
 
     def __getitem__(self, arguments: Any) -> Kernel:
-        self._refuse_if_retired()
+        self._inside.refuse_if_retired()
+        key = self._inside.key
         parts = arguments if isinstance(arguments, tuple) else (arguments,)
         spelled = (str(part).lower() if isinstance(part, bool) else c_text(part) for part in parts)
         try:
-            return self._program._instance(f"{self._key}<{', '.join(spelled)}>")
+            return cast(Kernel, self._program[f"{key}<{', '.join(spelled)}>"])
         except CompileError as error:
             if len(parts) < 2 or not all(isinstance(part, int | np.integer | tuple) for part in parts):
                 raise
-            order = f"if these are launch sizes, they come second: {self._key}[arguments][grid, block](...)"
+            order = f"if these are launch sizes, they come second: {key}[arguments][grid, block](...)"
             raise CompileError([*error.diagnostics, Diagnostic("note", order)]) from None
 
     def __call__(self, *arguments: Any, **keywords: Any) -> NoReturn:
-        self._refuse_if_retired()
-        raise LaunchError(self._advice())
+        self._inside.refuse_if_retired()
+        raise LaunchError(how_to_launch(self))
 
     def __getattr__(self, name: str) -> NoReturn:
         of_kernels = not name.startswith("_") and hasattr(Kernel, name)
-        raise AttributeError(self._advice() if of_kernels else f"a template has no attribute {name!r}.")
-
-    def _advice(self) -> str:
-        return (
-            f"{self._key} is a template, so give its arguments in brackets first: "
-            f"{self._key}[256](...) stands for {self._key}<256>, "
-            f'and {self._key}["float"](...) for {self._key}<float>.'
-        )
+        raise AttributeError(how_to_launch(self) if of_kernels else f"a template has no attribute {name!r}.")
 
     def __repr__(self) -> str:
-        return f"<kernel template {self._key}>"
+        return f"<kernel template {self._inside.key}>"
+
+
+def how_to_launch(template: Template) -> str:
+    key = inside(template).key
+    return (
+        f"{key} is a template, so give its arguments in brackets first: "
+        f'{key}[256](...) stands for {key}<256>, and {key}["float"](...) for {key}<float>.'
+    )
 
 
 class Program(Mapping[str, Any]):
@@ -62,21 +66,19 @@ class Program(Mapping[str, Any]):
     ) -> None:
         if not isinstance(module, compiler.Module):
             raise TypeError("a Program comes from hl.compile(source).")
-        self._module = module
-        self._backend = backend
-        self._text = module.source.text if text is None else text
-        self._retired = ""
-        self._variables = Variables(module)
+        text = module.source.text if text is None else text
+        self._inside = Compilation(module, backend, text, Variables(module))
+        templates = (name for name in module.templates if name not in module.kernels)
         self._members: dict[str, Kernel | Template] = {
-            **{name: Kernel(self, name, CompiledKernel(kernel)) for name, kernel in module.kernels.items()},
-            **{name: Template(self, name) for name in module.templates if name not in module.kernels},
+            **{name: self._kernel(name, kernel) for name, kernel in module.kernels.items()},
+            **{name: Template(self, Definition(self._inside, name)) for name in templates},
         }
         self._instances: dict[str, Kernel] = {}
 
     @property
     def variables(self) -> Variables:
         """Program-scope variables as NumPy arrays, to read and to set."""
-        return self._variables
+        return self._inside.variables
 
     def __getitem__(self, name: str) -> Any:
         if isinstance(name, str) and name in self._members:
@@ -109,13 +111,14 @@ class Program(Mapping[str, Any]):
         return f"<program with {', '.join(self._members) or 'no kernels'}>"
 
     def _has_template(self, name: str) -> bool:
-        return plain_name(name) in map(plain_name, self._module.templates)
+        return plain_name(name) in map(plain_name, self._inside.module.templates)
+
+    def _kernel(self, name: str, kernel: ir.Kernel) -> Kernel:
+        return Kernel(self, KernelDefinition(self._inside, name, compiled=CompiledKernel(kernel)))
 
     def _instance(self, name: str) -> Kernel:
         if name not in self._instances:
-            self._instances[name] = Kernel(
-                self, name, CompiledKernel(compiler.instantiate(self._module, name))
-            )
+            self._instances[name] = self._kernel(name, compiler.instantiate(self._inside.module, name))
         return self._instances[name]
 
 

@@ -7,15 +7,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
-from hetero_lab.api.device_array import DeviceArray, Storage, spans_of
+from hetero_lab.api.device_array import DeviceArray, Storage
 from hetero_lab.api.event import Event
-from hetero_lab.api.kernel import Kernel, finish, unbracketed
-from hetero_lab.api.program import Template
+from hetero_lab.api.kernel import Kernel, unbracketed
+from hetero_lab.api.launching import submit
+from hetero_lab.api.program import Template, how_to_launch
 from hetero_lab.api.run import Run
-from hetero_lab.backends.commands import Span, changeable
+from hetero_lab.backends.commands import Span
 from hetero_lab.core.errors import LaunchError
+from hetero_lab.core.inside import inside
 from hetero_lab.runtime import hazards, queues, registry
-from hetero_lab.runtime.launching import Prepared
 from hetero_lab.runtime.options import bounded, checked_dtype, checked_shape
 from hetero_lab.runtime.ordering import Entry, Lane
 
@@ -37,12 +38,12 @@ class Queue:
     def __init__(self, backend: registry.Choice | None = None, *, name: str | None = None) -> None:
         self._backend = registry.resolve(backend)
         device = queues.device_of(self._backend)
-        self._lane = Lane(device, device.stream(), None if name is None else str(name))
+        self._inside = Lane(device, device.stream(), None if name is None else str(name))
 
     @property
     def compute_units(self) -> int:
         """Those of its device or sub-device."""
-        return self._lane.stream.compute_units
+        return self._inside.stream.compute_units
 
     def array(
         self, values: ArrayLike, dtype: DTypeLike | None = None, *, mapped: bool = False
@@ -72,8 +73,8 @@ class Queue:
             raise LaunchError(f"a device array holds numbers or structs of numbers, not {kind}.")
         if (nbytes := prod(lengths) * kind.base.itemsize) >= 2**62:
             raise LaunchError(f"an array of {nbytes:,} bytes is too large for any device.")
-        memory = self._lane.device.allocate(nbytes, bool(mapped))
-        return DeviceArray(Storage(memory, self._backend, self._lane), 0, lengths, kind.base)
+        memory = self._inside.device.allocate(nbytes, bool(mapped))
+        return DeviceArray(Storage(memory, self._backend, self._inside), 0, lengths, kind.base)
 
     def copy(
         self,
@@ -85,7 +86,7 @@ class Queue:
     ) -> Event:
         """Queue `target[...] = source`. A NumPy target has its values once the event has been waited for."""
         _check_copy(target, source)
-        entries, lane = _entries(after), self._lane
+        entries, lane = _entries(after), self._inside
         here = [side for side in (target, source) if isinstance(side, DeviceArray) and self._reaches(side)]
         if isinstance(target, np.ndarray) and isinstance(source, np.ndarray):
             raise LaunchError("both sides of this copy are NumPy arrays. q.array(x) makes one on the device.")
@@ -105,7 +106,11 @@ class Queue:
             self.copy(
                 passing, source, after=[Event(entry) for entry in entries], raise_on_error=raise_on_error
             ).wait()
-            source, lane, entries = passing, target._storage.home, hazards.users(target._span(), writing=True)
+            source, lane, entries = (
+                passing,
+                inside(target).storage.home,
+                hazards.users(inside(target).span(), writing=True),
+            )
         return Event(queues.copy(lane, _side(target), _side(source), entries, raise_on_error))
 
     def launch(
@@ -124,34 +129,34 @@ class Queue:
         """
         kernel, keywords = unbracketed(kernel, keywords)
         if isinstance(kernel, Template):
-            raise LaunchError(kernel._advice())
+            raise LaunchError(how_to_launch(kernel))
         if not isinstance(kernel, Kernel):
             raise LaunchError(
                 "launch takes the kernel and then its arguments, as in q.launch(saxpy, 2.0, x, y, "
                 "global_size=1024), "
                 f"but got {_sketch(kernel)} first."
             )
-        entry = Entry(self._lane, kernel._compiled.signature.name, _entries(after))
+        entry = Entry(self._inside, inside(kernel).compiled.signature.name, _entries(after))
         for argument in arguments:
             if isinstance(argument, np.ndarray):
                 queues.settle_host(entry, argument, False, raise_on_error)
-        prepared = kernel._prepare(
+        prepared = inside(kernel).prepare(
             arguments, keywords, self._backend, ("after", "snapshot", "raise_on_error")
         )
-        if queues.device_of(prepared.backend) is not self._lane.device:
+        if queues.device_of(prepared.backend) is not self._inside.device:
             raise LaunchError(f"this queue is on {self._backend.name}, so leave out backend=.")
-        return _submit(entry, prepared, raise_on_error, snapshot)
+        return submit(entry, prepared, raise_on_error, snapshot)
 
     def wait(self) -> None:
         """Return when all its commands have ended."""
-        self._lane.wait()
+        self._inside.wait()
 
     def split(self, parts: int | Sequence[int]) -> list["Queue"]:
         """A queue on each of `parts` equal sub-devices, or of ones with these numbers of compute units.
 
         They share the device's arrays.
         """
-        if self._lane.part:
+        if self._inside.part:
             raise LaunchError(
                 "this queue is on a sub-device already. Split the whole device's queue instead."
             )
@@ -161,15 +166,17 @@ class Queue:
         else:
             wanted = bounded("the number of sub-devices", parts, 1, 2**20)
         made = []
-        for number, stream in enumerate(self._lane.device.split(wanted)):
+        for number, stream in enumerate(self._inside.device.split(wanted)):
             queue = object.__new__(Queue)
             queue._backend = self._backend
-            queue._lane = Lane(self._lane.device, stream, f"{self._lane.name or 'part'} {number}", part=True)
+            queue._inside = Lane(
+                self._inside.device, stream, f"{self._inside.name or 'part'} {number}", part=True
+            )
             made.append(queue)
         return made
 
     def __repr__(self) -> str:
-        lane = self._lane
+        lane = self._inside
         name, part = (
             f' "{lane.name}"' * bool(lane.name),
             f"{self.compute_units} compute units of " * lane.part,
@@ -179,29 +186,7 @@ class Queue:
         )
 
     def _reaches(self, array: DeviceArray) -> bool:
-        return array._storage.home.device is self._lane.device
-
-
-def launch_and_wait(prepared: Prepared, raise_on_error: bool, snapshot: bool) -> Run:
-    """A plain call with device arrays. It follows whatever any queue is doing with them."""
-    written, first = changeable(prepared.kernel, prepared.launch), next(iter(prepared.residents.values()))
-    after = [
-        entry
-        for buffer, span in spans_of(prepared).items()
-        for entry in hazards.users(span, buffer in written)
-    ]
-    assert isinstance(first, DeviceArray)
-    entry = Entry(first._storage.home, prepared.kernel.signature.name, after)
-    run = _submit(entry, prepared, raise_on_error, snapshot).run
-    assert run is not None
-    return run
-
-
-def _submit(entry: Entry, prepared: Prepared, strict: bool, snapshot: bool) -> Event:
-    record = queues.launch(
-        entry, prepared, spans_of(prepared), lambda record: finish(prepared, record, strict), strict, snapshot
-    )
-    return Event(entry, record)
+        return inside(array).storage.home.device is self._inside.device
 
 
 def _entries(after: After) -> list[Entry]:
@@ -210,11 +195,11 @@ def _entries(after: After) -> list[Entry]:
     for event in given:
         if event is not None and not isinstance(event, Event):
             raise LaunchError(f"after= takes the events that copy and launch return, not {_sketch(event)}.")
-    return [event._entry for event in given if isinstance(event, Event)]
+    return [inside(event) for event in given if isinstance(event, Event)]
 
 
 def _side(array: DeviceArray | NDArray[Any]) -> Span | NDArray[Any]:
-    return array._span() if isinstance(array, DeviceArray) else array
+    return inside(array).span() if isinstance(array, DeviceArray) else array
 
 
 def _sketch(value: object) -> str:
@@ -245,6 +230,6 @@ def _check_copy(target: DeviceArray | NDArray[Any], source: DeviceArray | NDArra
     if isinstance(target, np.ndarray) and not target.flags.writeable:
         raise LaunchError("the copy's target is a read-only array. The order is copy(target, source).")
     if isinstance(target, DeviceArray) and isinstance(source, DeviceArray):
-        a, b = target._span(), source._span()
+        a, b = inside(target).span(), inside(source).span()
         if a.memory is b.memory and abs(a.offset - b.offset) < a.nbytes:
             raise LaunchError("the copy's target and source overlap. Copy through a second array.")

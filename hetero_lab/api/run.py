@@ -11,8 +11,9 @@ from hetero_lab.api import output
 from hetero_lab.core.counters import Counters
 from hetero_lab.core.errors import HeteroLabError
 from hetero_lab.core.findings import Finding
+from hetero_lab.core.inside import inside
 from hetero_lab.core.performance import Cause, Joules, Modelled, Occupancy, summed
-from hetero_lab.core.result import Result
+from hetero_lab.core.result import Result, errors_in
 from hetero_lab.runtime.record import Record
 from hetero_lab.views.launches.job import Job
 
@@ -53,46 +54,45 @@ class Run:
 
     def __init__(self, records: Iterable[Record]) -> None:
         self._records = tuple(records)
-        self._shown = False
 
     @cached_property
-    def _job(self) -> Job:
+    def _inside(self) -> Job:
         return Job(self._records, _total([record.result for record in self._records]))
 
     @property
     def counters(self) -> Counters | None:
         """Totals over every work-item. None on hardware, where `simulate()` supplies them."""
-        return self._job.result.counters
+        return self._inside.result.counters
 
     @property
     def findings(self) -> tuple[Finding, ...] | None:
         """What is wrong with the kernel. None on hardware, where `simulate()` supplies them."""
-        return self._job.result.findings
+        return self._inside.result.findings
 
     @property
     def stdout(self) -> str:
         """What the kernel printed."""
-        return self._job.result.stdout
+        return self._inside.result.stdout
 
     @property
     def seconds(self) -> float | None:
         """The kernel's time on the device, without transfers. `measured` says where it comes from."""
-        return self._job.result.seconds
+        return self._inside.result.seconds
 
     @property
     def transfer_seconds(self) -> float | None:
         """The time to copy the arrays to the device and back."""
-        return self._job.result.transfer_seconds
+        return self._inside.result.transfer_seconds
 
     @property
     def measured(self) -> bool:
         """Whether `seconds` came from a device's clock, and not from a model."""
-        return self._job.result.measured
+        return self._inside.result.measured
 
     @property
     def _modelled(self) -> list[Modelled]:
         """Empty unless every launch has been modelled."""
-        each = [record.result._modelled for record in self._records]
+        each = [inside(record.result).modelled for record in self._records]
         return list(filter(None, each)) if all(each) else []
 
     @property
@@ -118,37 +118,37 @@ class Run:
         """Step through the source, and see each work-item's state, variables and accesses."""
         from hetero_lab.widgets import View
 
-        return View(self._job, "work_items", group=group, launch=launch)
+        return View(self._inside, "work_items", group=group, launch=launch)
 
     def memory(self, line: int | None = None, *, group: Group = 0, launch: int = 0) -> "View":
         """See a warp's addresses over sectors or banks, starting at the access on `line`."""
         from hetero_lab.widgets import View
 
-        return View(self._job, "memory", line=line, group=group, launch=launch)
+        return View(self._inside, "memory", line=line, group=group, launch=launch)
 
     def timeline(self, group: Group = 0, *, launch: int = 0) -> "View":
         """See each warp compute, access memory and wait at barriers."""
         from hetero_lab.widgets import View
 
-        return View(self._job, "timeline", group=group, launch=launch)
+        return View(self._inside, "timeline", group=group, launch=launch)
 
     def profile(self, *, launch: int = 0) -> "View":
         """See the counts beside each source line, and what to try next."""
         from hetero_lab.widgets import View
 
-        return View(self._job, "profile", launch=launch)
+        return View(self._inside, "profile", launch=launch)
 
     def performance(self, *, launch: int = 0) -> "View":
         """See the modelled time and energy by cause, the roofline, and what limits occupancy."""
         from hetero_lab.widgets import View
 
-        return View(self._job, "performance", launch=launch)
+        return View(self._inside, "performance", launch=launch)
 
     def save(self, path: str | PathLike[str]) -> Path:
         """Write one self-contained interactive HTML page."""
         from hetero_lab.widgets import save
 
-        return save(self._job, Path(path))
+        return save(self._inside, Path(path))
 
     def __add__(self, other: "Run") -> "Run":
         return Run(self._records + other._records) if isinstance(other, Run) else NotImplemented
@@ -160,13 +160,18 @@ class Run:
     def __repr__(self) -> str:
         from hetero_lab.views.launches.summary import summary_text
 
-        return summary_text(self._job)
+        return summary_text(self._inside)
 
     def _ipython_display_(self) -> None:
         from hetero_lab.widgets import show
 
-        self._shown = True
-        show(self._job)
+        output.sink.shown(self._inside)
+        show(self._inside)
+
+
+def headline(failed: Run) -> str:
+    errors = errors_in(inside(failed).result)
+    return errors[0].heading + (f", and {len(errors) - 1} more" if errors[1:] else "")
 
 
 class KernelError(HeteroLabError):
@@ -176,14 +181,12 @@ class KernelError(HeteroLabError):
 
     def __init__(self, run: Run) -> None:
         self.run = run
-        errors = run._job.result._errors
-        self._headline = errors[0].heading + (f", and {len(errors) - 1} more" if errors[1:] else "")
-        super().__init__("\n\n".join(map(str, errors)))
+        super().__init__("\n\n".join(map(str, errors_in(inside(run).result))))
 
     def __reduce__(self) -> tuple[object, ...]:
         return type(self), (self.run,)
 
     def _render_traceback_(self) -> list[str]:
-        if output.sink.draws(self.run):
-            return [f"KernelError: {self._headline}. Your arrays are unchanged."]
+        if output.sink.draws(inside(self.run)):
+            return [f"KernelError: {headline(self.run)}. Your arrays are unchanged."]
         return super()._render_traceback_()

@@ -12,9 +12,11 @@ from hetero_lab.api.compare import job_of
 from hetero_lab.api.device_array import fetched
 from hetero_lab.api.kernel import Kernel, unbracketed
 from hetero_lab.api.program import Program, Template
-from hetero_lab.api.run import KernelError, Run
+from hetero_lab.api.run import KernelError, Run, headline
 from hetero_lab.api.sources import checked_defines
 from hetero_lab.core.errors import HeteroLabError, LaunchError
+from hetero_lab.core.inside import inside
+from hetero_lab.core.result import errors_in
 from hetero_lab.runtime.launching import execute
 from hetero_lab.runtime.options import OPTION_NAMES
 from hetero_lab.views.launches.job import Job
@@ -49,7 +51,9 @@ def sweep(
     if isinstance(kernel, Kernel):
         launch = _launcher(kernel, arguments, over, keywords)
     elif isinstance(kernel, Template):
-        raise LaunchError(f"sweep a template through a function: lambda size: {kernel._key}[size](...).")
+        raise LaunchError(
+            f"sweep a template through a function: lambda size: {inside(kernel).key}[size](...)."
+        )
     elif callable(kernel) and not arguments and not keywords:
         launch = kernel
     else:
@@ -66,7 +70,7 @@ def sweep(
             run = launch(value)
         except HeteroLabError as error:
             errors.append(error)
-            points.append((value, error._headline if isinstance(error, KernelError) else str(error)))
+            points.append((value, headline(error.run) if isinstance(error, KernelError) else str(error)))
         else:
             points.append((value, job_of(run, "the function of a sweep must give a Run")))
     if len(errors) == len(points):
@@ -77,13 +81,13 @@ def sweep(
 def _launcher(
     kernel: Kernel, arguments: tuple[Any, ...], over: str, keywords: dict[str, Any]
 ) -> Callable[[Any], Run]:
-    kernel._refuse_if_retired()
-    names = [parameter.name for parameter in kernel._compiled.signature.parameters]
+    inside(kernel).refuse_if_retired()
+    names = [parameter.name for parameter in inside(kernel).compiled.signature.parameters]
     is_keyword = over not in names and over in (*OPTION_NAMES, "backend")
     is_macro = over not in names and not is_keyword
     if is_macro and not _has_macro(kernel, over):
         raise LaunchError(
-            f"{kernel._key} has no macro or parameter {over!r}. "
+            f"{inside(kernel).key} has no macro or parameter {over!r}. "
             f'Sweep over a macro that it uses, one of {", ".join(names)}, or a keyword such as "local_size".'
         )
     raise_on_error = keywords.pop("raise_on_error", True)
@@ -100,8 +104,10 @@ def _launcher(
             elif at < len(given) and not callable(arguments[at]):
                 given[at] = value
         variant = _redefined(kernel, over, value) if is_macro else kernel
-        record = execute(fetched(variant._prepare(given, options, others=("metric", "raise_on_error"))))
-        if raise_on_error and record.result._errors:
+        record = execute(
+            fetched(inside(variant).prepare(given, options, others=("metric", "raise_on_error")))
+        )
+        if raise_on_error and errors_in(record.result):
             raise KernelError(Run([record]))
         return Run([record])
 
@@ -110,7 +116,7 @@ def _launcher(
 
 def _has_macro(kernel: Kernel, name: str) -> bool:
     """Whether the source uses the name, and as a macro: it is defined, or a directive tests it."""
-    listing, word = kernel._compiled.listing, rf"\b{re.escape(name)}\b"
+    listing, word = inside(kernel).compiled.listing, rf"\b{re.escape(name)}\b"
     texts = [listing.source.text, *dict(listing.included).values()]
     directive = "" if name in dict(listing.source.defines) else r"#[ \t]*(define[ \t]+|(el)?if.*)"
     return name.isidentifier() and any(re.search(directive + word, text) for text in texts)
@@ -118,7 +124,7 @@ def _has_macro(kernel: Kernel, name: str) -> bool:
 
 def _redefined(kernel: Kernel, macro: str, value: object) -> Kernel:
     """The kernel compiled with another value of a macro, whether -D gave it or a #define."""
-    program, source = kernel._program, kernel._compiled.source
+    program, source = inside(kernel).compilation, inside(kernel).compiled.source
     [(_, spelled)] = checked_defines({macro: value})
     own = re.compile(
         rf"^([ \t]*#[ \t]*define[ \t]+{re.escape(macro)})(?![\w(])(?:(?!//|/\*).)*", re.MULTILINE
@@ -127,7 +133,7 @@ def _redefined(kernel: Kernel, macro: str, value: object) -> Kernel:
     def edit(text: str) -> str:
         return own.sub(lambda match: f"{match[1]} {spelled} ", text)
 
-    for name, text in kernel._compiled.listing.included:
+    for name, text in inside(kernel).compiled.listing.included:
         guarded = re.search(rf"#\s*if.*\b{re.escape(macro)}\b", text)
         if name not in dict(source.headers) and own.search(text) and not guarded:
             raise LaunchError(
@@ -139,9 +145,9 @@ def _redefined(kernel: Kernel, macro: str, value: object) -> Kernel:
         headers=tuple((name, edit(text)) for name, text in source.headers),
         defines=tuple({**dict(source.defines), macro: spelled}.items()),
     )
-    variant = Program(compiler.compile_source(source), program._backend)
-    for name, array in program.variables._used_by(kernel._compiled).items():
+    variant = Program(compiler.compile_source(source), program.backend)
+    for name, array in program.variables_of(inside(kernel).compiled).items():
         if name in variant.variables and variant.variables[name].shape == array.shape:
             variant.variables[name][...] = array
-    result: Kernel = variant[kernel._key]
+    result: Kernel = variant[inside(kernel).key]
     return result

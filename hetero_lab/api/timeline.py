@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from hetero_lab.api.event import Event
 from hetero_lab.api.queue import Queue
 from hetero_lab.core.errors import LaunchError
+from hetero_lab.core.inside import inside
 from hetero_lab.runtime.history import QueueRecord
 from hetero_lab.runtime.ordering import Entry, Lane
 from hetero_lab.runtime.queues import checks_races
@@ -19,10 +20,10 @@ def timeline(*what: Queue | Event | Iterable[Queue | Event]) -> QueueTimeline:
     for each in _flat(what):
         if isinstance(each, Queue):
             each.wait()
-            lane, entries = each._lane, [entry for entry in each._lane.history if not entry.failure]
+            lane, entries = inside(each), [entry for entry in inside(each).history if not entry.failure]
             forgotten[lane] = lane.count - len(lane.history)
         else:
-            lane, entries = each._entry.lane, [each._entry]
+            lane, entries = inside(each).lane, [inside(each)]
         chosen.setdefault(lane, {}).update((entry.serial, entry) for entry in entries)
     if not chosen:
         raise LaunchError("hl.timeline needs at least one queue or event, as in hl.timeline(q).")

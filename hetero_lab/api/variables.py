@@ -7,7 +7,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hetero_lab import ir
-from hetero_lab.backends.protocol import CompiledKernel
 from hetero_lab.compiler import Module
 from hetero_lab.core import types
 from hetero_lab.core.errors import HeteroLabError, LaunchError
@@ -70,10 +69,6 @@ class Variables(Mapping[str, NDArray[Any]]):
 
     def __repr__(self) -> str:
         return repr(dict(self))
-
-    def _used_by(self, kernel: CompiledKernel) -> dict[str, NDArray[Any]]:
-        used = (it.name for it in kernel._ir.allocations if it.space in ("global", "constant"))
-        return {name: self[name] for name in used if name in self._declared and name not in self._read_only}
 
 
 def _initial(variable: ir.Allocation) -> NDArray[Any]:

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from hetero_lab.backends.protocol import Backend, CompiledKernel, Progress
 from hetero_lab.core.errors import LaunchError
+from hetero_lab.core.inside import inside
 from hetero_lab.core.launch import Argument, ArrayArgument, ImageArgument, Launch, ValueArgument
 from hetero_lab.core.result import Result
 from hetero_lab.core.types import ImageType, Pointer
@@ -163,7 +164,7 @@ def changeable(kernel: CompiledKernel, launch: Launch) -> frozenset[int]:
                 found.add(pixels.buffer)
             case _, ValueArgument(pointers=pointers):
                 found.update(array.buffer for _, array in pointers)
-    mutable = {allocation.name for allocation in kernel._ir.allocations if allocation.space == "global"}
+    mutable = {allocation.name for allocation in inside(kernel).allocations if allocation.space == "global"}
     return frozenset(found | {buffer for name, buffer in launch.variables if name in mutable})
 
 

@@ -20,26 +20,26 @@ from hetero_lab.core.source import Language, Listing, Source
 class CompiledKernel:
     """A kernel that has compiled. It hashes by identity, so it can key a `WeakKeyDictionary` of builds."""
 
-    _ir: ir.Kernel = field(repr=False)
+    _inside: ir.Kernel = field(repr=False)
     """For the built-in backends only."""
 
     @property
     def signature(self) -> Signature:
-        return self._ir.signature
+        return self._inside.signature
 
     @property
     def source(self) -> Source:
-        return self._ir.listing.source
+        return self._inside.listing.source
 
     @property
     def listing(self) -> Listing:
         """The source with the text of the user's files that it included."""
-        return self._ir.listing
+        return self._inside.listing
 
     @property
     def symbol(self) -> str:
         """The kernel's linker name, which is mangled in C++."""
-        return self._ir.symbol
+        return self._inside.symbol
 
 
 @dataclass(frozen=True)

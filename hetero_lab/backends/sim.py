@@ -6,8 +6,9 @@ from hetero_lab.analysis import sampling
 from hetero_lab.analysis.findings import explain
 from hetero_lab.analysis.performance import model_launch, transfer_seconds
 from hetero_lab.backends.protocol import CompiledKernel, Limits, Progress
+from hetero_lab.core.inside import inside
 from hetero_lab.core.launch import Launch
-from hetero_lab.core.result import Result
+from hetero_lab.core.result import Result, Workings
 from hetero_lab.core.source import Language
 from hetero_lab.devices import DeviceModel
 from hetero_lab.devices.lookup import find_model
@@ -41,22 +42,21 @@ class Simulator:
             )
 
         # Other orders, and the trial of a finding's advice, start from the inputs as they are now.
-        fresh = launch._kept or copy_of(kernel._ir, launch)
-        outcome = simulate(kernel._ir, launch, self.model, report)
-        return self._result(kernel, fresh, with_hidden_races(outcome, kernel._ir, fresh, self.model))
+        fresh = inside(launch).kept or copy_of(inside(kernel), launch)
+        outcome = simulate(inside(kernel), launch, self.model, report)
+        return self._result(kernel, fresh, with_hidden_races(outcome, inside(kernel), fresh, self.model))
 
     def _result(self, kernel: CompiledKernel, launch: Launch, outcome: Outcome) -> Result:
-        modelled = model_launch(outcome, kernel._ir, launch.geometry, self.model)
+        modelled = model_launch(outcome, inside(kernel), launch.geometry, self.model)
         return Result(
             backend=self.name,
             device=self.model.title,
             stdout=outcome.stdout,
             seconds=modelled.seconds if modelled else None,
-            findings=explain(outcome, kernel._ir, launch, self.model),
+            findings=explain(outcome, inside(kernel), launch, self.model),
             counters=outcome.counters,
-            _profile=outcome.profile,
-            transfer_seconds=transfer_seconds(kernel._ir, launch, self.model),
-            _modelled=modelled,
+            transfer_seconds=transfer_seconds(inside(kernel), launch, self.model),
+            _inside=Workings(outcome.profile, modelled),
         )
 
 
@@ -64,9 +64,10 @@ class Estimator(Simulator):
     """Runs a sample of the groups, so the buffers that it leaves are not the launch's results."""
 
     def launch(self, kernel: CompiledKernel, launch: Launch, progress: Progress) -> Result:
-        outcome = sampling.sample(kernel._ir, launch, self.model)
+        outcome = sampling.sample(inside(kernel), launch, self.model)
         counters, profile = sampling.scaled(outcome, launch.geometry)
-        return replace(self._result(kernel, launch, outcome), counters=counters, _profile=profile)
+        result = self._result(kernel, launch, outcome)
+        return replace(result, counters=counters, _inside=replace(inside(result), profile=profile))
 
 
 def open_backend(model: str | None) -> Simulator:

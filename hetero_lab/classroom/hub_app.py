@@ -31,7 +31,8 @@ class ClassHub(JupyterHub):  # type: ignore[misc]
             await asyncio.sleep(_POLL_SECONDS)
         for name, spawner in list(user.spawners.items()):
             if spawner.active:
-                spawner._stop_pending = True  # as the hub's own API does, so that nothing routes to it again
+                # As the hub's own API does, so that nothing routes to it again.
+                spawner._stop_pending = True  # noqa: SLF001
                 try:
                     await self.proxy.delete_user(user, name)
                 finally:

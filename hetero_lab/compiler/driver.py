@@ -14,7 +14,7 @@ from hetero_lab.compiler.source import characters
 from hetero_lab.compiler.source.device import device_part
 from hetero_lab.compiler.source.includes import Bundle, gather
 from hetero_lab.compiler.source.skipping import without_missing_headers
-from hetero_lab.core.diagnostics import CompileError, Diagnostic
+from hetero_lab.core.diagnostics import CompileError, Diagnostic, diagnostic_in
 from hetero_lab.core.errors import MachineError
 from hetero_lab.core.source import Listing, Location, Source
 from hetero_lab.core.worker import Worker, WorkerError, WorkerOutOfMemory, WorkerTimeout
@@ -109,7 +109,7 @@ def _about_instance(found: Diagnostic, name: str, module: Module) -> Diagnostic:
     message = f"{name} does not fit the template: check the number and kinds of its arguments"
     template = name.partition("<")[0].strip().rpartition(":")[2]
     notes = [
-        Diagnostic._within(module.listing, "note", "the template is here", Location("", number))
+        diagnostic_in(module.listing, "note", "the template is here", Location("", number))
         for number, line in module.listing.lines().items()
         if re.search(rf"\b{template}\s*\(", line)
     ]

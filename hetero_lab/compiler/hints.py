@@ -12,7 +12,7 @@ from hetero_lab.compiler.source import characters
 from hetero_lab.compiler.source.host import DevicePart
 from hetero_lab.compiler.source.skipping import SKIPPED
 from hetero_lab.compiler.source.tokens import WORD, only_code
-from hetero_lab.core.diagnostics import Diagnostic
+from hetero_lab.core.diagnostics import Diagnostic, diagnostic_in
 from hetero_lab.core.source import Language, Listing
 
 _IN_OPENCL = {
@@ -105,17 +105,17 @@ def _advice(error: Diagnostic, part: DevicePart, original: Listing) -> Diagnosti
     other, own, translations = _FOREIGN[language]
     name = found[1] if (found := _UNKNOWN.search(error.message)) else ""
     if language == "sycl" and (place := part.functions.get(name) or part.variables.get(name)):
-        return Diagnostic._within(original, "note", f"{name} {sycl_hints.IS_HOST_CODE}", place)
+        return diagnostic_in(original, "note", f"{name} {sycl_hints.IS_HOST_CODE}", place)
     if place := part.functions.get(name):
         message = f"{name} is a host function; write __device__ before it, so that a kernel can call it"
-        return Diagnostic._within(original, "note", message, place)
+        return diagnostic_in(original, "note", message, place)
     if place := part.variables.get(name):
         message = f"{name} is a host variable; mark it __device__ or __constant__, or pass it as an argument"
         if re.search(r"\btexture\s*<", original.text_at(place)):
             message = (
                 f"{name} is a texture reference, which CUDA 12 removed; pass a const pointer and index it"
             )
-        return Diagnostic._within(original, "note", message, place)
+        return diagnostic_in(original, "note", message, place)
     on_the_line = [word for word in WORD.findall(only_code(error.code)) if word.startswith("__")]
     if word := next((word for word in (name, *on_the_line) if word in translations), None):
         return Diagnostic(
@@ -206,7 +206,7 @@ def about_host_code(part: DevicePart, original: Listing, has_kernels: bool) -> l
     """Says what was left out, and what is missing."""
     if part.unmarked_kernels:
         return [
-            Diagnostic._within(
+            diagnostic_in(
                 original,
                 "warning" if has_kernels else "error",
                 f"{name} is written like a kernel, but is host code; "

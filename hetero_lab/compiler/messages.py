@@ -9,7 +9,7 @@ from typing import Literal
 from hetero_lab.compiler import limits
 from hetero_lab.compiler.clang import DEFINES_FILE
 from hetero_lab.compiler.places import USER_FOLDER, Places
-from hetero_lab.core.diagnostics import Diagnostic
+from hetero_lab.core.diagnostics import Diagnostic, diagnostic_in
 
 _MESSAGE = re.compile(r"^(?:(.*?):(\d+):(\d+): )?(?:fatal )?(error|warning|note): (.*)$", re.MULTILINE)
 _FOLDER = re.compile(rf"{USER_FOLDER}[/\\]")
@@ -33,7 +33,7 @@ def _read(match: re.Match[str], places: Places) -> Diagnostic:
         name, value = places.listing.source.defines[int(line) - 1]
         text = f"{text} (in the definition {name}={value})"
     location = places.locate(path, int(line), int(column)) if path else None
-    return Diagnostic._within(
+    return diagnostic_in(
         places.listing, severity, text if len(text) < _LONGEST else f"{text[:_LONGEST]}...", location
     )
 

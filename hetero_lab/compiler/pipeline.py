@@ -21,7 +21,7 @@ from hetero_lab.compiler.source.skipping import without_missing_headers
 from hetero_lab.compiler.source.sycl import with_entry_points
 from hetero_lab.compiler.translate.kernel import program_variables, translate
 from hetero_lab.compiler.translate.signature import signature
-from hetero_lab.core.diagnostics import CompileError, Diagnostic
+from hetero_lab.core.diagnostics import CompileError, diagnostic_in
 
 
 def _kernels(assembly: Assembly, debug: Debug, instance: str) -> list[ir.Kernel]:
@@ -70,7 +70,7 @@ def build(bundle: Bundle, instance: str, scratch: Path) -> Module:
     except Refusal as refusal:
         warnings = [found for found in diagnostics if found.severity == "warning"]
         raise CompileError(
-            [*warnings, Diagnostic._within(listing, "error", str(refusal), refusal.location)]
+            [*warnings, diagnostic_in(listing, "error", str(refusal), refusal.location)]
         ) from None
     return Module(
         listing, kernels, tuple(part.templates), variables, read_only, tuple(diagnostics), bundle.embedded

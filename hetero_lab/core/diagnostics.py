@@ -29,18 +29,6 @@ class Diagnostic:
     """The source line at `location`."""
     notes: tuple["Diagnostic", ...] = ()
 
-    @classmethod
-    def _within(
-        cls,
-        listing: Listing,
-        severity: Literal["error", "warning", "note"],
-        message: str,
-        location: Location | None,
-        notes: Iterable["Diagnostic"] = (),
-    ) -> "Diagnostic":
-        """A diagnostic that takes its line of code from `listing`."""
-        return cls(severity, message, location, listing.text_at(location) if location else "", tuple(notes))
-
     @property
     def line(self) -> int | None:
         return self.location.line if self.location else None
@@ -61,6 +49,19 @@ class Diagnostic:
         rows = [f"{self.location}: {heading}" if self.location else heading, *self._excerpt()]
         rows += [f"  {row}" for note in self.notes for row in str(note).split("\n")]
         return "\n".join(rows)
+
+
+def diagnostic_in(
+    listing: Listing,
+    severity: Literal["error", "warning", "note"],
+    message: str,
+    location: Location | None,
+    notes: Iterable[Diagnostic] = (),
+) -> Diagnostic:
+    """A diagnostic that takes its line of code from `listing`."""
+    return Diagnostic(
+        severity, message, location, listing.text_at(location) if location else "", tuple(notes)
+    )
 
 
 class CompileError(HeteroLabError):

@@ -1,11 +1,24 @@
 """What is wrong with a kernel, as data that reads well as text and can be drawn."""
 
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import Literal
 
+from hetero_lab.core.inside import inside
 from hetero_lab.core.source import Location
 
 Severity = Literal["error", "warning"]
+
+
+@dataclass(frozen=True)
+class Spot:
+    """Where a piece of evidence lies in the launch's profile and memory, so that a picture can show it."""
+
+    site: int | None = None
+    """Index into `Profile.sites`."""
+    region: int | None = None
+    """Index into `Profile.regions`."""
+    offset: int | None = None
+    """Bytes from the start of the region."""
 
 
 @dataclass(frozen=True)
@@ -21,12 +34,24 @@ class Evidence:
     group: int | None = None
     item: int | None = None
     """Linear index within the group."""
-    _site: int | None = field(default=None, repr=False)
-    """Index into `Profile.sites`."""
-    _region: int | None = field(default=None, repr=False)
-    """Index into `Profile.regions`."""
-    _offset: int | None = field(default=None, repr=False)
-    """Bytes from the start of the region."""
+    _inside: Spot = field(default=Spot(), repr=False)
+
+
+def pinned(
+    row: Evidence, *, site: int | None = None, region: int | None = None, offset: int | None = None
+) -> Evidence:
+    """The same row, with these parts of its Spot filled in."""
+    given = {"site": site, "region": region, "offset": offset}
+    known = {name: value for name, value in given.items() if value is not None}
+    return replace(row, _inside=replace(inside(row), **known))
+
+
+@dataclass(frozen=True)
+class Discovery:
+    """How a fault came to light."""
+
+    schedule: int | None = None
+    """The seed of the contended schedule that shows it, if the launch's own order does not."""
 
 
 @dataclass(frozen=True)
@@ -42,8 +67,7 @@ class Finding:
     advice: str = ""
     count: int = 1
     _: KW_ONLY
-    _schedule: int | None = field(default=None, repr=False)
-    """The seed of the contended schedule that shows it, if the launch's own order does not."""
+    _inside: Discovery = field(default=Discovery(), repr=False)
 
     @property
     def line(self) -> int | None:

@@ -116,6 +116,14 @@ Argument = ValueArgument | ArrayArgument | ImageArgument | LocalArgument | NullA
 
 
 @dataclass(frozen=True)
+class Directions:
+    """What the runtime tells the simulator about a launch, and no other backend."""
+
+    kept: "Launch | None" = None
+    """A copy that the runtime has made anyway, and that nobody changes."""
+
+
+@dataclass(frozen=True)
 class Launch:
     geometry: Geometry
     arguments: tuple[Argument, ...]
@@ -132,5 +140,4 @@ class Launch:
     """The arrays whose races are meant, by the kernel's names for them."""
     timeout: float | None = None
     """Seconds, on hardware. None means the backend's default. The simulator counts steps instead."""
-    _kept: "Launch | None" = field(default=None, repr=False)
-    """For the simulator, a copy that the runtime has made anyway, and that nobody changes."""
+    _inside: Directions = field(default=Directions(), repr=False)

@@ -9,6 +9,9 @@ K = TypeVar("K")
 
 Resource = Literal["items", "groups", "registers", "local"]
 
+Room = tuple[tuple[Resource, int], ...]
+"""How many groups each resource has room for. One that the kernel does not use is left out."""
+
 Cause = Literal[
     "launch",
     "dispatch",
@@ -33,20 +36,19 @@ class Occupancy:
     """For each work-item. An estimate: only the vendor's compiler knows."""
     local_bytes: int
     """For each group."""
-    _allowed: tuple[tuple[Resource, int], ...]
-    """How many groups each resource has room for. One that the kernel does not use is left out."""
+    _inside: Room
     warps_per_group: int
     max_warps: int
 
     @property
     def groups(self) -> int:
         """At least 1, because a compiler spills registers until a group fits."""
-        return max(min(count for _, count in self._allowed), 1)
+        return max(min(count for _, count in self._inside), 1)
 
     @property
     def limit(self) -> Resource:
         """The resource that runs out first."""
-        return min(self._allowed, key=lambda entry: entry[1])[0]
+        return min(self._inside, key=lambda entry: entry[1])[0]
 
     @property
     def fraction(self) -> float:

@@ -9,6 +9,15 @@ from hetero_lab.core.steps import Timeline
 
 
 @dataclass(frozen=True)
+class Workings:
+    """What lies behind the simulator's figures for one launch. Other backends have none of it."""
+
+    profile: Profile | None = None
+    modelled: Modelled | None = None
+    """Where `seconds` goes, and the energy."""
+
+
+@dataclass(frozen=True)
 class Result:
     """The outcome of one launch. What a backend cannot know is None, never empty or zero."""
 
@@ -28,10 +37,8 @@ class Result:
     """Copying the arrays to the device and back."""
     timeline: Timeline | None = None
     """From a backend that knows what each unit of its device did. It is then what a Run shows."""
-    _profile: Profile | None = field(default=None, repr=False)
-    _modelled: Modelled | None = field(default=None, repr=False)
-    """From the simulator, for one launch: where `seconds` goes, and the energy."""
+    _inside: Workings = field(default=Workings(), repr=False)
 
-    @property
-    def _errors(self) -> list[Finding]:
-        return [finding for finding in self.findings or () if finding.severity == "error"]
+
+def errors_in(result: Result) -> list[Finding]:
+    return [finding for finding in result.findings or () if finding.severity == "error"]

@@ -227,6 +227,13 @@ class Worker:
         process = self._process
         return process.popen.pid if process and process.popen.poll() is None else None
 
+    def disown(self) -> None:
+        """In a forked child, let go of the parent's process."""
+        self._lock = threading.RLock()
+        if self._process:
+            self._process.popen.returncode = 0  # not ours to wait for
+        self.close()
+
     def start(self) -> None:
         """Start the process if none is running, without waiting for it. The next call sees any failure."""
         if self.pid is None:
@@ -345,10 +352,7 @@ def _close_all() -> None:
 def _disown_after_fork() -> None:
     """A forked child must not share its parent's workers, nor keep them alive by holding their pipes."""
     for worker in _workers:
-        worker._lock = threading.RLock()
-        if worker._process:
-            worker._process.popen.returncode = 0  # not ours to wait for
-        worker.close()
+        worker.disown()
 
 
 if sys.platform != "win32":

@@ -81,8 +81,9 @@ class Link(_Table):
     unified: bool
     """Whether the device shares the host's memory, so that a mapped array needs no copy."""
 
-    def _seconds(self, nbytes: int) -> float:
-        return self.latency + nbytes / self.bandwidth
+
+def crossing_seconds(link: Link, nbytes: int) -> float:
+    return link.latency + nbytes / link.bandwidth
 
 
 @dataclass(frozen=True)
@@ -168,10 +169,11 @@ class DeviceModel(_Table):
     link: Link
     energy: Energy
 
-    def _narrowed(self, compute_units: int) -> "DeviceModel":
-        """A part of the device. It keeps the whole of the L2 cache and of memory's bandwidth."""
-        title = f"{self.title} with compute_units={compute_units}"
-        return replace(self, compute_units=compute_units, title=title)
-
     def __repr__(self) -> str:
         return f"<model of the {self.title}>"
+
+
+def narrowed(model: DeviceModel, compute_units: int) -> DeviceModel:
+    """A part of the device. It keeps the whole of the L2 cache and of memory's bandwidth."""
+    title = f"{model.title} with compute_units={compute_units}"
+    return replace(model, compute_units=compute_units, title=title)

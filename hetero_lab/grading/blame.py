@@ -8,6 +8,7 @@ import numpy as np
 
 from hetero_lab.core.counters import Busiest, Counters, Profile, Site
 from hetero_lab.core.errors import SnapshotGone
+from hetero_lab.core.inside import inside
 from hetero_lab.core.source import Location
 from hetero_lab.core.trace import EventKind
 from hetero_lab.core.words import words
@@ -68,7 +69,8 @@ def _part(site: Site, profile: Profile) -> str:
 
 
 def _profiles(trial: Trial) -> dict[int, Profile]:
-    return {launch: it.result._profile for launch, it in enumerate(trial.records) if it.result._profile}
+    profiles = (inside(it.result).profile for it in trial.records)
+    return {launch: profile for launch, profile in enumerate(profiles) if profile}
 
 
 def _shares(profiles: dict[int, Profile], measure: str) -> list[_Share]:

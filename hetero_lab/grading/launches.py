@@ -16,8 +16,9 @@ from hetero_lab.backends.sim import Simulator
 from hetero_lab.core import types
 from hetero_lab.core.errors import LaunchError
 from hetero_lab.core.images import Image
+from hetero_lab.core.inside import inside
 from hetero_lab.core.launch import Launch
-from hetero_lab.core.result import Result
+from hetero_lab.core.result import Result, Workings, errors_in
 from hetero_lab.core.signature import Signature
 from hetero_lab.devices.lookup import changed, find_model, model_names
 from hetero_lab.grading import arithmetic
@@ -61,14 +62,14 @@ class _Untimed(Simulator):
     """Leaves out the model of time, which is most of what a small launch costs."""
 
     def launch(self, kernel: CompiledKernel, launch: Launch, progress: Progress) -> Result:
-        outcome = simulate(kernel._ir, launch, self.model)
+        outcome = simulate(inside(kernel), launch, self.model)
         return Result(
             self.name,
             self.model.title,
             stdout=outcome.stdout,
-            findings=explain(outcome, kernel._ir, launch, self.model),
+            findings=explain(outcome, inside(kernel), launch, self.model),
             counters=outcome.counters,
-            _profile=outcome.profile,
+            _inside=Workings(outcome.profile),
         )
 
 
@@ -85,12 +86,12 @@ class Trial:
 
     @property
     def steps(self) -> int:
-        return sum(record.result._profile.steps for record in self.records if record.result._profile)
+        return sum(profile.steps for record in self.records if (profile := inside(record.result).profile))
 
     @property
     def ran_out(self) -> bool:
         """Whether the limit of steps stopped it, with no other error found by then."""
-        return {it.kind for record in self.records for it in record.result._errors} == {"step-limit"}
+        return {it.kind for record in self.records for it in errors_in(record.result)} == {"step-limit"}
 
 
 def _copy(value: Any) -> Any:
@@ -168,14 +169,15 @@ class _Runner:
             shared_bytes=options.shared_bytes or shared_bytes,
             allow_races=self._racing(launch, [name for name, _ in passed]),
         )
-        used = (it.name for it in kernel._ir.allocations if it.space in ("global", "constant"))
+        used = (it.name for it in inside(kernel).allocations if it.space in ("global", "constant"))
         variables = {name: data for name in used if (data := self._variable(name)) is not None}
 
         prepared = prepare(kernel, values, options, self._backend, variables)
         record = _with_fixed_limit(execute(prepared, lambda *_: None))
         prepared.write_back()
         trial.records.append(record)
-        for index, region in enumerate(record.result._profile.regions if record.result._profile else ()):
+        profile = inside(record.result).profile
+        for index, region in enumerate(profile.regions if profile else ()):
             if region.parameter is not None and region.written and region.space == "global":
                 trial.written[passed[region.parameter][0]] = len(trial.records) - 1, index
         return record
@@ -187,7 +189,7 @@ class _Runner:
         names = [parameter.name for parameter, name in parameters if name in allowed]
         # In CUDA, local scratch is no parameter, and the answer declares it `extern __shared__`.
         if any(name in allowed and name not in passed for name in launch.argument_texts):
-            names += [it.name for it in kernel._ir.allocations if it.size is None]
+            names += [it.name for it in inside(kernel).allocations if it.size is None]
         return tuple(filter(None, names))
 
     def _sizes(self, launch: LaunchSpec) -> LaunchOptions:

@@ -7,6 +7,7 @@ from typing import Literal
 
 from hetero_lab.core.diagnostics import CompileError, Diagnostic
 from hetero_lab.core.findings import Finding
+from hetero_lab.core.inside import inside
 from hetero_lab.core.words import words
 from hetero_lab.grading import measures, schedules, tiers
 from hetero_lab.grading.answer import Answer, Built, Rejected, build
@@ -83,10 +84,11 @@ def _last_writer(trial: Trial, name: str, element: int | None) -> _Writer:
         return _Writer(f"Nothing stores to {name}.", max(len(trial.records) - 1, 0))
     launch, region = trial.written[name]
     record, size = trial.records[launch], elements(trial.values[name]).itemsize
-    if element is None or record.result._profile is None:
+    profile = inside(record.result).profile
+    if element is None or profile is None:
         return _Writer("", launch)
     touches, _ = record.inspect().replay.touches(region, element * size, size)
-    sites, said = record.result._profile.sites, words(record.signature.language)
+    sites, said = profile.sites, words(record.signature.language)
     stores = [touch for touch in touches if sites[touch["site"]].kind != "load"]
     if not stores:
         return _Writer(f"No {said.item} stores to it{' in the last launch' * (launch > 0)}.", launch)
@@ -125,7 +127,7 @@ def _judged(check: Check, paper: Paper, index: int, trial: Trial) -> Check:
         why = f"A case may take {paper.rules.max_steps:,} steps." * (findings[0].kind == "step-limit")
         if raised:
             why = f"Elsewhere this is only a warning, but this exercise allows no {findings[0].kind} at all."
-        picture = Picture(case=index, launch=last, schedule=findings[0]._schedule)
+        picture = Picture(case=index, launch=last, schedule=inside(findings[0]).schedule)
         return _failed(check, findings[0].kind, why, picture=picture, **details)
     for name, (launch, _) in trial.written.items():
         if name in case.values and name not in case.expected:

@@ -3,6 +3,7 @@
 from dataclasses import fields
 
 from hetero_lab.core.counters import Busiest, Counters, Profile
+from hetero_lab.core.inside import inside
 from hetero_lab.grading.launches import Trial
 
 TIME = "modelled_ns"
@@ -48,6 +49,7 @@ def of(trial: Trial) -> dict[str, float]:
     values |= {name: counted(total, name) for name in _OF_COUNTERS}
     # One launch follows another, so their longest warps add up.
     for name in OF_LONGEST_WARP:
-        values[name] = float(sum(longest_warp(it._profile, name).amount for it in results if it._profile))
+        profiles = filter(None, (inside(it).profile for it in results))
+        values[name] = float(sum(longest_warp(profile, name).amount for profile in profiles))
     values["longest_warp_share"] /= max(total.instructions, 1)
     return values

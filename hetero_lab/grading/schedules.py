@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from hetero_lab import ir
+from hetero_lab.core.inside import inside
 from hetero_lab.grading.answer import Built
 from hetero_lab.grading.drawing import generator
 from hetero_lab.grading.launches import Trial, run_case
@@ -31,7 +32,7 @@ def _order_may_matter(kernel: ir.Kernel) -> bool:
 
 def bound(paper: Paper, ordinary: Trial) -> int | None:
     """The steps that a right answer could take under any schedule. None if the schedule cannot matter."""
-    launches = [(it.kernel._ir, it.geometry, it.model) for it in ordinary.records if it.model]
+    launches = [(inside(it.kernel), it.geometry, it.model) for it in ordinary.records if it.model]
     kernels = {id(kernel): kernel for kernel, _, _ in launches}
     if not (kernels and (paper.rules.allow_races or any(map(_order_may_matter, kernels.values())))):
         return None

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from hetero_lab.backends.commands import arrays_in, changeable
 from hetero_lab.backends.protocol import CompiledKernel
+from hetero_lab.core.inside import inside
 from hetero_lab.core.launch import Launch
 from hetero_lab.core.types import numpy_dtype
 
@@ -66,7 +67,7 @@ def blocks(kernel: CompiledKernel, launch: Launch) -> dict[int, Block]:
         for array in arrays_in(argument):
             if array.nbytes:
                 add(array.buffer, parameter.name, array.dtype, array.shape, None)
-    kinds = {allocation.name: allocation.type for allocation in kernel._ir.allocations}
+    kinds = {allocation.name: allocation.type for allocation in inside(kernel).allocations}
     for name, buffer in launch.variables:
         scope = name.rpartition("::")[0].rpartition("::")[2].partition("<")[0]
         # No host program can name a function's static variable.

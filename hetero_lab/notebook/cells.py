@@ -9,10 +9,12 @@ from dataclasses import dataclass
 from typing import Any, get_args
 
 from hetero_lab.api import output
+from hetero_lab.api.definitions import Definition
 from hetero_lab.api.kernel import Kernel, Member, python_name
 from hetero_lab.api.program import Program, plain_name
 from hetero_lab.api.sources import language_of
 from hetero_lab.core.diagnostics import CompileError, Diagnostic
+from hetero_lab.core.inside import inside
 from hetero_lab.core.source import Language
 from hetero_lab.notebook import shadows
 from hetero_lab.notebook.helpers import Build, Cell, Helpers, has_kernel_keyword
@@ -25,7 +27,7 @@ _GONE = "its cell no longer holds a kernel. A kernel starts with __kernel or __g
 
 
 @dataclass
-class _Definition:
+class _Defined:
     cell: Cell
     program: Program
     names: dict[str, Any]
@@ -37,33 +39,35 @@ class _Overloads(Member):
     """Kernels that share a name in C++, and so must share one in Python."""
 
     def __getitem__(self, key: str) -> Any:
-        self._refuse_if_retired()
-        return self._program[key if isinstance(key, str) else self._key]
+        self._inside.refuse_if_retired()
+        return self._program[key if isinstance(key, str) else self._inside.key]
 
     def __call__(self, *arguments: Any, **keywords: Any) -> Any:
-        return self[self._key](*arguments, **keywords)
+        return self[self._inside.key](*arguments, **keywords)
 
     def __repr__(self) -> str:
-        return f"<several kernels called {self._key}>"
+        return f"<several kernels called {self._inside.key}>"
 
 
 def _names(program: Program) -> dict[str, Any]:
     counts = Counter(plain_name(key) for key in program)
     return {
-        python_name(name): program[key] if counts[name] == 1 else _Overloads(program, name)
+        python_name(name): program[key]
+        if counts[name] == 1
+        else _Overloads(program, Definition(inside(program), name))
         for key in program
         for name in [plain_name(key)]
     }
 
 
 def _announce(program: Program) -> None:
-    title = LANGUAGE_TITLES[program._module.source.language]
+    title = LANGUAGE_TITLES[inside(program).module.source.language]
     for name, member in _names(program).items():
         if isinstance(member, Kernel):
-            renamed = "" if name == member._key else f", in Python {name}"
-            print(f"{title} kernel {member._compiled.signature}{renamed}")
+            renamed = "" if name == inside(member).key else f", in Python {name}"
+            print(f"{title} kernel {inside(member).compiled.signature}{renamed}")
         elif isinstance(member, _Overloads):
-            keys = (key for key in program if plain_name(key) == member._key)
+            keys = (key for key in program if plain_name(key) == inside(member).key)
             print(f"{title} kernels", " and ".join(f'{name}["{key}"]' for key in keys))
         else:
             examples = f"{name}[256] or {name}[np.float32]"
@@ -74,7 +78,7 @@ class Workspace:
     def __init__(self, namespace: dict[str, Any]) -> None:
         self._namespace = namespace
         self._helpers = Helpers()
-        self._definitions: list[_Definition] = []
+        self._definitions: list[_Defined] = []
 
     def run(self, cell: Cell) -> None:
         build = self._compile(cell)
@@ -108,7 +112,7 @@ class Workspace:
             withdrawn = self._helpers.withdraw(identity)
             for definition in self._definitions:
                 if definition.helpers & withdrawn and not definition.failed:
-                    definition.program._retired = _HELPER_FAILED
+                    inside(definition.program).retired = _HELPER_FAILED
             raise
 
     def _compile(self, cell: Cell) -> Build:
@@ -152,44 +156,44 @@ class Workspace:
         for old in self._definitions:
             if cell.is_same_as(old.cell) or not self._bound(old):
                 # Whoever saved it under another name did so to keep this version.
-                old.program._retired = ""
+                inside(old.program).retired = ""
             else:
                 kept.append(old)
-        self._definitions = [*kept, _Definition(cell, program, names, build.used)]
+        self._definitions = [*kept, _Defined(cell, program, names, build.used)]
 
-    def _bound(self, definition: _Definition) -> list[str]:
+    def _bound(self, definition: _Defined) -> list[str]:
         """Its names that have not been given to something else since."""
         bound = ((name, self._namespace.get(name)) for name in definition.names)
-        return [name for name, it in bound if isinstance(it, Member) and it._program is definition.program]
+        return [name for name, it in bound if isinstance(it, Member) and it.program is definition.program]
 
     def _retire(self, identity: str | None, text: str, reason: str) -> None:
         for definition in self._definitions:
             if identity and definition.cell.identity == identity:
-                definition.program._retired, definition.failed = reason, True
+                inside(definition.program).retired, definition.failed = reason, True
                 continue
             # Another cell's kernel is stale only under a name that this cell was to take over.
             for name in self._bound(definition):
-                declared = plain_name(definition.names[name]._key)
+                declared = plain_name(inside(definition.names[name]).key)
                 if re.search(rf"(\bvoid|\)|__kernel|__global__)\s+{re.escape(declared)}\s*\(", text):
                     self._namespace[name] = stale = copy.copy(self._namespace[name])
-                    stale._retired = reason
+                    inside(stale).retired = reason
                     if not identity:  # so it may well be the same cell
-                        definition.program._retired, definition.failed = reason, True
+                        inside(definition.program).retired, definition.failed = reason, True
 
     def _refresh(self, changed: set[str]) -> None:
         """As in Python, a changed helper takes effect in the kernels that use it."""
         for definition in self._definitions:
-            bound = [name for name in self._bound(definition) if not self._namespace[name]._retired]
+            bound = [name for name in self._bound(definition) if not inside(self._namespace[name]).retired]
             if not definition.helpers & changed or definition.failed or not bound:
                 continue
             cell = definition.cell
             try:
-                build = self._helpers.compile(cell, definition.program._module.source.language)
+                build = self._helpers.compile(cell, inside(definition.program).module.source.language)
             except CompileError:
-                definition.program._retired = _HELPER_CHANGED
+                inside(definition.program).retired = _HELPER_CHANGED
                 print(f"No longer compiles: {', '.join(bound)}. Run its cell to see why.")
                 continue
-            definition.program._retired = ""
+            inside(definition.program).retired = ""
             definition.program = Program(build.module, cell.backend, cell.text)
             definition.names, definition.helpers = _names(definition.program), build.used
             for name in definition.names.keys() & bound:

@@ -13,6 +13,7 @@ from hetero_lab.api.grading import Grade
 from hetero_lab.api.sources import language_of
 from hetero_lab.core.diagnostics import CompileError
 from hetero_lab.core.errors import HeteroLabError
+from hetero_lab.core.inside import inside
 from hetero_lab.core.source import Language
 from hetero_lab.grading import drafts, grader, hub_client, progress
 from hetero_lab.grading.answer import Answer, Rejected, compile_answer
@@ -64,7 +65,7 @@ class Tutor:
             self._language = module.source.language
         grade = Grade(paper, answer)
         self._answers.note(replace(ran, failed=not grade.correct))
-        progress.note_attempt(grade._report)
+        progress.note_attempt(inside(grade))
         display(grade)  # type: ignore[no-untyped-call]
         if grade.correct and (
             note := receipts.reminder(paper.name, paper.seed is None, hub_client.in_a_class())

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 from IPython.display import display
 
 from hetero_lab.api import output
-from hetero_lab.api.run import Run
 from hetero_lab.runtime import progress
+from hetero_lab.views.launches.job import Job
 
 if TYPE_CHECKING:
     from IPython.core.interactiveshell import InteractiveShell
@@ -42,19 +42,22 @@ class _CellSink(output.Sink):
         super().__init__()
         self.shell = shell
         self._running = True
-        self._warned: dict[object, Run] = {}
-        self._failed: dict[Run, None] = {}
+        self._warned: dict[object, Job] = {}
+        self._failed: dict[Job, None] = {}
 
-    def warned(self, run: Run) -> None:
+    def warned(self, job: Job) -> None:
         if not self._running:
-            return super().warned(run)
-        key = (run._records[0].kernel, *(finding.heading for finding in run.findings or ()))
-        self._warned[key] = run
+            return super().warned(job)
+        key = (job.launches[0].kernel, *(finding.heading for finding in job.result.findings or ()))
+        self._warned[key] = job
         return None
 
-    def draws(self, run: Run) -> bool:
+    def shown(self, job: Job) -> None:
+        self._warned = {key: other for key, other in self._warned.items() if other is not job}
+
+    def draws(self, job: Job) -> bool:
         if self._running and hasattr(self.shell, "kernel"):
-            self._failed[run] = None  # IPython may ask twice about one error
+            self._failed[job] = None  # IPython may ask twice about one error
             return True
         return False
 
@@ -65,11 +68,12 @@ class _CellSink(output.Sink):
         warned, failed = self._warned, self._failed
         self._running, self._warned, self._failed = False, {}, {}
         self._told.clear()
-        for run in warned.values():
-            if not run._shown:
-                super().warned(run)
-        for run in failed:
-            run._ipython_display_()
+        for job in warned.values():
+            super().warned(job)
+        for job in failed:
+            from hetero_lab.widgets import show
+
+            show(job)
 
 
 def attach(shell: "InteractiveShell | None") -> None:

@@ -5,12 +5,13 @@ import copy
 from dataclasses import dataclass
 from functools import cache
 from types import ModuleType
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
 from hetero_lab.api.kernel import Kernel, Member
 from hetero_lab.core.errors import LaunchError
+from hetero_lab.core.inside import inside
 from hetero_lab.runtime.memory import Resident
 from hetero_lab.runtime.options import OPTION_NAMES
 
@@ -74,7 +75,7 @@ class _Shadow(Member):
 
 
 def _takes_one(kernel: Kernel) -> bool:
-    return len(kernel._compiled.signature.parameters) == 1
+    return len(inside(kernel).compiled.signature.parameters) == 1
 
 
 @cache
@@ -87,7 +88,7 @@ def hidden_by(name: str, namespace: dict[str, Any]) -> Hidden | None:
     if name not in namespace:
         return Hidden(name, vars(builtins)[name]) if name in vars(builtins) else None
     if isinstance(held := namespace[name], Member):
-        return held._hidden if isinstance(held, _Shadow) else None
+        return cast(Hidden, vars(held)["_hidden"]) if isinstance(held, _Shadow) else None
     return Hidden(name, held)
 
 

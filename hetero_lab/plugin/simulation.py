@@ -7,8 +7,9 @@ from weakref import WeakKeyDictionary
 from hetero_lab.backends.protocol import CompiledKernel, Progress
 from hetero_lab.backends.sim import DEFAULT_MODEL, Simulator
 from hetero_lab.core.errors import LaunchError
+from hetero_lab.core.inside import inside
 from hetero_lab.core.launch import Launch
-from hetero_lab.core.result import Result
+from hetero_lab.core.result import Result, Workings
 from hetero_lab.core.steps import Array, Step
 from hetero_lab.devices.lookup import load_model
 from hetero_lab.simulator.steps import Stepper, arrays_of
@@ -53,6 +54,7 @@ def simulate(
     )
     before = replace(launch, buffers=tuple(buffer.copy() for buffer in launch.buffers))
     done = Simulator(model).launch(kernel, launch, progress)
+    profile = inside(done).profile
 
     def groups() -> Iterator[tuple[Step, ...]]:
         count = launch.geometry.group_count
@@ -61,16 +63,16 @@ def simulate(
                 f"this backend follows every group, and takes at most {MAX_TRACED_GROUPS:,}. The launch has "
                 f"{count:,}: give each group more of the work."
             )
-        if done._profile and not done._profile.complete:
+        if profile and not profile.complete:
             return
         if kernel not in _steppers:
-            _steppers[kernel] = Stepper(kernel._ir)
+            _steppers[kernel] = Stepper(inside(kernel))
         for group, steps in enumerate(_steppers[kernel].groups(before, model)):
             progress(group / count, f"following group {group:,} of {count:,}")
             yield steps
 
     # The counters are those of a GPU. The profile stays: it tells queues and the grader what was written.
     result = Result(
-        done.backend, done.device, stdout=done.stdout, findings=done.findings, _profile=done._profile
+        done.backend, done.device, stdout=done.stdout, findings=done.findings, _inside=Workings(profile)
     )
-    return Simulation(result, arrays_of(kernel._ir, before), groups)
+    return Simulation(result, arrays_of(inside(kernel), before), groups)

@@ -11,6 +11,7 @@ from numpy.typing import DTypeLike
 from hetero_lab.core import types
 from hetero_lab.core.errors import LaunchError
 from hetero_lab.core.images import bind_image, bind_sampler
+from hetero_lab.core.inside import inside
 from hetero_lab.core.launch import (
     Argument,
     ArrayArgument,
@@ -32,11 +33,11 @@ class Local:
     """Each work-group's own memory for a `__local` pointer or a `local_accessor`: `Local(np.float32, 64)`."""
 
     def __init__(self, dtype: DTypeLike, shape: int | Sequence[int]) -> None:
-        self._dtype = checked_dtype(dtype, "hl.Local(np.float32, 64)")
-        self._shape = checked_shape("the shape of an hl.Local", shape, 1, 2**30)
+        kind = checked_dtype(dtype, "hl.Local(np.float32, 64)")
+        self._inside = LocalArgument(checked_shape("the shape of an hl.Local", shape, 1, 2**30), kind)
 
     def __repr__(self) -> str:
-        return f"Local({self._dtype}, {self._shape})"
+        return f"Local({self._inside.dtype}, {self._inside.shape})"
 
 
 def bind(signature: Signature, values: Sequence[object], memory: Memory) -> list[Argument]:
@@ -128,18 +129,19 @@ def _array(name: str, pointer: types.Pointer, value: object, memory: Memory) -> 
 
 
 def _local(pointer: types.Pointer, value: object) -> LocalArgument:
-    example = _local_example(pointer.target, value._shape if isinstance(value, Local) else (64,))
+    example = _local_example(pointer.target, inside(value).shape if isinstance(value, Local) else (64,))
     if not isinstance(value, Local):
         raise LaunchError(
             f"it got {describe(value)}, but local memory is not filled from Python. "
             f"Give only its type and number of elements, as in {example}."
         )
-    outline = Resident(value._shape + value._dtype.shape, value._dtype.base)
+    given = inside(value)
+    outline = Resident(given.shape + given.dtype.shape, given.dtype.base)
     try:
         check_array(pointer.target, outline)
     except LaunchError:
         raise LaunchError(
-            f"it got local memory of {value._dtype}, shape {value._shape}. Pass {example}."
+            f"it got local memory of {given.dtype}, shape {given.shape}. Pass {example}."
         ) from None
     return LocalArgument(outline.shape, outline.dtype)
 

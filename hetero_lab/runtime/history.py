@@ -1,10 +1,9 @@
 """What queues did, for the timeline."""
 
+import inspect
 import linecache
-import sys
 from dataclasses import dataclass
 from pathlib import Path
-from types import FrameType
 
 from hetero_lab.backends.commands import Interval
 from hetero_lab.core.findings import Finding
@@ -25,7 +24,8 @@ class CallSite:
 
     @staticmethod
     def here() -> "CallSite":
-        frame: FrameType = sys._getframe(1)
+        frame = inspect.currentframe()
+        assert frame is not None
         while frame.f_back and frame.f_code.co_filename.startswith(_PACKAGE):
             frame = frame.f_back
         return CallSite(frame.f_code.co_filename, frame.f_lineno)

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from hetero_lab.backends.protocol import Backend, CompiledKernel, Progress
 from hetero_lab.core.errors import LaunchError, interruptible
-from hetero_lab.core.launch import Launch
+from hetero_lab.core.launch import Directions, Launch
 from hetero_lab.core.signature import Signature
 from hetero_lab.runtime import sizes
 from hetero_lab.runtime.arguments import bind, relocate
@@ -85,7 +85,7 @@ def execute(prepared: Prepared, progress: Progress | None = None) -> Record:
     kernel, backend, launch = prepared.kernel, prepared.backend, prepared.launch
     snapshot = STORE.keep(launch)
     if model_of(backend):
-        launch = replace(launch, _kept=snapshot.peek())
+        launch = replace(launch, _inside=Directions(kept=snapshot.peek()))
     with (
         interruptible(f"{kernel.signature.name} was stopped. Its arrays are unchanged."),
         watching(f"{kernel.signature.name} on {backend.name}") as meter,

@@ -11,7 +11,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from hetero_lab.backends.protocol import Backend
 from hetero_lab.core.errors import LaunchError, MachineError
 from hetero_lab.core.launch import ArrayArgument
 
@@ -22,10 +21,8 @@ _OVERLAP_EFFORT: Any = 100_000  # the stubs of some NumPy versions allow only 0 
 class Resident:
     """The base of arrays that stay on a device. They are checked like NumPy's, but not copied."""
 
-    def __init__(self, shape: tuple[int, ...], dtype: np.dtype[Any], backend: Backend | None = None) -> None:
+    def __init__(self, shape: tuple[int, ...], dtype: np.dtype[Any]) -> None:
         self._shape, self._dtype = shape, dtype
-        self._backend = backend
-        """Where it is, and so where a launch that names no backend runs."""
 
     @property
     def shape(self) -> tuple[int, ...]:

@@ -92,12 +92,12 @@ class Entry:
         earlier = [entry for lane in self.clock for entry in itertools.takewhile(self.follows, lane.pending)]
         # One at a time and in order, so that each has its own timeout, and copies reach the host in order.
         for entry in sorted(earlier, key=lambda entry: entry.serial):
-            entry._wait_alone()
+            entry.wait_alone()
         if self.completion is None:
             raise LaunchError(self.failure)
         return self.completion
 
-    def _wait_alone(self) -> None:
+    def wait_alone(self) -> None:
         assert self.command is not None
         try:
             with watching(f"{self.label or 'A copy'} on {self.lane.device.title}") as progress:

@@ -11,6 +11,7 @@ from hetero_lab.backends.commands import Bytes, Device, Job, Span, changeable, f
 from hetero_lab.backends.native.backend import NativeBackend
 from hetero_lab.backends.protocol import Backend
 from hetero_lab.core.errors import LaunchError
+from hetero_lab.core.inside import inside
 from hetero_lab.core.launch import Launch
 from hetero_lab.core.result import Result
 from hetero_lab.runtime import hazards
@@ -148,7 +149,7 @@ class _Witness:
 
     def after(self, result: Result) -> None:
         self.record = replace(self.record, result=result)
-        if result._profile:
-            self.uses = actual_uses(self.job, result._profile)
+        if profile := inside(result).profile:
+            self.uses = actual_uses(self.job, profile)
         _judge(self.entry, hazards.races(self.entry, self.uses), self.strict)
         self.conclude(self.record)

@@ -6,6 +6,7 @@ from functools import cached_property
 from hetero_lab.backends.protocol import Backend, CompiledKernel
 from hetero_lab.backends.sim import Simulator, open_backend
 from hetero_lab.core.errors import SnapshotGone
+from hetero_lab.core.inside import inside
 from hetero_lab.core.launch import Geometry
 from hetero_lab.core.result import Result
 from hetero_lab.core.signature import Signature
@@ -41,14 +42,16 @@ class Record:
 
     def simulated(self) -> "Record":
         """The same launch on the simulator, which is this one if all of it ran there."""
-        sampled = self.result._modelled and self.result._modelled.sampled_groups
-        return self if self.model and not sampled else self._twin
+        modelled = inside(self.result).modelled
+        sampled = modelled and modelled.sampled_groups
+        return self if self.model and not sampled else self.twin
 
     def inspect(self) -> Inspection:
-        twin = self if self.model else self._twin
+        twin = self if self.model else self.twin
         assert twin.model is not None
-        assert twin.result._profile is not None
-        replay = SnapshotReplay(self.kernel, self._inputs(), twin.model, twin.result._profile.regions)
+        profile = inside(twin.result).profile
+        assert profile is not None
+        replay = SnapshotReplay(self.kernel, self._inputs(), twin.model, profile.regions)
         hardware = None if twin is self else self.result
         return Inspection(
             self.signature, self.listing, self.geometry, twin.model, twin.result, replay, hardware
@@ -57,16 +60,17 @@ class Record:
     @property
     def racing_seed(self) -> int | None:
         """That of the contended schedule in which it races, if its own order kept the accesses apart."""
-        seeds = (finding._schedule for finding in self.result.findings or ())
+        seeds = (inside(finding).schedule for finding in self.result.findings or ())
         return next((seed for seed in seeds if seed is not None), None)
 
     @cached_property
     def racing(self) -> "Record":
         """The same launch under the schedule of `racing_seed`."""
         assert self.racing_seed is not None
-        assert self.result._profile is not None
-        inputs = Reordered(self._inputs(), self.racing_seed, self.result._profile)
-        return replace(self, snapshot=inputs)._twin
+        profile = inside(self.result).profile
+        assert profile is not None
+        inputs = Reordered(self._inputs(), self.racing_seed, profile)
+        return replace(self, snapshot=inputs).twin
 
     def _inputs(self) -> Snapshot:
         if self.snapshot is None:
@@ -74,7 +78,8 @@ class Record:
         return self.snapshot
 
     @cached_property
-    def _twin(self) -> "Record":
+    def twin(self) -> "Record":
+        """The same launch, run afresh and in full on the simulator."""
         backend = Simulator(self.model) if self.model else open_backend(None)
         with progress.watching(f"Simulating {self.signature.name}") as report:
             result = backend.launch(self.kernel, self._inputs().restore(), report)

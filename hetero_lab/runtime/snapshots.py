@@ -12,6 +12,7 @@ from hetero_lab import simulator
 from hetero_lab.backends.protocol import CompiledKernel
 from hetero_lab.core.counters import Profile, Region
 from hetero_lab.core.errors import SnapshotGone
+from hetero_lab.core.inside import inside
 from hetero_lab.core.launch import ArrayArgument, ImageArgument, Launch
 from hetero_lab.core.trace import GridTrace, Trace
 from hetero_lab.devices import DeviceModel
@@ -28,7 +29,7 @@ class Snapshot:
     """A launch as it was before it ran. It lasts until its Run is dropped or the store needs the room."""
 
     def __init__(self, store: "Store", launch: Launch | None, nbytes: int) -> None:
-        self._store = store
+        self.store = store
         self._launch = launch
         self.nbytes = nbytes
 
@@ -36,11 +37,18 @@ class Snapshot:
         """A Run that is pickled, as by a process pool, keeps its figures but not its inputs."""
         return _forgotten, (self.nbytes,)
 
+    @property
+    def held(self) -> bool:
+        return self._launch is not None
+
+    def forget(self) -> None:
+        self._launch = None
+
     def peek(self) -> Launch:
         """The launch itself, whose buffers must not be changed."""
         launch = self._launch
         if launch is not None:
-            self._store.touch(self)
+            self.store.touch(self)
             return launch
         if self.nbytes > MAX_BYTES:
             raise SnapshotGone(
@@ -58,7 +66,7 @@ class Reordered(Snapshot):
     """The inputs of another snapshot, launched under a contended schedule."""
 
     def __init__(self, original: Snapshot, seed: int, profile: Profile) -> None:
-        super().__init__(original._store, None, original.nbytes)
+        super().__init__(original.store, None, original.nbytes)
         self._original, self._seed, self._profile = original, seed, profile
 
     def peek(self) -> Launch:
@@ -87,7 +95,7 @@ class Store:
                 reference, size = self._kept.popitem(last=False)
                 self._nbytes -= size
                 if oldest := reference():
-                    oldest._launch = None
+                    oldest.forget()
             snapshot = Snapshot(self, _copy(launch), nbytes)
             self._kept[weakref.ref(snapshot, self._dropped.append)] = nbytes
             self._nbytes += nbytes
@@ -95,7 +103,7 @@ class Store:
 
     def touch(self, snapshot: Snapshot) -> None:
         with self._lock:
-            if snapshot._launch is not None:
+            if snapshot.held:
                 self._kept.move_to_end(weakref.ref(snapshot))
 
 
@@ -116,16 +124,18 @@ class SnapshotReplay:
     regions: tuple[Region, ...]
 
     def trace(self, group: int) -> Trace:
-        return simulator.trace(self.kernel._ir, self.snapshot.restore(), self.model, group)
+        return simulator.trace(inside(self.kernel), self.snapshot.restore(), self.model, group)
 
     def touches(self, region: int, offset: int, size: int) -> tuple[NDArray[np.void], int]:
-        return simulator.touches(self.kernel._ir, self.snapshot.restore(), self.model, region, offset, size)
+        return simulator.touches(
+            inside(self.kernel), self.snapshot.restore(), self.model, region, offset, size
+        )
 
     def survey(self) -> NDArray[np.void]:
-        return simulator.survey(self.kernel._ir, self.snapshot.restore(), self.model)
+        return simulator.survey(inside(self.kernel), self.snapshot.restore(), self.model)
 
     def grid(self) -> GridTrace:
-        return simulator.grid_trace(self.kernel._ir, self.snapshot.restore(), self.model)
+        return simulator.grid_trace(inside(self.kernel), self.snapshot.restore(), self.model)
 
     def initial(self, region: int) -> NDArray[np.uint8] | None:
         launch, parameter = self.snapshot.peek(), self.regions[region].parameter

@@ -6,6 +6,7 @@ import numpy as np
 from playwright.sync_api import expect
 
 import hetero_lab as hl
+from hetero_lab.core.inside import inside
 from tests.browser.helpers import click_cell, colours, live, open_tab, press, settle, unreadable
 from tests.support.jupyter import watched_page
 from tests.views import launches
@@ -96,7 +97,9 @@ def test_a_race_of_another_schedule_is_drawn_in_that_schedule(chromium, tmp_path
     with opened(chromium, run, tmp_path) as page:
         view = live(page)
         press(view, "Show me")
-        expect(view.get_by_text(f"seed={run.findings[0]._schedule}: another legal order")).to_be_visible()
+        expect(
+            view.get_by_text(f"seed={inside(run.findings[0]).schedule}: another legal order")
+        ).to_be_visible()
         expect(view.locator(".hl-moments .hl-rank")).to_have_text(["1", "2"])
         press(view, "Step there")
         expect(view.locator(".hl-lit")).to_have_attribute("data-line", "3")

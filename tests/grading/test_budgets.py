@@ -3,6 +3,7 @@
 import pytest
 
 import hetero_lab as hl
+from hetero_lab.core.inside import inside
 from hetero_lab.grading import grader, measures
 from hetero_lab.grading.answer import Answer, build
 from hetero_lab.grading.exercise import Exercise
@@ -109,7 +110,7 @@ def test_a_missed_total_names_and_opens_the_access_at_fault(tmp_path, load, stor
         f"Of the global_sectors, {bad} take 64 where 32 would do, {good} take 32. "
         f"Look at the {bad} on line 3.",
     ]
-    site = run._job.launches[0].result._profile.sites[check.picture.site]
+    site = inside(inside(run).launches[0].result).profile.sites[check.picture.site]
     assert (check.picture.view, site.kind + "s") == ("memory", bad.split()[0])
     assert site.counters.global_efficiency == 0.5
 

@@ -7,6 +7,7 @@ import pytest
 
 import hetero_lab as hl
 from hetero_lab.core.errors import HeteroLabError
+from hetero_lab.core.inside import inside
 from hetero_lab.grading import grader
 from hetero_lab.grading.answer import Answer
 from hetero_lab.grading.exercise import find
@@ -126,14 +127,14 @@ def test_a_hidden_case_gives_only_pass_or_fail(leak):
     assert last.model_dump(exclude_defaults=True).keys() <= {"id", "title", "status", "reason"}
     assert (last.status, last.reason) == (("passed", "") if leak.endswith("n);") else ("failed", "hidden"))
     size = find("vector-add").draw(5).cases[-1].sizes["n"]
-    shown = result.to_json() + grade_html(result._report) + repr(result) + result.run.stdout
+    shown = result.to_json() + grade_html(inside(result)) + repr(result) + result.run.stdout
     assert not re.search(rf"leak|\b({size}|{size:,})\b", shown)
 
 
 def test_public_printf_is_shown_and_markup_stays_text():
     result = grade(vector_add(f'{ADD} if (i == 0) printf("<img src=x> %d", n);'))
     assert result.checks[1].stdout == "<img src=x> 256"
-    assert "&lt;img src=x&gt; 256" in grade_html(result._report)
+    assert "&lt;img src=x&gt; 256" in grade_html(inside(result))
 
 
 def test_a_seed_decides_the_grade():
@@ -153,7 +154,7 @@ def test_a_seeds_inputs_never_change():
 
 def test_a_stored_grade_reads_back_and_refuses_what_it_does_not_know():
     result = grade(read("sum/wrong/no-barrier.cl"), "sum")
-    assert Report.from_json(result.to_json()) == result._report
+    assert Report.from_json(result.to_json()) == inside(result)
     stored = json.loads(result.to_json())
     assert " ".join(stored) == (
         "format exercise title revision seed language source_sha256 "
@@ -206,7 +207,7 @@ def test_an_answer_that_cannot_run_is_told_why(source, reason, words):
     assert words in repr(result)
     assert "max_steps=" not in repr(result)
     assert len(result.to_json()) < 40_000
-    assert "hl-failed" in grade_html(result._report)
+    assert "hl-failed" in grade_html(inside(result))
 
 
 def test_a_macro_bomb_costs_only_its_own_answer():

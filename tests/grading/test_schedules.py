@@ -3,6 +3,8 @@
 import pytest
 
 import hetero_lab as hl
+from hetero_lab.core.inside import inside
+from hetero_lab.core.result import errors_in
 from hetero_lab.grading import grader
 from hetero_lab.grading.answer import Answer
 from hetero_lab.grading.exercise import Exercise
@@ -71,7 +73,7 @@ def test_no_seed_passes_an_answer_that_needs_luck(highest, body):
 
 @pytest.mark.parametrize("body", RIGHT.values(), ids=RIGHT)
 def test_a_right_answer_keeps_full_marks_even_with_few_steps_to_spare(highest, body):
-    steps = hl.grade(highest, answer(body), seed=1).run._job.launches[0].result._profile.steps
+    steps = inside(inside(hl.grade(highest, answer(body), seed=1).run).launches[0].result).profile.steps
     assert hl.grade(highest, answer(body), seed=1).passed
     edit(highest / "exercise.toml", "cases =", f"max_steps = {steps + 1}\ncases =")
     assert hl.grade(highest, answer(body), seed=1).passed
@@ -85,7 +87,7 @@ def test_the_failure_is_explained_repeatable_and_replayed(highest):
     assert "passes in the usual order" in check.message
     assert f'schedule="contended", seed={check.picture.schedule}.' in check.message
     assert hl.grade(highest, source, seed=3).to_json() == grade.to_json()
-    launch = grade.run._job.launches[0].snapshot.restore()
+    launch = inside(grade.run).launches[0].snapshot.restore()
     assert (launch.schedule, launch.seed) == ("contended", check.picture.schedule)
     values = Exercise(highest).draw(3).cases[0].values
     options = {"grid": 6, "block": 1, "schedule": "contended", "seed": check.picture.schedule}
@@ -98,9 +100,9 @@ def test_a_race_that_the_ordinary_run_hides_is_replayed_in_an_order_that_shows_i
     source = answer(f"if (atomicAdd(lock, 0) < 2) {{ {no_loop} atomicExch(lock, 0); }}")
     grade = hl.grade(highest, source, seed=3)
     assert failure(grade).reason == "data-race"
-    launch = grade.run._job.launches[0]
+    launch = inside(grade.run).launches[0]
     assert launch.snapshot.restore().schedule == "contended"
-    assert [(it.kind, it._schedule) for it in launch.result._errors[:1]] == [("data-race", None)]
+    assert [(it.kind, inside(it).schedule) for it in errors_in(launch.result)[:1]] == [("data-race", None)]
 
 
 def test_a_wrong_answer_that_a_schedule_catches_early_is_only_a_weakness(highest):

@@ -11,7 +11,9 @@ from hypothesis import strategies as st
 import hetero_lab as hl
 from hetero_lab.analysis import sampling
 from hetero_lab.analysis.performance.time import queued
+from hetero_lab.core.inside import inside
 from hetero_lab.core.launch import Geometry
+from hetero_lab.devices.model import crossing_seconds
 from hetero_lab.views.launches.performance import performance_html
 from hetero_lab.views.launches.roofline import si
 from tests.models import launches
@@ -107,7 +109,7 @@ def test_an_endless_group_is_refused(program, monkeypatch):
 def test_a_stopped_launch_has_no_time(program):
     run = program["endless"](np.zeros(2, np.int32), grid=1, block=1, max_steps=1000, raise_on_error=False)
     assert (run.seconds, run.joules, run.bottleneck, run.occupancy) == (None, None, None, None)
-    assert "no modelled time" in performance_html(run._records[0].inspect())
+    assert "no modelled time" in performance_html(inside(run).launches[0].inspect())
 
 
 def test_an_estimate_needs_a_model(program):
@@ -129,7 +131,9 @@ def test_joules_add_up_and_say_that_they_are_modelled(program):
 def test_only_arrays_that_may_be_written_come_back(program):
     bins, at, link = np.zeros(1000, np.int32), np.zeros(64, np.int32), hl.device().link
     run = program["count"](bins, at, 0, grid=1, block=64)
-    assert run.transfer_seconds == pytest.approx(2 * link._seconds(4000) + link._seconds(256))
+    assert run.transfer_seconds == pytest.approx(
+        2 * crossing_seconds(link, 4000) + crossing_seconds(link, 256)
+    )
 
 
 def test_fewer_units_take_longer_until_the_groups_run_out(program):
@@ -159,7 +163,7 @@ def test_one_customer_takes_the_sum_and_many_take_the_larger():
 def test_the_time_tab_says_what_it_rests_on(program, name):
     model = hl.device(name) if name == "h200" else hl.device(name, title="<b>ours</b>")
     run = program["work"](ones(4096), 3, grid=64, block=64, backend=model)
-    html = performance_html(run._records[0].inspect())
+    html = performance_html(inside(run).launches[0].inspect())
     assert "modelled. Bottleneck: launch overhead" in html
     assert "flops a byte main memory sets the roof" in html
     assert ("never been compared" in html) == ("&lt;b&gt;ours" in html) == (name != "h200")

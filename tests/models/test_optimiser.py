@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import hetero_lab as hl
+from hetero_lab.core.inside import inside
 from hetero_lab.simulator.optimiser import optimise
 
 
@@ -17,7 +18,7 @@ def kernel_of(body, pointer="float*"):
 
 
 def code_of(body, **more):
-    return optimise(kernel_of(body, **more)._compiled._ir)
+    return optimise(inside(inside(kernel_of(body, **more)).compiled))
 
 
 def names(code, depth=None):

@@ -8,6 +8,7 @@ import pytest
 
 import hetero_lab as hl
 from hetero_lab import plugin
+from hetero_lab.core.inside import inside
 from hetero_lab.npu import Npu, chip
 
 DOCS = Path(__file__).parents[2] / "docs"
@@ -22,7 +23,7 @@ def launch(*lines, grid=1, block=128, **options):
 
 def cycles(run, line):
     spent = Counter()
-    for bar in run._job.result.timeline.groups[0]:
+    for bar in inside(run).result.timeline.groups[0]:
         if bar.location.line == line:
             spent["waiting" if bar.waiting else bar.row] += round((bar.end - bar.start) * chip.CLOCK)
     return spent
@@ -63,7 +64,7 @@ def test_copies_queue_up_in_their_own_pipes_and_a_wait_covers_only_its_own():
         "wait_group_events(1, &large); wait_group_events(1, &out);",
     )
     assert [cycles(run, 2)["copy in"], cycles(run, 3)["copy in"], cycles(run, 5)["copy out"]] == [16, 128, 2]
-    bars = run._job.result.timeline.groups[0]
+    bars = inside(run).result.timeline.groups[0]
     small, large, out = (bar for bar in bars if bar.row.startswith("copy"))
     first, last = (bar for bar in bars if bar.waiting)
     assert small.end == large.start < out.start < large.end

@@ -6,6 +6,7 @@ import pytest
 
 import hetero_lab as hl
 from hetero_lab.core.errors import SnapshotGone
+from hetero_lab.core.inside import inside
 from hetero_lab.runtime import launching
 from hetero_lab.runtime.snapshots import Store
 
@@ -18,7 +19,7 @@ def launch(monkeypatch):
 
 
 def replay(run):
-    return run._records[0].inspect().replay
+    return inside(run).launches[0].inspect().replay
 
 
 def kept(run):
@@ -53,7 +54,7 @@ def test_the_latest_is_kept_even_past_the_capacity(launch):
 
 def test_a_dropped_run_frees_its_room(launch):
     first = launch()
-    buffer = weakref.ref(launch()._records[0].snapshot.peek().buffers[0])
+    buffer = weakref.ref(inside(launch()).launches[0].snapshot.peek().buffers[0])
     gc.collect()
     assert buffer() is None
     assert all(kept(run) for run in (first, launch(), launch()))

@@ -1,6 +1,8 @@
 """A way into a Run for tests of the layers below it."""
 
+from hetero_lab.core.inside import inside
+
 
 def inspection(run):
-    (record,) = run._records
+    (record,) = inside(run).launches
     return record.inspect()

@@ -2,12 +2,13 @@ import numpy as np
 import pytest
 
 import hetero_lab as hl
+from hetero_lab.core.inside import inside
 from hetero_lab.views.launches.profile import advice_for
 from tests.views import launches
 
 
 def advice(run):
-    return advice_for(run._job.launches[0].inspect())
+    return advice_for(inside(run).launches[0].inspect())
 
 
 def kinds(run):

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 import hetero_lab as hl
+from hetero_lab.core.inside import inside
 from hetero_lab.views.launches.answers import Answers
 from tests.views import launches
 from tests.views.unpack import ask, shapes, unpack
@@ -71,7 +72,7 @@ def test_a_trace_that_will_not_compress_is_cut_short_and_says_so():
       out[get_local_id(0)] = x; }"""
     data = np.random.default_rng(0).integers(0, 2**32, 2**16, np.uint32)
     run = hl.compile(source)["k"](data, np.zeros(32, np.uint32), global_size=32, local_size=32)
-    answers = Answers(run._job)
+    answers = Answers(inside(run))
     group, lanes = answers.answer(["group", 0, 0]), answers.answer(["lanes", 0, 0, 0])
     assert len(group) + len(lanes) < 1_700_000
     assert 1000 < unpack(lanes)["steps"] < unpack(group)["steps"]

@@ -5,13 +5,14 @@ import pytest
 
 import hetero_lab as hl
 from hetero_lab.core.errors import HeteroLabError
+from hetero_lab.core.inside import inside
 from hetero_lab.views.launches.compare import Comparison
 from hetero_lab.views.launches.sweep import Sweep
 from tests.views import launches
 
 
 def timed(run, seconds, measured=False):
-    return replace(run._job, result=replace(run._job.result, seconds=seconds, measured=measured))
+    return replace(inside(run), result=replace(inside(run).result, seconds=seconds, measured=measured))
 
 
 def rows(comparison):
@@ -75,7 +76,11 @@ def test_a_sweep_charts_the_counter_and_marks_the_best():
 
 
 def test_a_value_that_cannot_run_is_explained_and_never_best():
-    points = [(32, timed(launches.gather(1), 3e-6)), (64, launches.faulty("racy")._job), (4096, "too large")]
+    points = [
+        (32, timed(launches.gather(1), 3e-6)),
+        (64, inside(launches.faulty("racy"))),
+        (4096, "too large"),
+    ]
     sweep = Sweep("size", points, "seconds")
     assert sweep.figure.data[0].text == ("3", "n/a", "n/a")
     assert sweep.figure.data[0].name == "Time in µs, modelled"
@@ -83,7 +88,7 @@ def test_a_value_that_cannot_run_is_explained_and_never_best():
 
 
 def test_a_metric_that_no_run_has_is_refused():
-    job = launches.gather(1)._job
+    job = inside(launches.gather(1))
     with pytest.raises(HeteroLabError, match=r"no metric 'speed'.*global_load_sectors"):
         Sweep("n", [(1, job)], "speed")
     with pytest.raises(HeteroLabError, match="local_efficiency"):

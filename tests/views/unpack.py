@@ -7,15 +7,16 @@ from xml.etree import ElementTree
 
 import numpy as np
 
+from hetero_lab.core.inside import inside
 from hetero_lab.views.launches.answers import Answers
 
 
 def playback(run, group=0):
-    return Answers(run._job).playback(0, group)
+    return Answers(inside(run)).playback(0, group)
 
 
 def ask(run, *question):
-    return unpack(Answers(run._job).answer(question))
+    return unpack(Answers(inside(run)).answer(question))
 
 
 def unpack(answer):

@@ -9,6 +9,7 @@ import pytest
 
 import hetero_lab as hl
 from hetero_lab.core.errors import HeteroLabError, SnapshotGone
+from hetero_lab.core.inside import inside
 from hetero_lab.widgets import View
 from tests.support.cells import complaints, execute
 from tests.views import launches
@@ -41,7 +42,7 @@ def test_a_view_opens_at_the_chosen_access_of_a_line(tmp_path):
     run = launches.gather(2)
     sites = {access["label"]: access["site"] for access in ask(run, "launch", 0)["accesses"]}
     for site, verdict in ((sites["store out"], "4 sectors written"), (999, "8 sectors fetched")):
-        page = View(run._job, "memory", line=3, site=site).save(tmp_path / "run.html").read_text("utf-8")
+        page = View(inside(run), "memory", line=3, site=site).save(tmp_path / "run.html").read_text("utf-8")
         assert verdict in re.search(r'<img [^>]*alt="(.*?)"', page)[1]
 
 

@@ -1,13 +1,12 @@
 """Accesses that are wrong by themselves: out of bounds, misaligned, or writes to read-only memory."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import permutations
 
 from hetero_lab.analysis.findings.overruns import Overrun
 from hetero_lab.analysis.findings.scene import MAX_ADVISED, MEND_OTHERS, Scene, cell, counted, declared_shape
 from hetero_lab.core.counters import Region
-from hetero_lab.core.findings import Evidence, Finding
+from hetero_lab.core.findings import Evidence, Finding, pinned
 from hetero_lab.core.launch import NullArgument
 from hetero_lab.core.trace import POINTER_BITS
 from hetero_lab.simulator import Fault
@@ -25,7 +24,7 @@ def _access(scene: Scene, fault: Fault, region: Region) -> Evidence:
     row = scene.did(
         fault, f"{scene.verb(fault.site)} {target}", by_global_id=region.space in ("global", "constant")
     )
-    return replace(row, _region=fault.region, _offset=fault.offset)
+    return pinned(row, region=fault.region, offset=fault.offset)
 
 
 def _extent(region: Region, before_start: bool) -> str:
@@ -160,7 +159,7 @@ def overlaid_arrays(scene: Scene) -> Iterator[Finding]:
                 f"{first.name} and {second.name} are the same memory",
                 scene.at(sites[1]),
                 tuple(
-                    replace(scene.quote(text, scene.at(site)), _site=site, _region=region)
+                    pinned(scene.quote(text, scene.at(site)), site=site, region=region)
                     for text, site, region in zip(texts, sites, regions, strict=True)
                 ),
                 "Every extern __shared__ array starts at the same address. Declare only one, and point the "

@@ -3,11 +3,10 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import replace
 
 from hetero_lab import ir
 from hetero_lab.analysis.findings.scene import Scene
-from hetero_lab.core.findings import Evidence, Finding
+from hetero_lab.core.findings import Evidence, Finding, pinned
 from hetero_lab.ir.tidy import operands_of
 from hetero_lab.simulator import Fault
 from hetero_lab.simulator.dataflow import results
@@ -51,7 +50,7 @@ def _use(scene: Scene, fault: Fault) -> Evidence:
     row = scene.did(fault, _USES[fault.reason])
     if fault.reason != "output" or fault.site is None:
         return row
-    return replace(row, _region=scene.outcome.profile.sites[fault.site].regions[0])
+    return pinned(row, region=scene.outcome.profile.sites[fault.site].regions[0])
 
 
 def _spoils_index(scene: Scene, fault: Fault) -> bool:

@@ -8,6 +8,7 @@ from hetero_lab import ir
 from hetero_lab.analysis.findings.indices import ids_in
 from hetero_lab.analysis.findings.scene import MAX_ADVISED, Scene
 from hetero_lab.core.findings import Finding
+from hetero_lab.core.inside import inside
 
 _NO_BAD_VALUE = (
     *("barrier-divergence", "deadlock", "step-limit", "assertion", "misaligned"),
@@ -22,11 +23,11 @@ class _Case:
 
     def __init__(self, scene: Scene, finding: Finding) -> None:
         self.scene, self.finding, self.kind = scene, finding, finding.kind
-        self.sites = [row._site for row in finding.evidence if row._site is not None]
+        self.sites = [site for row in finding.evidence if (site := inside(row).site) is not None]
         self.instructions = [scene.outcome.sites[site].instruction for site in self.sites]
         self.is_race = self.kind == "data-race"
         self.is_subscript = self.kind == "out-of-bounds" and ir.Check in map(type, self.instructions)
-        self.unset = finding.evidence[-1]._region if self.kind == "uninitialized" else None
+        self.unset = inside(finding.evidence[-1]).region if self.kind == "uninitialized" else None
         """The array that was read before it had a value."""
 
     def involves(self, instruction: ir.Instruction | None) -> bool:
@@ -44,7 +45,7 @@ class _Case:
     def arrays(self) -> set[int]:
         if self.is_subscript and self.access is not None:
             return set(self.scene.outcome.profile.sites[self.access].regions)
-        return {row._region for row in self.finding.evidence if row._region is not None}
+        return {region for row in self.finding.evidence if (region := inside(row).region) is not None}
 
     @cached_property
     def stores(self) -> list[int]:
@@ -114,7 +115,7 @@ def _by_value(cause: _Case, effect: _Case) -> bool:
     if not effect.inputs.isdisjoint(map(id, cause.instructions)):
         return True
     # A meaningless value is reported where it is used, which for an index is the access itself.
-    as_index = cause.kind not in _ACCESSES and cause.finding.evidence[0]._region is None
+    as_index = cause.kind not in _ACCESSES and inside(cause.finding.evidence[0]).region is None
     return as_index and effect.kind in _ACCESSES and effect.involves(cause.instructions[0])
 
 

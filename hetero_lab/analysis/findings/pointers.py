@@ -1,11 +1,10 @@
 """Pointers that may not be used: to a variable that is gone or is another's, or against a promise."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 from hetero_lab import ir
 from hetero_lab.analysis.findings.scene import Scene, cell
-from hetero_lab.core.findings import Evidence, Finding
+from hetero_lab.core.findings import Evidence, Finding, pinned
 from hetero_lab.simulator import Fault
 
 
@@ -13,7 +12,7 @@ def _access(scene: Scene, fault: Fault, how: str) -> Evidence:
     assert fault.region is not None
     target = cell(scene.regions[fault.region], fault.offset, scene.size(fault.site))
     row = scene.did(fault, f"{scene.verb(fault.site)} {how.format(target)}")
-    return replace(row, _region=fault.region, _offset=fault.offset)
+    return pinned(row, region=fault.region, offset=fault.offset)
 
 
 def _dangling(scene: Scene, fault: Fault, name: str) -> tuple[str, str]:
@@ -60,7 +59,7 @@ def _is_cached(scene: Scene, site: int | None) -> bool:
 def _earlier(scene: Scene, fault: Fault, how: str) -> Evidence:
     done = "written" if scene.writes(fault.other_site) else "read"
     row = scene.quote(f"it was {done} earlier{how}", scene.at(fault.other_site))
-    return replace(row, _site=fault.other_site)
+    return pinned(row, site=fault.other_site)
 
 
 def _cached_and_written(scene: Scene, fault: Fault, count: int) -> Finding:

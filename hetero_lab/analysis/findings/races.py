@@ -10,7 +10,8 @@ from hetero_lab.analysis.findings.fences import Handover, is_awaited, missing_fe
 from hetero_lab.analysis.findings.scene import MAX_ADVISED, MEND_OTHERS, Scene, cell
 from hetero_lab.analysis.findings.writers import hidden_writers, many_writers, same_value, with_itself
 from hetero_lab.core.counters import Region
-from hetero_lab.core.findings import Evidence, Finding
+from hetero_lab.core.findings import Discovery, Evidence, Finding, pinned
+from hetero_lab.core.inside import inside
 from hetero_lab.core.source import Location
 from hetero_lab.simulator import Fault
 
@@ -61,8 +62,8 @@ def _sides(scene: Scene, fault: Fault) -> tuple[Evidence, Evidence]:
     name = "it" if other == fault.region else cell(scene.regions[other], offset, size)
     first = scene.did(fault, f"{scene.verb(fault.site)} {cell(region, fault.offset, size)}")
     second = scene.other_did(fault, f"{scene.verb(fault.other_site)} {name}")
-    return replace(first, _region=fault.region, _offset=fault.offset), replace(
-        second, _region=other, _offset=offset
+    return pinned(first, region=fault.region, offset=fault.offset), pinned(
+        second, region=other, offset=offset
     )
 
 
@@ -239,8 +240,8 @@ def data_races(scene: Scene) -> Iterator[Finding]:
         first, second = _sides(scene, fault)
         name = _region(scene, fault).name
         advice = _advice(scene, fault, faults) if number < MAX_ADVISED else MEND_OTHERS
-        if second._region is not None and second._region != first._region:
-            advice = f"{name} and {scene.regions[second._region].name} are the same memory. {advice}"
+        if (other := inside(second).region) is not None and other != inside(first).region:
+            advice = f"{name} and {scene.regions[other].name} are the same memory. {advice}"
         if fault.seed is not None:
             advice += (
                 ' In this run they happened to take turns. Launch with schedule="contended", '
@@ -254,5 +255,5 @@ def data_races(scene: Scene) -> Iterator[Finding]:
             (first, second),
             advice,
             scene.times(faults),
-            _schedule=fault.seed,
+            _inside=Discovery(fault.seed),
         )

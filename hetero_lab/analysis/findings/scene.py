@@ -12,7 +12,7 @@ from hetero_lab.analysis.findings.indices import Index, Indices, Part
 from hetero_lab.analysis.findings.statements import Statements, frames
 from hetero_lab.core import types
 from hetero_lab.core.counters import Region
-from hetero_lab.core.findings import Evidence, Finding
+from hetero_lab.core.findings import Evidence, Finding, pinned
 from hetero_lab.core.launch import Launch, Triple
 from hetero_lab.core.source import Location
 from hetero_lab.core.words import words
@@ -222,13 +222,13 @@ class Scene:
     def did(self, fault: Fault, text: str, by_global_id: bool = False) -> Evidence:
         """What the faulting item did, at the fault's own site."""
         quoted = self.quote(f"{self.item(fault.group, fault.item, by_global_id)} {text}", self.at(fault.site))
-        return replace(quoted, group=fault.group, item=fault.item, _site=fault.site)
+        return pinned(replace(quoted, group=fault.group, item=fault.item), site=fault.site)
 
     def other_did(self, fault: Fault, text: str) -> Evidence:
         """What the other item did, at the other site if there is one."""
         text = f"{self.item(fault.other_group, fault.other_item)} {text}"
         row = Evidence(text) if fault.other_site is None else self.quote(text, self.at(fault.other_site))
-        return replace(row, group=fault.other_group, item=fault.other_item, _site=fault.other_site)
+        return pinned(replace(row, group=fault.other_group, item=fault.other_item), site=fault.other_site)
 
     def with_calls(self, finding: Finding) -> Finding:
         """With a row for each call that led to a row in a helper, from the innermost outwards."""

@@ -3,14 +3,13 @@ checks.
 """
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 from hetero_lab import ir
 from hetero_lab.analysis.findings.races import is_error
 from hetero_lab.analysis.findings.scene import Scene, cell
 from hetero_lab.analysis.findings.unset import unset_advice
 from hetero_lab.core import types
-from hetero_lab.core.findings import Evidence, Finding
+from hetero_lab.core.findings import Evidence, Finding, pinned
 from hetero_lab.simulator import Fault
 
 
@@ -36,7 +35,7 @@ def _use(scene: Scene, fault: Fault) -> Evidence:
         region, offset = fault.values[0], _written_bytes(scene, fault)[0]
         size = scene.size(fault.site) if fault.reason == "output" else 1
         row = scene.did(fault, f"stores an undefined value in {cell(scene.regions[region], offset, size)}")
-        return replace(row, _region=region, _offset=offset)
+        return pinned(row, region=region, offset=offset)
     texts = {
         "branch": "branches on",
         "address": "indexes with",
@@ -69,7 +68,7 @@ def _from_memory(scene: Scene, fault: Fault) -> tuple[str, tuple[Evidence, ...],
     advice = unset_advice(scene, fault)
     return (
         region.name,
-        (replace(source, _site=fault.other_site, _region=fault.region, _offset=fault.offset),),
+        (pinned(source, site=fault.other_site, region=fault.region, offset=fault.offset),),
         advice,
     )
 
@@ -131,7 +130,7 @@ def idle_lanes(scene: Scene) -> Iterator[Finding]:
             "error",
             "value taken from an inactive lane",
             scene.at(fault.other_site),
-            (_use(scene, fault), replace(source, _site=fault.other_site)),
+            (_use(scene, fault), pinned(source, site=fault.other_site)),
             "That lane had left, was outside the mask, or does not exist, so the value is undefined. "
             f"Let every {say.item} of the warp take part, with a neutral value such as 0 where it has "
             "no data.",

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from hetero_lab import ir
 from hetero_lab.analysis.findings.scene import Scene, cell, counted
-from hetero_lab.core.findings import Evidence, Finding
+from hetero_lab.core.findings import Evidence, Finding, pinned
 from hetero_lab.core.trace import split_pointer
 from hetero_lab.simulator import DEFAULT_MAX_STEPS, Fault
 
@@ -114,7 +114,7 @@ def _waiter(scene: Scene, fault: Fault) -> Evidence:
     if not polled or polled[0] >= len(scene.regions):
         return scene.did(fault, f"{others.strip()} for memory to change")
     row = scene.did(fault, f"{others.strip()} for {cell(scene.regions[polled[0]], polled[1], 4)} to change")
-    return replace(row, _region=polled[0], _offset=polled[1])
+    return pinned(row, region=polled[0], offset=polled[1])
 
 
 def deadlock(scene: Scene) -> Iterator[Finding]:

@@ -8,6 +8,7 @@ from hetero_lab.analysis.performance.time import peak_flops, predict
 from hetero_lab.core.launch import Geometry, Launch
 from hetero_lab.core.performance import Modelled
 from hetero_lab.devices import DeviceModel
+from hetero_lab.devices.model import crossing_seconds
 from hetero_lab.simulator import Outcome, changing_buffers
 
 __all__ = ["model_launch", "transfer_seconds"]
@@ -38,4 +39,4 @@ def transfer_seconds(kernel: ir.Kernel, launch: Launch, model: DeviceModel) -> f
     """Every array goes to the device, and those that the kernel may write come back."""
     changing = changing_buffers(kernel, launch)
     copies = ((buffer.nbytes, 2 if index in changing else 1) for index, buffer in enumerate(launch.buffers))
-    return sum(times * model.link._seconds(nbytes) for nbytes, times in copies if nbytes)
+    return sum(times * crossing_seconds(model.link, nbytes) for nbytes, times in copies if nbytes)

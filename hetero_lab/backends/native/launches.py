@@ -22,6 +22,7 @@ from hetero_lab.backends.native.session import BUILD_TIMEOUT, Handle, Session
 from hetero_lab.backends.native.transfers import NativeCommand, address
 from hetero_lab.backends.protocol import CompiledKernel
 from hetero_lab.core.errors import LaunchError
+from hetero_lab.core.inside import inside
 from hetero_lab.core.launch import (
     Argument,
     ArrayArgument,
@@ -42,7 +43,7 @@ Describe = Callable[[CompiledKernel, Launch], Build]
 
 
 def _instructions(kernel: CompiledKernel) -> list[ir.Instruction]:
-    return [instruction for block in kernel._ir.blocks for instruction in block.body]
+    return [instruction for block in inside(kernel).blocks for instruction in block.body]
 
 
 def synchronises_grid(kernel: CompiledKernel) -> bool:
@@ -77,7 +78,7 @@ class Launcher:
         self._session.take_output()  # the driver's compiler repeats warnings that ours has given
         built = Built(handle, build, any(isinstance(each, ir.Print) for each in _instructions(kernel)))
         # A variable that the launch does not set starts from its initialiser, so each launch loads anew.
-        if all(each.name in listed for each in kernel._ir.allocations if each.space == "global"):
+        if all(each.name in listed for each in inside(kernel).allocations if each.space == "global"):
             known[listed] = built
         return built
 

@@ -342,7 +342,7 @@ def _transfer(stream: Any, device: Address, host: Bytes, inward: bool, after: Se
     if not device.nbytes:
         return cl.enqueue_marker(stream, _events(after))
     if isinstance(memory, _Image):  # enqueue_copy knows no one-dimensional images
-        enqueue = cl._cl._enqueue_write_image if inward else cl._cl._enqueue_read_image
+        enqueue = cl._cl._enqueue_write_image if inward else cl._cl._enqueue_read_image  # noqa: SLF001
         return enqueue(stream, memory.object, (0, 0, 0), memory.region, host, **how)
     if inward:
         return cl.enqueue_copy(stream, memory.object, host, dst_offset=device.offset, **how)

@@ -71,10 +71,8 @@ class NativeCommand:
         self.keep: list[object] = []
         """What must not be freed while it runs."""
         self._stream = stream
-        self._after = [
-            other._steps[-1].ticket for other in after if other._steps and other.session is session
-        ]
-        self._steps: list[_Step] = []
+        self._after = [other.steps[-1].ticket for other in after if other.steps and other.session is session]
+        self.steps: list[_Step] = []
         self._completion: Completion | None = None
 
     @property
@@ -105,7 +103,7 @@ class NativeCommand:
         try:
             self._add(_Step("kernel", self._send("launch", *arguments), 0))
         except LaunchError:
-            if not self._steps:
+            if not self.steps:
                 self.session.in_flight.pop(self, None)
             raise
 
@@ -114,7 +112,7 @@ class NativeCommand:
         return self.session.make(method, self._stream, *arguments, self._after)
 
     def _add(self, step: _Step) -> None:
-        self._steps.append(step)
+        self.steps.append(step)
         self._after = []
         self.session.in_flight.setdefault(self, None)
 
@@ -125,9 +123,9 @@ class NativeCommand:
             def waiting() -> None:
                 progress(None, f"{time.monotonic() - began:.0f} s, with a timeout of {self.timeout:g} s")
 
-            tickets = [step.ticket for step in self._steps]
+            tickets = [step.ticket for step in self.steps]
             times = self.session.call("wait", tickets, timeout=self.timeout, waiting=waiting)
-            for step in self._steps:
+            for step in self.steps:
                 if step.stage and step.deliver:
                     step.deliver(step.stage.host[: step.nbytes])
             self._finish(times)
@@ -135,7 +133,7 @@ class NativeCommand:
         return self._completion
 
     def _finish(self, times: list[tuple[float, float]]) -> None:
-        steps, self._steps = self._steps, []
+        steps, self.steps = self.steps, []
         intervals = tuple(
             Interval(step.activity, *pair, step.nbytes) for step, pair in zip(steps, times, strict=True)
         )

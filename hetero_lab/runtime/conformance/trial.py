@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from hetero_lab import compiler
 from hetero_lab.backends.protocol import Backend, CompiledKernel
-from hetero_lab.core.result import Result
+from hetero_lab.core.result import Result, errors_in
 from hetero_lab.core.source import Language, Source
 from hetero_lab.runtime.launching import prepare
 from hetero_lab.runtime.options import LaunchOptions
@@ -91,7 +91,7 @@ class Trial:
         require(
             not result.measured or result.seconds is not None, "Result.measured is set, but there is no time"
         )
-        errors = result._errors
+        errors = errors_in(result)
         require(not errors, f"a correct kernel got the finding: {errors[0] if errors else ''}")
         counted = result.counters is None or result.counters.instructions
         require(counted, "a backend that does not count must give counters=None, not zeros")

@@ -28,7 +28,9 @@ from hetero_lab.backends.commands import (
 from hetero_lab.backends.protocol import Backend, Progress
 from hetero_lab.backends.sim import Simulator
 from hetero_lab.core.errors import LaunchError
+from hetero_lab.core.inside import inside
 from hetero_lab.core.result import Result
+from hetero_lab.devices.model import crossing_seconds, narrowed
 from hetero_lab.runtime.footprint import mapped_sectors
 from hetero_lab.runtime.queue_model.engines import Engine, reserve
 
@@ -106,7 +108,7 @@ class ModelledDevice:
                 f'{self.backend.name} has no sub-devices. The simulator has: use hl.Queue("sim").'
             )
         counts = partition(parts, self.model.compute_units, 1, self.backend.name)
-        return [_Stream(self, Simulator(self.model._narrowed(count)), Engine(count)) for count in counts]
+        return [_Stream(self, Simulator(narrowed(self.model, count)), Engine(count)) for count in counts]
 
     def copy_cost(self, activity: Activity, nbytes: int) -> tuple[float, Engine]:
         """A plug-in says nothing about its link, so its copies take no time."""
@@ -115,7 +117,7 @@ class ModelledDevice:
             return 0.0, engine
         if activity == "on device":
             return self.model.link.latency + 2 * nbytes / self.model.memory_bandwidth, engine
-        return self.model.link._seconds(nbytes), engine
+        return crossing_seconds(self.model.link, nbytes), engine
 
 
 class _Stream:
@@ -185,10 +187,11 @@ class _Stream:
 
 def across_link(backend: Backend, job: Job, result: Result) -> Result:
     """On a card with memory of its own, every access to a mapped array crosses the link, uncached."""
-    if not isinstance(backend, Simulator) or backend.model.link.unified or result._profile is None:
+    profile = inside(result).profile
+    if not isinstance(backend, Simulator) or backend.model.link.unified or profile is None:
         return result
-    sectors = max(mapped_sectors(job, result._profile))  # the two directions run side by side
-    crossing = backend.model.link._seconds(round(sectors * backend.model.sector_bytes))
+    sectors = max(mapped_sectors(job, profile))  # the two directions run side by side
+    crossing = crossing_seconds(backend.model.link, round(sectors * backend.model.sector_bytes))
     return replace(result, seconds=max(result.seconds or 0.0, crossing)) if sectors else result
 
 

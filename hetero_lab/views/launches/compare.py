@@ -12,6 +12,8 @@ from pathlib import Path
 from markupsafe import Markup
 
 from hetero_lab.core.errors import HeteroLabError
+from hetero_lab.core.inside import inside
+from hetero_lab.core.result import errors_in
 from hetero_lab.views import text
 from hetero_lab.views.launches.job import Job
 from hetero_lab.views.launches.metrics import moved
@@ -73,7 +75,7 @@ class Comparison:
         steps = list(zip(self._labels, self._jobs, strict=True))
         return render(
             "compare.html",
-            steps=[(label, _subtitle(job, self._jobs), bool(job.result._errors)) for label, job in steps],
+            steps=[(label, _subtitle(job, self._jobs), bool(errors_in(job.result))) for label, job in steps],
             rows=self._rows(),
             notes=self._notes(),
             diffs=[_diff(*before, *after) for before, after in pairwise(steps)],
@@ -134,7 +136,7 @@ class Comparison:
 
 def _is_mostly_overhead(job: Job) -> bool:
     """Of one launch. Where a step is several, their overhead is part of what is compared."""
-    modelled = job.launches[0].result._modelled
+    modelled = inside(job.launches[0].result).modelled
     return len(job.launches) == 1 and modelled is not None and modelled.bottleneck == "launch"
 
 
@@ -177,7 +179,7 @@ def _code(job: Job) -> list[tuple[str, Markup]]:
     lines = []
     for launch in {(launch.listing, launch.signature.location): launch for launch in job.launches}.values():
         plain, coloured = launch.listing.lines(), highlighted(launch.listing)
-        profile = launch.result._profile
+        profile = inside(launch.result).profile
         places = [launch.signature.location, *(line.location for line in (profile.lines if profile else ()))]
         ran = {place.line for place in places if not place.file} & set(plain)
         numbers = kept_lines(ran, plain) if profile else list(plain)

@@ -6,7 +6,7 @@ from hetero_lab.core.result import Result
 from hetero_lab.runtime.record import Record
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Job:
     """What a Run stands for: one launch, or several in order."""
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from hetero_lab.core.findings import Evidence, Finding
+from hetero_lab.core.inside import inside
 from hetero_lab.core.trace import EventKind
 from hetero_lab.views.launches.playback import Numbers, Playback
 
@@ -32,7 +33,7 @@ def moments(playback: Playback) -> tuple[Moment, ...]:
 
 def _events(playback: Playback, finding: Finding) -> dict[int, int]:
     # What only another schedule shows may never happen in this trace, and then nothing stands in for it.
-    find = _candidates if finding._schedule is None else _accesses
+    find = _candidates if inside(finding).schedule is None else _accesses
     choices = {
         index: events
         for index, evidence in enumerate(finding.evidence)
@@ -55,8 +56,8 @@ def _use_and_mishap(playback: Playback, use: Evidence, cause: Evidence) -> dict[
     """The first use of a spoilt result, and the last time before it that the operation went wrong."""
     if use.item is None or cause.item is None:
         return {}
-    uses = playback.involving(playback.where(EventKind.FAULT, use._site), use.item)
-    mishaps = playback.involving(playback.where(EventKind.MISHAP, cause._site), cause.item)
+    uses = playback.involving(playback.where(EventKind.FAULT, inside(use).site), use.item)
+    mishaps = playback.involving(playback.where(EventKind.MISHAP, inside(cause).site), cause.item)
     for event in uses[uses > mishaps.min(initial=len(playback.kind))][:1]:
         return {0: int(event), 1: int(mishaps[mishaps < event][-1])}
     return {}
@@ -72,10 +73,10 @@ def _candidates(playback: Playback, evidence: Evidence) -> Numbers:
     item = evidence.item
     if item is None:
         return np.empty(0, np.int64)
-    if evidence._site is not None:
+    if (site := inside(evidence).site) is not None:
         accesses = _accesses(playback, evidence)
-        faults = playback.involving(playback.where(EventKind.FAULT, evidence._site), item)
-        waits = playback.involving(playback.where(EventKind.WAIT, evidence._site), item)
+        faults = playback.involving(playback.where(EventKind.FAULT, site), item)
+        waits = playback.involving(playback.where(EventKind.WAIT, site), item)
         if len(refused := np.intersect1d(accesses, faults + 1)):
             return refused
         for events in (accesses, faults, waits[-1:]):
@@ -91,14 +92,15 @@ def _candidates(playback: Playback, evidence: Evidence) -> Numbers:
 
 def _accesses(playback: Playback, evidence: Evidence) -> Numbers:
     item = evidence.item
-    if item is None or evidence._site is None:
+    spot = inside(evidence)
+    if item is None or spot.site is None:
         return np.empty(0, np.int64)
-    events = playback.involving(playback.where(EventKind.ACCESS, evidence._site), item)
-    if evidence._offset is None or not len(events):
+    events = playback.involving(playback.where(EventKind.ACCESS, spot.site), item)
+    if spot.offset is None or not len(events):
         return events
     earlier = playback.mask[events] & np.uint64((1 << item % playback.width) - 1)
     rank = np.unpackbits(earlier.view(np.uint8)).reshape(-1, 64).sum(axis=1, dtype=np.int64)
     records = playback.trace.lanes[playback.trace.events["first"][events] + rank]
-    inside = evidence._offset - records["offset"]
-    size = max(playback.profile.sites[evidence._site].size, 1)
-    return np.asarray(events[(inside >= 0) & (inside < size)])
+    within = spot.offset - records["offset"]
+    size = max(playback.profile.sites[spot.site].size, 1)
+    return np.asarray(events[(within >= 0) & (within < size)])

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from markupsafe import Markup
 
+from hetero_lab.core.inside import inside
 from hetero_lab.core.performance import Cause, Modelled, Resource, summed
 from hetero_lab.core.words import Words
 from hetero_lab.runtime.inspection import Inspection
@@ -103,7 +104,7 @@ def _occupancy(inspection: Inspection, modelled: Modelled, said: Words) -> tuple
         "registers": "its registers",
         "local": f"its {said.local} memory",
     }
-    shown = [(resource, count) for resource, count in fit._allowed if resource != "local" or fit.local_bytes]
+    shown = [(resource, count) for resource, count in inside(fit) if resource != "local" or fit.local_bytes]
     longest = max(*(count for _, count in shown), 1)
     bars = [
         _Bar(names[resource], count / longest, text.count(count, said.group), resource == fit.limit)
@@ -118,7 +119,7 @@ def _occupancy(inspection: Inspection, modelled: Modelled, said: Words) -> tuple
 
 
 def performance_html(inspection: Inspection) -> Markup:
-    modelled, said = inspection.result._modelled, text.terms(inspection)
+    modelled, said = inside(inspection.result).modelled, text.terms(inspection)
     if modelled is None:
         return tag("p", "A finding stopped this launch, so it has no modelled time.", class_="hl-verdict")
     roofline = draw_roofline(modelled, inspection.model)

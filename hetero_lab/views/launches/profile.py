@@ -7,6 +7,7 @@ from markupsafe import Markup
 
 from hetero_lab.analysis.advice import Advice, advise
 from hetero_lab.core.counters import Counters
+from hetero_lab.core.result import errors_in
 from hetero_lab.core.words import Words
 from hetero_lab.devices import DeviceModel
 from hetero_lab.runtime.inspection import Inspection
@@ -104,5 +105,5 @@ def profile_html(inspection: Inspection) -> Markup:
         rows=rows,
         advice=advice,
         complete=profile.complete,
-        faulty=bool(inspection.result._errors),
+        faulty=bool(errors_in(inspection.result)),
     )

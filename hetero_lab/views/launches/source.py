@@ -6,6 +6,7 @@ from itertools import pairwise
 from markupsafe import Markup
 
 from hetero_lab.core.counters import Profile
+from hetero_lab.core.inside import inside
 from hetero_lab.core.source import Location
 from hetero_lab.runtime.inspection import Inspection
 from hetero_lab.views.markup import breakable, highlighted
@@ -23,7 +24,7 @@ class SourceLine:
 
 
 def profile_of(inspection: Inspection) -> Profile:
-    profile = inspection.result._profile
+    profile = inside(inspection.result).profile
     assert profile is not None, "an Inspection's result comes from the simulator"
     return profile
 

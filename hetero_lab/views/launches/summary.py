@@ -7,6 +7,8 @@ from markupsafe import Markup
 
 from hetero_lab.core.counters import Counters
 from hetero_lab.core.findings import Finding
+from hetero_lab.core.inside import inside
+from hetero_lab.core.result import errors_in
 from hetero_lab.core.words import Words, words
 from hetero_lab.views import text
 from hetero_lab.views.launches.job import Job
@@ -98,9 +100,7 @@ def _findings(job: Job) -> list[_Placed]:
 
 def _sampled(job: Job) -> int | None:
     """How many groups ran, if the job has an estimate."""
-    samples = [
-        launch.result._modelled.sampled_groups if launch.result._modelled else 0 for launch in job.launches
-    ]
+    samples = [it.sampled_groups if (it := inside(launch.result).modelled) else 0 for launch in job.launches]
     counts = (n or launch.geometry.group_count for n, launch in zip(samples, job.launches, strict=True))
     return sum(counts) if any(samples) else None
 
@@ -124,7 +124,7 @@ def heading_html(job: Job) -> Markup:
 
 def summary_html(job: Job) -> Markup:
     # Beside an error, "100%" would read as praise.
-    shown = [] if job.result._errors else meters(job.result.counters, job_terms(job))
+    shown = [] if errors_in(job.result) else meters(job.result.counters, job_terms(job))
     return heading_html(job) + render(
         "summary.html",
         checked=job.result.findings is not None,

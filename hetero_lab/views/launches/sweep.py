@@ -11,6 +11,7 @@ from markupsafe import Markup
 
 from hetero_lab.core.counters import Counters
 from hetero_lab.core.errors import HeteroLabError
+from hetero_lab.core.result import errors_in
 from hetero_lab.views import text
 from hetero_lab.views.launches.job import Job
 from hetero_lab.views.launches.metrics import metrics, moved
@@ -93,7 +94,7 @@ def _point(value: object, outcome: Job | str) -> _Point:
     if isinstance(outcome, str):
         return _Point(label, None, outcome.split("\n")[0])
     # The counts of a run that went wrong would look like a bargain.
-    errors = outcome.result._errors
+    errors = errors_in(outcome.result)
     return _Point(label, None, errors[0].heading) if errors else _Point(label, outcome, "")
 
 

@@ -7,6 +7,7 @@ from math import floor
 
 from markupsafe import Markup
 
+from hetero_lab.core.result import errors_in
 from hetero_lab.core.source import Location
 from hetero_lab.core.steps import Bar, Timeline
 from hetero_lab.core.words import words
@@ -172,7 +173,7 @@ def units_html(record: Record, group: int, tab: str | None = None) -> Markup:
     return render(
         "units.html",
         note=timeline.note,
-        verdict="" if record.result._errors else verdict,
+        verdict="" if errors_in(record.result) else verdict,
         which=f"{text.sentence(said)} {text.coordinates(record.geometry.group_id(group), record.geometry)}",
         time=f"{text.duration(_end(bars))} {text.time_basis(record.result)}" if drawn else "",
         picture=as_image(draw_units(timeline, bars, verdict), verdict) if drawn else "",

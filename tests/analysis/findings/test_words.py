@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import hetero_lab as hl
+from hetero_lab.core.inside import inside
 
 LINE = "int i = blockIdx.x * blockDim.x + threadIdx.x;"
 PLANE = "int c = blockIdx.x * blockDim.x + threadIdx.x, r = blockIdx.y * blockDim.y + threadIdx.y;"
@@ -67,7 +68,7 @@ def test_an_update_that_only_another_schedule_reaches_is_told_of_an_atomic():
         "else y[1] += 1;",
         grid=6,
     )
-    assert finding._schedule is not None
+    assert inside(finding).schedule is not None
     assert "atomicAdd" in finding.advice
 
 

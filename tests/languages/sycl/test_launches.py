@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import hetero_lab as hl
+from hetero_lab.core.inside import inside
 
 SOURCE = """using namespace sycl; constexpr auto local = access::address_space::local_space;
 void rows(nd_item<2> it, accessor<float, 2> out) { out[it.get_global_id()] = 1; }
@@ -126,7 +127,7 @@ def test_a_swizzle_touches_only_its_components(kernels):
     run = kernels["halves"](x, global_size=1)
     assert x.tolist() == [[0, 0, 2, 2]]
     assert (run.counters.global_load_requests, run.counters.global_store_requests) == (0, 2)
-    assert not kernels["halves"]._compiled._ir.allocations
+    assert not inside(inside(kernels["halves"]).compiled).allocations
 
 
 def test_mad_sat_of_longs_saturates():

@@ -5,6 +5,7 @@ import pytest
 
 import hetero_lab as hl
 from hetero_lab.compiler import detect_language
+from hetero_lab.core.inside import inside
 
 PROGRAM = """#include <CL/sycl.hpp>
 #include <iostream>
@@ -137,4 +138,4 @@ def test_a_lambda_in_host_code_is_explained():
     program = hl.compile("int main() { sycl::queue().parallel_for(8, [=](sycl::id<1> i) {}); }")
     with pytest.raises(KeyError):
         program["main"]
-    assert "move its body into a function" in str(program._module.diagnostics[-1])
+    assert "move its body into a function" in str(inside(program).module.diagnostics[-1])
