@@ -9,10 +9,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from hetero_lab.compiler import clang_process, limits
-from hetero_lab.compiler.clang_process import Ending
+from hetero_lab.compiler import limits, toolchain
 from hetero_lab.compiler.places import HEADER_FOLDER, HEADERS, MAIN_FILE, SOURCES, USER_FOLDER, user_path
 from hetero_lab.compiler.source.includes import Bundle
+from hetero_lab.compiler.toolchain import Ending
 from hetero_lab.core.diagnostics import CompileError
 from hetero_lab.core.errors import MachineError
 from hetero_lab.core.source import Language
@@ -51,7 +51,6 @@ _DIALECTS: dict[Language, tuple[str, ...]] = {
 _IN_THE_SOURCE = re.compile(rf"^{SOURCES}/.*?:\d+:\d+: (?:(?:fatal )?error|note): ", re.MULTILINE)
 _CANNOT_READ = re.compile(r"^\S*:\d+:\d+: fatal error: ((?:cannot open|error opening) file .*)", re.MULTILINE)
 _STALE_PRELUDE = "since the precompiled header"
-_LAST_NODE = re.compile(r"!(\d+) = .*\n")
 
 _precompiled: dict[Language, bytes] = {}
 
@@ -108,15 +107,6 @@ def _write_files(bundle: Bundle, instance: str, hidden: Sequence[str], folder: P
     return folder / "overlay"
 
 
-def _is_whole(assembly: str) -> bool:
-    """LLVM ends with its metadata, in order of number, and each node is mentioned before it is defined."""
-    last = _LAST_NODE.fullmatch(assembly, assembly.rfind("\n", 0, -1) + 1)
-    if not last:
-        return False
-    following = re.compile(rf"!{int(last[1]) + 1}\b")
-    return not (following.search(assembly) and following.search(re.sub(r'"[^"\n]*"', "", assembly)))
-
-
 def _verdict(ending: Ending) -> Output | None:
     """None for a failure that does not show whose fault it is."""
     if unread := _CANNOT_READ.search(ending.printed):
@@ -124,21 +114,18 @@ def _verdict(ending: Ending) -> Output | None:
     if ending.status or not ending.output:  # under Wine, a stack overflow ends with status 0
         explained = _IN_THE_SOURCE.search(ending.printed) or _STALE_PRELUDE in ending.printed
         return Output(None, ending.printed) if explained and ending.status == 1 else None
-    assembly = ending.output.decode(errors="replace").replace("\r\n", "\n")
-    if not _is_whole(assembly):
-        raise MachineError("clang's output was cut short")
-    return Output(assembly, ending.printed)
+    return Output(toolchain.text_of(ending.output), ending.printed)
 
 
 def _compile(options: list[str]) -> Output:
     """An unexplained failure is the source's only if an empty source compiles, and this one fails again."""
-    first = clang_process.call([*options, MAIN_FILE])
+    first = toolchain.clang([*options, MAIN_FILE])
     if output := _verdict(first):
         return output
-    control = clang_process.call([*options, "-"])
+    control = toolchain.clang([*options, "-"])
     if control.status or not control.output:
         raise MachineError(f"clang fails even with no source. {control}")
-    second = clang_process.call([*options, MAIN_FILE])
+    second = toolchain.clang([*options, MAIN_FILE])
     if output := _verdict(second):
         return output
     if second.status != first.status or (second.out_of_memory and not _has_memory()):
@@ -172,7 +159,7 @@ def _prelude(command: list[str], folder: Path, language: Language, hidden: Seque
     file = folder / "prelude"
     if language not in _precompiled:
         try:
-            ending = clang_process.call([*command, *included, "-emit-pch", "-"])
+            ending = toolchain.clang([*command, *included, "-emit-pch", "-"])
         except CompileError:
             raise MachineError("clang passed a limit on hetero-lab's own headers") from None
         if ending.status:

@@ -23,9 +23,7 @@ _MACRO = re.compile(r"[A-Za-z_]\w*(\([\w ,.]*\))?")
 _INSTANCE = re.compile(r"[\w:]+\s*(<[\w \t:<>,*&+\-()\[\].']*>)?")
 _RUNAWAY = "which is the limit. Look for a macro or template that expands without end, or split the source"
 
-_worker = Worker(
-    preload=("hetero_lab.compiler.pipeline", "llvmlite.binding"), memory_limit=limits.MEMORY_BYTES
-)
+_worker = Worker(preload=("hetero_lab.compiler.pipeline",), memory_limit=limits.MEMORY_BYTES)
 
 
 def warm_up() -> None:

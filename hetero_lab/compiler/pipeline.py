@@ -1,4 +1,4 @@
-"""From a source to its kernels. This runs in the worker process, because LLVM aborts on some errors."""
+"""From a source to its kernels. This runs in the worker process, which limits its time and memory."""
 
 from __future__ import annotations
 
@@ -7,10 +7,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from hetero_lab import ir
-from hetero_lab.compiler import clang, clashes, hints, messages
+from hetero_lab.compiler import clang, clashes, hints, messages, toolchain
 from hetero_lab.compiler.llvm.assembly import SYMBOL, Assembly
 from hetero_lab.compiler.llvm.debug import Debug
-from hetero_lab.compiler.llvm.passes import inline_and_promote
 from hetero_lab.compiler.llvm.prepare import prepare
 from hetero_lab.compiler.module import Module
 from hetero_lab.compiler.places import Places
@@ -23,6 +22,9 @@ from hetero_lab.compiler.translate.kernel import program_variables, translate
 from hetero_lab.compiler.translate.signature import signature
 from hetero_lab.core.diagnostics import CompileError, diagnostic_in
 
+_INLINE_AND_PROMOTE = "always-inline,function(sroa,sroa,sroa)"
+"""A round of SROA can uncover the next one's work, as when a variable's address was held in another."""
+
 
 def _kernels(assembly: Assembly, debug: Debug, instance: str) -> list[ir.Kernel]:
     signatures = {kernel.name: signature(assembly, debug, kernel) for kernel in assembly.kernels}
@@ -33,7 +35,7 @@ def _kernels(assembly: Assembly, debug: Debug, instance: str) -> list[ir.Kernel]
         signatures = {symbol: replace(signatures[symbol], name=instance)}
     if not signatures:
         return []
-    inlined = Assembly(inline_and_promote(prepare(assembly, debug, signatures)))
+    inlined = Assembly(toolchain.run_passes(prepare(assembly, debug, signatures), _INLINE_AND_PROMOTE))
     debug = Debug(inlined, debug.places)
     return [
         translate(inlined, debug, inlined.functions[symbol], found) for symbol, found in signatures.items()

@@ -12,7 +12,7 @@ import psutil
 import pytest
 
 import hetero_lab as hl
-from hetero_lab.compiler import clang, clang_process, limits
+from hetero_lab.compiler import clang, limits, toolchain
 from hetero_lab.compiler.source.includes import gather
 from hetero_lab.core import worker
 from hetero_lab.core.source import Source
@@ -49,7 +49,7 @@ def run_clang(folder, source=RIGHT):
     ],
 )
 def test_a_failing_clang_is_no_compile_error(machine, monkeypatch, tmp_path, fault, words):
-    monkeypatch.setattr(clang_process, "STALL_SECONDS", 1.0 if "progress" in words else 60.0)
+    monkeypatch.setattr(toolchain, "STALL_SECONDS", 1.0 if "progress" in words else 60.0)
     machine.at_clang(fault)
     with pytest.raises(hl.MachineError, match=words):
         run_clang(tmp_path)

@@ -5,7 +5,7 @@ import sys
 import threading
 from pathlib import Path
 
-from hetero_lab.compiler import clang_process, driver
+from hetero_lab.compiler import driver, toolchain
 from hetero_lab.core.worker import Worker
 from hetero_lab.grading import grader
 
@@ -25,7 +25,7 @@ class Machine:
         (package := folder / "ziglang").mkdir(parents=True)
         (package / "__init__.py").touch()
         (package / "zig").write_text(
-            f'#!/bin/sh\nclang="{clang_process._program()}"\n'
+            f'#!/bin/sh\nclang="{toolchain.program()}"\n'
             f'if [ -e "{self._fault}" ]; then echo >> "{folder}/struck"; . "{self._fault}"; fi\n'
             'exec "$clang" "$@"\n'
         )

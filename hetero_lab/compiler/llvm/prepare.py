@@ -38,9 +38,9 @@ _RESULT = "%retval"
 """Where clang keeps what a function will return."""
 _LARGEST_WHOLE_COPY = 512
 _LARGEST_SCATTERED_PARAMETER = 128
-# SROA drops a variable's records if they name an address space, and LLVM 22 has renamed a calling convention.
-_UNWANTED_DEBUG = re.compile(r"DW_OP_constu, \d+, DW_OP_swap, DW_OP_xderef(, )?|cc: DW_CC_\w+, ")
-# Later versions of LLVM let nothing call a kernel.
+# SROA drops a variable's records if they name an address space.
+_UNWANTED_DEBUG = re.compile(r"DW_OP_constu, \d+, DW_OP_swap, DW_OP_xderef(, )?")
+# The linker, which does the inlining, knows no GPU.
 _CONVENTION = re.compile(r"(call |\nde[a-z_ ]+ )(?:spir_kernel|spir_func|ptx_kernel) ")
 _DECLARATIONS = {
     STEP: f"declare void {STEP}()",

@@ -47,7 +47,7 @@ def _passed_in_sycl(name: str, kind: types.Type, location: Location) -> types.Ty
 
 
 def signature(assembly: Assembly, debug: Debug, kernel: Function) -> Signature:
-    """Reads clang's own output, because later versions of LLVM move the launch bounds elsewhere."""
+    """Reads clang's own output, before inlining has changed it."""
     node, source = debug.node(attachment(kernel.header)), debug.places.listing.source
     if source.language == "sycl":
         node = _function_entered(assembly, debug, node)
