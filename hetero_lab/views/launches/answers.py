@@ -10,6 +10,8 @@ import numpy as np
 
 from hetero_lab.analysis.advice import PASS_COST, SECTOR_COST
 from hetero_lab.core.errors import HeteroLabError
+from hetero_lab.core.findings import Finding
+from hetero_lab.core.inside import inside
 from hetero_lab.core.types import numpy_dtype
 from hetero_lab.runtime.inspection import Inspection
 from hetero_lab.runtime.record import Record
@@ -116,7 +118,7 @@ class Answers:
                 ],
                 "accesses": choices,
                 "worst": worst and worst.site,
-                "findings": inspection.result.findings,
+                "findings": [_described(finding) for finding in inspection.result.findings or ()],
                 "page": PAGE,
                 "opensOnGrid": opens_on_grid(inspection),
                 "costs": f"a tick for an instruction, {SECTOR_COST} for a sector and {PASS_COST} for a pass",
@@ -195,6 +197,16 @@ class Answers:
             spans[name] = low, high = counts.min(), counts.max()
             columns[name] = np.ceil(15 * (counts - low) / max(high - low, 1)).astype(np.uint8)
         return pack({"spans": spans}, columns)
+
+
+def _described(finding: Finding) -> dict[str, object]:
+    rows = [
+        {name: getattr(row, name) for name in ("text", "location", "code", "group", "item")}
+        | {"region": inside(row).region}
+        for row in finding.evidence
+    ]
+    heading = {"kind": finding.kind, "title": finding.title, "location": finding.location}
+    return heading | {"evidence": rows, "schedule": inside(finding).schedule}
 
 
 def simulation_note(inspection: Inspection) -> str:

@@ -105,7 +105,7 @@ class App {
   reveal(launch, finding, evidence, tab) {
     return this.attempt(async () => {
       let found = (await this.client.ask("launch", launch)).findings[finding];
-      if (found._schedule !== null) {
+      if (found.schedule !== null) {
         launch += this.job.launches.length; // The order in which it races: see views/launches/answers.py.
         const { findings } = await this.client.ask("launch", launch);
         const place = ({ title, location }) => `${title} ${lineName(location ?? {})}`;

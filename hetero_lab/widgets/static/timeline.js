@@ -6,8 +6,8 @@ import { Surface } from "./surface.js";
 import { activityOf, TimelinePlot } from "./timeline_plot.js";
 
 /** A race that only another schedule shows has no place in this run's timeline. */
-export const onTimeline = ({ kind, _schedule }) =>
-  ["data-race", "barrier-divergence", "deadlock"].includes(kind) && _schedule === null;
+export const onTimeline = ({ kind, schedule }) =>
+  ["data-race", "barrier-divergence", "deadlock"].includes(kind) && schedule === null;
 
 export class TimelineView {
   selected = -1;
