@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 
 from hetero_lab.core import types
 from hetero_lab.core.counters import Counters, Profile, Site
+from hetero_lab.core.languages import Words, words
 from hetero_lab.core.launch import Geometry
 from hetero_lab.core.source import Language, Location
-from hetero_lab.core.words import Words, words
 from hetero_lab.devices import DeviceModel
 
 SECTOR_COST, PASS_COST = 8, 4

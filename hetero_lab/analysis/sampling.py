@@ -9,8 +9,8 @@ import numpy as np
 from hetero_lab import ir
 from hetero_lab.core.counters import Counters, Profile
 from hetero_lab.core.errors import LaunchError
+from hetero_lab.core.languages import words
 from hetero_lab.core.launch import Geometry, Launch
-from hetero_lab.core.words import words
 from hetero_lab.devices import DeviceModel
 from hetero_lab.simulator import Outcome, changing_buffers, simulate
 from hetero_lab.simulator.lowering import lower

@@ -14,6 +14,7 @@ from hetero_lab.api.launching import finish, launch_and_wait
 from hetero_lab.api.run import Run
 from hetero_lab.core.errors import LaunchError
 from hetero_lab.core.inside import inside
+from hetero_lab.core.languages import LANGUAGES
 from hetero_lab.core.signature import Signature
 from hetero_lab.runtime.launching import execute
 from hetero_lab.runtime.options import whole
@@ -184,7 +185,7 @@ def _python_signature(signature: Signature) -> inspect.Signature:
             name = f"_{position}"
         annotation = _Verbatim(parameter.type.name)
         parameters[name] = inspect.Parameter(name, inspect.Parameter.POSITIONAL_ONLY, annotation=annotation)
-    for name in ("grid", "block") if signature.language == "cuda" else ("global_size", "local_size"):
+    for name in LANGUAGES[signature.language].size_keywords:
         parameters.setdefault(name, inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None))
     parameters.setdefault("keywords", inspect.Parameter("keywords", inspect.Parameter.VAR_KEYWORD))
     return inspect.Signature(list(parameters.values()))

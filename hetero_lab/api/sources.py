@@ -4,12 +4,12 @@ import os
 import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import get_args
 
 import numpy as np
 
 from hetero_lab import compiler
 from hetero_lab.core.diagnostics import CompileError
+from hetero_lab.core.languages import LANGUAGES, NAMES_IN_WORDS
 from hetero_lab.core.source import Language
 from hetero_lab.core.text import NotText, source_text, with_newlines
 
@@ -43,11 +43,11 @@ def c_text(value: object) -> str:
 
 
 def language_of(text: str, lang: str | None) -> Language:
-    for language in get_args(Language):
+    for language in LANGUAGES:
         if isinstance(lang, str) and lang.lower() == language:
-            return language  # type: ignore[no-any-return]
+            return language
     if lang is not None:
-        raise CompileError(f"there is no language {lang!r}. Choose opencl, cuda or sycl.")
+        raise CompileError(f"there is no language {lang!r}. Choose {NAMES_IN_WORDS}.")
     return compiler.detect_language(text)
 
 

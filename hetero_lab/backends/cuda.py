@@ -1,5 +1,6 @@
 """CUDA C++ and SYCL on an NVIDIA GPU."""
 
+from collections.abc import Callable
 from importlib.util import find_spec
 
 from hetero_lab.backends.native import sycl_text
@@ -10,18 +11,27 @@ from hetero_lab.backends.native.text import standalone_source
 from hetero_lab.backends.protocol import CompiledKernel
 from hetero_lab.core.errors import LaunchError
 from hetero_lab.core.launch import Launch
+from hetero_lab.core.source import Language
 
 
-def describe(kernel: CompiledKernel, launch: Launch) -> Build:
-    if kernel.signature.language == "sycl":
-        return sycl_text.for_cuda(kernel)
+def _as_written(kernel: CompiledKernel, launch: Launch) -> Build:
     variables = tuple(name for name, _ in launch.variables)
     return Build(
         standalone_source(kernel), kernel.signature.name, variables, synchronises_grid(kernel), kernel.symbol
     )
 
 
-_RUNTIME = Runtime("cuda", ("cuda", "sycl"), "hetero_lab.backends.native.cuda_driver", describe)
+_BUILDS: dict[Language, Callable[[CompiledKernel, Launch], Build]] = {
+    "cuda": _as_written,
+    "sycl": lambda kernel, _: sycl_text.for_cuda(kernel),
+}
+
+
+def describe(kernel: CompiledKernel, launch: Launch) -> Build:
+    return _BUILDS[kernel.signature.language](kernel, launch)
+
+
+_RUNTIME = Runtime("cuda", tuple(_BUILDS), "hetero_lab.backends.native.cuda_driver", describe)
 
 
 def open_backend(number: str | None) -> NativeBackend:

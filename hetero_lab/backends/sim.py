@@ -7,6 +7,7 @@ from hetero_lab.analysis.findings import explain
 from hetero_lab.analysis.performance import model_launch, transfer_seconds
 from hetero_lab.backends.protocol import CompiledKernel, Limits, Progress
 from hetero_lab.core.inside import inside
+from hetero_lab.core.languages import LANGUAGES
 from hetero_lab.core.launch import Launch
 from hetero_lab.core.result import Result, Workings
 from hetero_lab.core.source import Language
@@ -31,7 +32,7 @@ class Simulator:
 
     @property
     def languages(self) -> tuple[Language, ...]:
-        return ("opencl", "cuda", "sycl")
+        return tuple(LANGUAGES)
 
     def launch(self, kernel: CompiledKernel, launch: Launch, progress: Progress) -> Result:
         def report(groups_done: int, group_count: int, steps: int, max_steps: int) -> None:

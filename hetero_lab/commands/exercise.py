@@ -13,6 +13,7 @@ from hetero_lab.commands.options import EXERCISES_HELP, add_jobs, at_least_one, 
 from hetero_lab.commands.pools import local_pool
 from hetero_lab.core.errors import HeteroLabError
 from hetero_lab.core.files import write_file
+from hetero_lab.core.languages import SUFFIXES
 from hetero_lab.grading import handout, progress
 from hetero_lab.grading.exercise import (
     Exercise,
@@ -23,7 +24,6 @@ from hetero_lab.grading.exercise import (
     find,
     find_all,
 )
-from hetero_lab.grading.paper import SUFFIXES
 from hetero_lab.grading.proving import Proof, prove, prove_by_mutants
 from hetero_lab.grading.stored import ExerciseError
 from hetero_lab.views.grades.exercise import progress_text

@@ -3,9 +3,10 @@
 from hetero_lab.compiler.driver import compile_source, device_listing, instantiate, kernel_names, warm_up
 from hetero_lab.compiler.module import Module
 from hetero_lab.compiler.places import HEADER_FOLDER
-from hetero_lab.compiler.source.language import detect_language
+from hetero_lab.compiler.source.language import DEFAULT_LANGUAGE, detect_language
 
 __all__ = [
+    "DEFAULT_LANGUAGE",
     "HEADER_FOLDER",
     "Module",
     "compile_source",

@@ -36,6 +36,7 @@ def _version() -> bytes:
     """A digest of the compiler, its headers, and the classes that an entry holds."""
     package = Path(__file__).parent
     files = [*package.rglob("*.py"), *(path for path in (package / "headers").rglob("*") if path.is_file())]
+    files += (package.parent / "core" / "languages").glob("*.py")
     files += [package.parent / "core" / f"{name}.py" for name in _STORED_CORE]
     digest = hashlib.sha256()
     for name, path in sorted((path.relative_to(package.parent).as_posix(), path) for path in files):

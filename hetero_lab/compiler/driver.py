@@ -124,4 +124,6 @@ def device_listing(listing: Listing, kernel_name: str = "") -> Listing:
 
     Types that only `kernel_name` mentions, as in `reduce<Max>`, are kept too.
     """
+    if listing.source.language == "opencl":
+        return listing
     return without_missing_headers(device_part(listing, kernel_name), warn=False)

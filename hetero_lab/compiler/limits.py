@@ -12,7 +12,5 @@ INLINED_INSTRUCTIONS = 300_000
 """In all kernels together, before variables move to registers."""
 KERNEL_INSTRUCTIONS = 200_000
 INITIALISER_BYTES = 16 << 20
-STATIC_SHARED_BYTES = 48 << 10
-"""In a CUDA kernel. This one is nvcc's."""
 DIAGNOSTICS = 20
 CACHE_BYTES = 256 << 20

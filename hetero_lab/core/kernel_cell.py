@@ -4,10 +4,10 @@ import argparse
 import re
 import shlex
 from dataclasses import dataclass
-from typing import NoReturn, get_args
+from typing import NoReturn
 
 from hetero_lab.core.errors import HeteroLabError
-from hetero_lab.core.source import Language
+from hetero_lab.core.languages import LANGUAGES, NAMES_IN_WORDS
 from hetero_lab.core.text import with_newlines
 
 _USAGE = "%%kernel [--lang opencl|cuda|sycl] [--backend NAME] [-D NAME=VALUE] [-I DIR] [--exercise NAME]"
@@ -102,8 +102,8 @@ def read_flags(line: str) -> Flags:
     parser.add_argument("-I", dest="folders", action="append", default=[])
     parser.add_argument("--exercise")
     flags = Flags(**vars(parser.parse_args(words(line))))
-    if flags.lang is not None and flags.lang not in get_args(Language) and not has_variable(flags.lang):
-        raise MagicError(f"there is no language {flags.lang!r}. Choose opencl, cuda or sycl.")
+    if flags.lang is not None and flags.lang not in LANGUAGES and not has_variable(flags.lang):
+        raise MagicError(f"there is no language {flags.lang!r}. Choose {NAMES_IN_WORDS}.")
     if flags.exercise is not None and (flags.defines or flags.folders):
         raise MagicError("an answer is graded by its text alone, so it takes no -D or -I. Use #define.")
     return flags

@@ -8,12 +8,12 @@ from dataclasses import dataclass
 from hetero_lab import compiler
 from hetero_lab.backends.protocol import CompiledKernel
 from hetero_lab.core.errors import HeteroLabError
+from hetero_lab.core.languages import LANGUAGES, SUFFIXES, TITLES
 from hetero_lab.core.source import Language, Source
 from hetero_lab.grading import arithmetic
 from hetero_lab.grading.arithmetic import BadArithmetic
-from hetero_lab.grading.paper import SUFFIXES, Paper
+from hetero_lab.grading.paper import Paper
 from hetero_lab.grading.spec import SIZE_KEYS, LaunchSpec
-from hetero_lab.runtime.launching import LANGUAGE_TITLES
 
 MAX_CHARACTERS = 100_000
 MAX_INSTRUCTIONS = 30_000
@@ -60,16 +60,14 @@ def compile_answer(paper: Paper, answer: Answer) -> compiler.Module:
         raise Rejected(
             f"The answer is longer than {MAX_CHARACTERS:,} characters, which is the limit.", "limit"
         )
+    # A SYCL function that a harness calls needs no keyword, so its text may show no language.
+    unmarked = [name for name in paper.languages if LANGUAGES[name].takes_index and name in paper.harnesses]
     language = answer.language or compiler.detect_language(answer.text)
-    # A SYCL function needs no keyword, and OpenCL is the guess for text that has none.
-    guessed = not answer.language and language == "opencl" and language not in paper.languages
-    if guessed and "sycl" in paper.harnesses:
-        language = "sycl"
+    if not answer.language and language == compiler.DEFAULT_LANGUAGE and language not in paper.languages:
+        language = next(iter(unmarked), language)
     if language not in paper.languages:
-        taken = " or ".join(LANGUAGE_TITLES[name] for name in paper.languages)
-        raise Rejected(
-            f"The answer is {LANGUAGE_TITLES[language]}, and this exercise takes {taken}.", "language"
-        )
+        taken = " or ".join(TITLES[name] for name in paper.languages)
+        raise Rejected(f"The answer is {TITLES[language]}, and this exercise takes {taken}.", "language")
     if not paper.harnesses:
         return compiler.compile_source(Source(answer.text, language, first_line=answer.first_line))
     # The answer comes last, so that its macros cannot rewrite the teacher's kernel.

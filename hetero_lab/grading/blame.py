@@ -9,9 +9,9 @@ import numpy as np
 from hetero_lab.core.counters import Busiest, Counters, Profile, Site
 from hetero_lab.core.errors import SnapshotGone
 from hetero_lab.core.inside import inside
+from hetero_lab.core.languages import words
 from hetero_lab.core.source import Location
 from hetero_lab.core.trace import EventKind
-from hetero_lab.core.words import words
 from hetero_lab.grading import measures
 from hetero_lab.grading.launches import Trial
 from hetero_lab.grading.spec import View

@@ -14,11 +14,12 @@ from typing import Any
 
 from numpy.typing import NDArray
 
+from hetero_lab.core.languages import SUFFIXES
 from hetero_lab.core.source import Language
 from hetero_lab.core.text import NotText, source_text
 from hetero_lab.grading.arithmetic import BadArithmetic
 from hetero_lab.grading.drawing import Problem, draw_case, generator, reference_of
-from hetero_lab.grading.paper import SUFFIXES, Case, Paper
+from hetero_lab.grading.paper import Case, Paper
 from hetero_lab.grading.spec import Spec
 from hetero_lab.grading.starters import starter_from
 from hetero_lab.grading.stored import ExerciseError, Model, validated

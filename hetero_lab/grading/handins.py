@@ -15,9 +15,9 @@ from pathlib import Path, PurePosixPath
 from typing import IO, Literal, NoReturn
 
 from hetero_lab.core.errors import MachineError
+from hetero_lab.core.languages import SUFFIXES
 from hetero_lab.core.text import NotText, decode
 from hetero_lab.grading.notebooks import key
-from hetero_lab.grading.paper import SUFFIXES
 
 MAX_FILE_BYTES = 50 << 20
 

@@ -18,9 +18,10 @@ from pydantic import Field
 
 from hetero_lab.core.errors import LaunchError
 from hetero_lab.core.images import Image, Sampler
+from hetero_lab.core.languages import SUFFIXES
 from hetero_lab.grading.exercise import NAME, find, is_built_in
 from hetero_lab.grading.hub_client import joined
-from hetero_lab.grading.paper import SUFFIXES, Case, Expected, Paper
+from hetero_lab.grading.paper import Case, Expected, Paper
 from hetero_lab.grading.spec import Rules
 from hetero_lab.grading.stored import ExerciseError, Stored, from_json
 

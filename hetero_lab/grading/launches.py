@@ -17,6 +17,7 @@ from hetero_lab.core import types
 from hetero_lab.core.errors import LaunchError
 from hetero_lab.core.images import Image
 from hetero_lab.core.inside import inside
+from hetero_lab.core.languages import LANGUAGES
 from hetero_lab.core.launch import Launch
 from hetero_lab.core.result import Result, Workings, errors_in
 from hetero_lab.core.signature import Signature
@@ -198,7 +199,7 @@ class _Runner:
         if chosen is None:
             given = {key: arithmetic.parse(text) for key, text in launch.sizes.items()}
             options = {key: arithmetic.evaluate(node, numbers) for key, node in given.items()}
-            if self._built.module.source.language != "cuda":
+            if LANGUAGES[self._built.module.source.language].local_parameter:
                 options.pop("shared_bytes", None)
             if index := self._built.kernels[launch.name].signature.index:
                 options = {key: _in_sycl_order(sizes, index[1]) for key, sizes in options.items()}
@@ -212,7 +213,7 @@ class _Runner:
     def _arguments(self, launch: LaunchSpec, signature: Signature) -> tuple[list[tuple[str, Any]], int]:
         """Each with its name, if it has one. Then the bytes of local memory that are not an argument."""
         passed, shared_bytes = [], 0
-        cuda, module = signature.language == "cuda", self._built.module
+        language, module = LANGUAGES[signature.language], self._built.module
         texts = launch.argument_texts
         for text, declared, parameter in zip(texts, launch.parameters, launch.parameter_names, strict=True):
             node = arithmetic.chosen(arithmetic.parse(text), self.trial.numbers)
@@ -220,7 +221,7 @@ class _Runner:
             if name in self._rules.scratch and name not in self.trial.values:
                 scratch = scratch_of(self._rules.scratch[name])
                 dtype, shape = np.dtype(scratch.dtype), self._shape(name, scratch.shape, scratch.dtype)
-                if scratch.local and cuda:
+                if scratch.local and not language.local_parameter:
                     shared_bytes += prod(shape) * dtype.itemsize
                     continue
                 if scratch.local:
@@ -228,7 +229,11 @@ class _Runner:
                     continue
                 self.trial.values[name] = poison(dtype, shape, generator(name))
             value = arithmetic.evaluate(node, self.trial.numbers | self.trial.values)
-            if cuda and _CONSTANT.match(declared) and parameter in module.variables:
+            if (
+                not language.constant_parameters
+                and _CONSTANT.match(declared)
+                and parameter in module.variables
+            ):
                 self._fill(parameter, elements(value))
             else:
                 passed.append((name, value))

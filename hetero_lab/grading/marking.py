@@ -8,7 +8,7 @@ from typing import Literal
 from hetero_lab.core.diagnostics import CompileError, Diagnostic
 from hetero_lab.core.findings import Finding
 from hetero_lab.core.inside import inside
-from hetero_lab.core.words import words
+from hetero_lab.core.languages import words
 from hetero_lab.grading import measures, schedules, tiers
 from hetero_lab.grading.answer import Answer, Built, Rejected, build
 from hetero_lab.grading.blame import blame

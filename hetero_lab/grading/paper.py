@@ -1,17 +1,15 @@
 """An exercise drawn from one seed: plain data, and all that grading needs."""
 
 from dataclasses import dataclass, replace
-from typing import Any, get_args
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from hetero_lab.core.images import Image
+from hetero_lab.core.languages import SUFFIXES
 from hetero_lab.core.source import Language
 from hetero_lab.grading.spec import Rules
-
-_SUFFIXES = {"opencl": ".cl", "cuda": ".cu", "sycl": ".cpp"}
-SUFFIXES: dict[Language, str] = {language: _SUFFIXES[language] for language in get_args(Language)}
 
 
 def elements(value: NDArray[Any] | Image) -> NDArray[Any]:

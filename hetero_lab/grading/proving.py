@@ -7,6 +7,7 @@ from concurrent.futures import Executor
 from dataclasses import dataclass
 from pathlib import Path
 
+from hetero_lab.core.languages import SUFFIXES
 from hetero_lab.grading import tolerances
 from hetero_lab.grading.answer import Answer
 from hetero_lab.grading.exercise import Exercise, read_text
@@ -15,7 +16,7 @@ from hetero_lab.grading.mutation import records, try_mutants
 from hetero_lab.grading.mutation.mutants import unread_lines
 from hetero_lab.grading.mutation.syntax import Kind
 from hetero_lab.grading.mutation.trying import Progress
-from hetero_lab.grading.paper import SUFFIXES, Paper
+from hetero_lab.grading.paper import Paper
 from hetero_lab.grading.report import Check, Report
 
 _STATED = re.compile(r"\A\s*//\s*fails:\s*([\w-]+)", re.IGNORECASE)

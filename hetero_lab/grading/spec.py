@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, StrictBool, StrictInt, model_validator
 
+from hetero_lab.core.source import Language
 from hetero_lab.grading import arithmetic
 from hetero_lab.grading.arithmetic import C_TYPES, BadArithmetic
 from hetero_lab.grading.stored import Stored
@@ -199,7 +200,7 @@ class Rules(Stored):
     topic: str = ""
     order: StrictInt = 0
     points: Points = 100
-    languages: Annotated[tuple[Literal["opencl", "cuda", "sycl"], ...], Field(min_length=1)] | None = None
+    languages: Annotated[tuple[Language, ...], Field(min_length=1)] | None = None
     device: str = "h200"
     device_changes: dict[str, Any] = Field(default_factory=dict)
     max_steps: Annotated[StrictInt, Field(ge=1, le=1_000_000_000)] = 20_000_000

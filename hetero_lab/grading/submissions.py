@@ -9,6 +9,7 @@ from typing import Literal
 
 from hetero_lab.compiler.source.tokens import only_code
 from hetero_lab.core.errors import HeteroLabError, MachineError
+from hetero_lab.core.languages import SUFFIXES
 from hetero_lab.core.text import decode
 from hetero_lab.core.worker import Worker, WorkerOutOfMemory, WorkerTimeout
 from hetero_lab.grading import handins, notebooks
@@ -16,7 +17,7 @@ from hetero_lab.grading.answer import MAX_CHARACTERS, Answer
 from hetero_lab.grading.handins import File, Student, Unreadable, Unused, original
 from hetero_lab.grading.notebooks import Found, key
 from hetero_lab.grading.owners import Owners
-from hetero_lab.grading.paper import SUFFIXES, Paper
+from hetero_lab.grading.paper import Paper
 from hetero_lab.grading.report import Report
 
 MAX_FILES = 100

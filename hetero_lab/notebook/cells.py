@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from typing import Any, get_args
+from typing import Any
 
 from hetero_lab.api import output
 from hetero_lab.api.definitions import Definition
@@ -15,10 +15,9 @@ from hetero_lab.api.program import Program, plain_name
 from hetero_lab.api.sources import language_of
 from hetero_lab.core.diagnostics import CompileError, Diagnostic
 from hetero_lab.core.inside import inside
-from hetero_lab.core.source import Language
+from hetero_lab.core.languages import LANGUAGES, TITLES
 from hetero_lab.notebook import shadows
 from hetero_lab.notebook.helpers import Build, Cell, Helpers, has_kernel_keyword
-from hetero_lab.runtime.launching import LANGUAGE_TITLES
 
 _FAILED = "the last attempt to compile it failed. Mend its %%kernel cell and run that again."
 _HELPER_FAILED = "a helper cell that it uses has an error. Mend that cell and run it again."
@@ -61,7 +60,7 @@ def _names(program: Program) -> dict[str, Any]:
 
 
 def _announce(program: Program) -> None:
-    title = LANGUAGE_TITLES[inside(program).module.source.language]
+    title = TITLES[inside(program).module.source.language]
     for name, member in _names(program).items():
         if isinstance(member, Kernel):
             renamed = "" if name == inside(member).key else f", in Python {name}"
@@ -122,7 +121,7 @@ class Workspace:
         except CompileError as error:
             if cell.lang is None and not has_kernel_keyword(cell.text):
                 # A helper cell need not have a keyword that shows its language.
-                for other in set(get_args(Language)) - {language}:
+                for other in set(LANGUAGES) - {language}:
                     with suppress(CompileError):
                         return self._helpers.compile(cell, other)
             raise CompileError([*error.diagnostics, *self._hints(cell, error)]) from None

@@ -14,6 +14,7 @@ from hetero_lab.api.sources import language_of
 from hetero_lab.core.diagnostics import CompileError
 from hetero_lab.core.errors import HeteroLabError
 from hetero_lab.core.inside import inside
+from hetero_lab.core.languages import TITLES
 from hetero_lab.core.source import Language
 from hetero_lab.grading import drafts, grader, hub_client, progress
 from hetero_lab.grading.answer import Answer, Rejected, compile_answer
@@ -24,7 +25,6 @@ from hetero_lab.notebook.cells import Workspace
 from hetero_lab.notebook.helpers import Build, Cell
 from hetero_lab.notebook.pace import Pace
 from hetero_lab.notebook.submitting import Handing
-from hetero_lab.runtime.launching import LANGUAGE_TITLES
 from hetero_lab.views.grades import exercise as views
 from hetero_lab.views.grades import receipts
 
@@ -109,7 +109,7 @@ class Tutor:
     def _show_task(self, name: str, insists: bool, insert: bool, cell: str | None) -> None:
         paper = find_paper(name)
         if insists and self._language not in paper.starters:
-            have = " and ".join(LANGUAGE_TITLES[language] for language in paper.starters)
+            have = " and ".join(TITLES[language] for language in paper.starters)
             raise HeteroLabError(f"{paper.name} has a starter only in {have}.")
         language = self._language if self._language in paper.starters else next(iter(paper.starters))
         starter, note = views.starter_cell(paper, language, shlex.quote(name)), ""

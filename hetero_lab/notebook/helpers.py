@@ -7,11 +7,11 @@ name, clang's error says which they are, and the older one is left out.
 
 import re
 from dataclasses import dataclass, field, replace
-from typing import get_args
 
 from hetero_lab import compiler
 from hetero_lab.api.sources import language_of
 from hetero_lab.core.diagnostics import CompileError, Diagnostic
+from hetero_lab.core.languages import LANGUAGES
 from hetero_lab.core.source import Language, Source
 
 _INDEX = "helper-cells.h"
@@ -121,7 +121,7 @@ class Helpers:
     def add(self, cell: Cell) -> tuple[set[str], bool]:
         """Gives the helpers whose meaning has changed, and whether the cell takes another one's place."""
         builds: dict[Language, Build] = {}
-        for language in [language_of(cell.text, cell.lang)] if cell.lang else get_args(Language):
+        for language in [language_of(cell.text, cell.lang)] if cell.lang else LANGUAGES:
             try:
                 builds[language] = _together(cell, language, self._visible(cell, language))
             except CompileError:

@@ -9,6 +9,8 @@ from hetero_lab.npu import chip
 from hetero_lab.plugin import Array, CompiledKernel, Evidence, Extent, Finding, Location, Step
 
 _BLOCK = chip.BLOCK_BYTES
+_WAITS = {"opencl": "wait_group_events", "sycl": "wait_for"}
+"""How each language that the NPU takes waits for a copy."""
 
 
 def _cell(extent: Extent, offset: int) -> str:
@@ -33,7 +35,7 @@ class Checks:
 
     def __init__(self, kernel: CompiledKernel, arrays: Sequence[Array]) -> None:
         self._listing = kernel.listing
-        self._wait = "wait_group_events" if kernel.signature.language == "opencl" else "wait_for"
+        self._wait = _WAITS[kernel.signature.language]
         self._found: dict[object, Finding] = {}
         self._fit([array for array in arrays if array.space == "local"])
 

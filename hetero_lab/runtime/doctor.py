@@ -10,11 +10,11 @@ from hetero_lab.backends.native.backend import NativeBackend
 from hetero_lab.backends.protocol import Backend
 from hetero_lab.backends.sim import Simulator
 from hetero_lab.core.errors import HeteroLabError
+from hetero_lab.core.languages import TITLES
 from hetero_lab.devices.lookup import model_names
 from hetero_lab.runtime import registry
 from hetero_lab.runtime.conformance.checks import arrays_are_updated_in_place
 from hetero_lab.runtime.conformance.trial import Trial
-from hetero_lab.runtime.launching import LANGUAGE_TITLES
 
 _WIDTH = 100
 _NVIDIA_OPENCL = (
@@ -76,7 +76,7 @@ def _examine(name: str, first: bool = True) -> Iterator[Verdict]:
 
 
 def _prove(name: str, backend: Backend) -> Verdict:
-    details = [" and ".join(LANGUAGE_TITLES.get(language, language) for language in backend.languages)]
+    details = [" and ".join(TITLES.get(language, language) for language in backend.languages)]
     if isinstance(backend, NativeBackend):
         facts = backend.facts
         details = [f"{details[0]} on {facts.title} ({facts.compute_units} compute units, {facts.software})"]

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from hetero_lab.backends.protocol import Backend, CompiledKernel, Progress
 from hetero_lab.core.errors import LaunchError, interruptible
+from hetero_lab.core.languages import TITLES
 from hetero_lab.core.launch import Directions, Launch
 from hetero_lab.core.signature import Signature
 from hetero_lab.runtime import sizes
@@ -18,7 +19,6 @@ from hetero_lab.runtime.progress import watching
 from hetero_lab.runtime.record import Record, model_of
 from hetero_lab.runtime.snapshots import STORE
 
-LANGUAGE_TITLES = {"opencl": "OpenCL C", "cuda": "CUDA C++", "sycl": "SYCL"}
 HARDWARE_LANGUAGES = {"opencl": ("opencl",), "cuda": ("cuda", "sycl"), "dpcpp": ("sycl",)}
 
 
@@ -44,7 +44,7 @@ def check_language(signature: Signature, backend: str, languages: Sequence[str])
     if signature.language not in languages:
         others = (name for name, taken in HARDWARE_LANGUAGES.items() if signature.language in taken)
         raise LaunchError(
-            f"{signature.name} is {LANGUAGE_TITLES[signature.language]}, which the backend {backend} "
+            f"{signature.name} is {TITLES[signature.language]}, which the backend {backend} "
             f"""does not take. Use {" or ".join(f'backend="{name}"' for name in ("sim", *others))}."""
         )
 

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from hetero_lab.core.errors import LaunchError
+from hetero_lab.core.languages import LANGUAGES, TITLES
 from hetero_lab.core.launch import Schedule
 from hetero_lab.core.signature import Signature
 from hetero_lab.core.source import Language
@@ -69,11 +70,9 @@ def options_from(keywords: Mapping[str, Any], signature: Signature, others: Sequ
 def checked(options: LaunchOptions, language: Language) -> LaunchOptions:
     """All but the sizes, which depend on the device."""
     shared_bytes = bounded("shared_bytes", options.shared_bytes, 0, 2**31 - 1)
-    if shared_bytes and language != "cuda":
-        kind = "In OpenCL C give the kernel a __local pointer"
-        kind = "In SYCL give the kernel a sycl::local_accessor" if language == "sycl" else kind
+    if shared_bytes and (kind := LANGUAGES[language].local_parameter):
         raise LaunchError(
-            f"shared_bytes is for CUDA's `extern __shared__`. {kind} "
+            f"shared_bytes is for CUDA's `extern __shared__`. In {TITLES[language]} give the kernel {kind} "
             "parameter, and pass hl.Local(np.float32, 64) or the like."
         )
     if not isinstance(options.schedule, str) or options.schedule not in get_args(Schedule):

@@ -9,13 +9,12 @@ import numpy as np
 
 from hetero_lab.backends.protocol import Limits
 from hetero_lab.core.errors import LaunchError
+from hetero_lab.core.languages import LANGUAGES, words
 from hetero_lab.core.launch import Geometry, Triple
 from hetero_lab.core.signature import Signature
-from hetero_lab.core.words import words
 from hetero_lab.runtime.options import LaunchOptions, whole
 
 _MAX_GROUPS = 2**31 - 1
-_MAX_CUDA_GROUPS_YZ = 65535
 _PREFERRED_GROUP_SIZE = 256
 
 Extent = tuple[int, ...]
@@ -52,13 +51,13 @@ def geometry(signature: Signature, options: LaunchOptions, limits: Limits) -> Ge
         _triple(_x_first(local, signature)),
         dimensions,
         _offset(options, dimensions, signature),
-        last_fastest=signature.language == "sycl",
+        last_fastest=LANGUAGES[signature.language].last_fastest,
     )
 
 
 def _x_first(extent: Extent, signature: Signature) -> Extent:
     """From the language's own order, or back to it. SYCL lists the fastest dimension last."""
-    return extent[::-1] if signature.language == "sycl" else extent
+    return extent[::-1] if LANGUAGES[signature.language].last_fastest else extent
 
 
 def _check_index(
@@ -85,7 +84,8 @@ def _check_keywords(signature: Signature, options: LaunchOptions) -> None:
             f"give either global_size=, which counts {terms.item}s, or grid=, which counts {terms.group}s."
         )
     if options.global_size is None and options.grid is None:
-        example = "grid=16, block=64" if signature.language == "cuda" else "global_size=1024, local_size=64"
+        counts_items = LANGUAGES[signature.language].has_global_id
+        example = "global_size=1024, local_size=64" if counts_items else "grid=16, block=64"
         raise LaunchError(
             f"the launch of {signature.name} does not say how many {terms.item}s to run. "
             f"After the arguments add, for example, {example}."
@@ -173,7 +173,8 @@ def _check_group(name: str, local: Extent, signature: Signature, limits: Limits)
             f"{name}={_show(local)} makes {terms.group}s of {math.prod(local):,} {terms.item}s, "
             f"but the limit of {who} is {most:,}. {fix}"
         )
-    axes = [f"dimension {number}" for number in range(3)] if signature.language == "sycl" else "xyz"
+    numbered = LANGUAGES[signature.language].last_fastest
+    axes = [f"dimension {number}" for number in range(3)] if numbered else "xyz"
     for axis, size, limit in zip(axes, local, per_axis, strict=False):
         if size > limit:
             raise LaunchError(
@@ -210,9 +211,10 @@ def _check_groups(groups: Extent, signature: Signature) -> None:
             f"the launch has {math.prod(groups):,} {terms.group}s, and the limit is {_MAX_GROUPS:,}. "
             f"Use fewer, and let each {terms.item} loop over several elements."
         )
-    if signature.language == "cuda" and max(groups[1:], default=1) > _MAX_CUDA_GROUPS_YZ:
+    most = LANGUAGES[signature.language].most_groups_in_y_and_z
+    if most and max(groups[1:], default=1) > most:
         raise LaunchError(
-            f"the grid is {groups}, but CUDA's limit is {_MAX_CUDA_GROUPS_YZ:,} blocks in y and z. "
+            f"the grid is {groups}, but CUDA's limit is {most:,} blocks in y and z. "
             "Put the long dimension first, in x."
         )
 
@@ -221,7 +223,7 @@ def _offset(options: LaunchOptions, dimensions: int, signature: Signature) -> Tr
     if options.global_offset is None:
         return 0, 0, 0
     offset = _extent("global_offset", options.global_offset, least=0)
-    if signature.language != "opencl" and any(offset):
+    if any(offset) and not LANGUAGES[signature.language].has_global_offset:
         raise LaunchError(
             f"{signature.language.upper()} has no global_offset. "
             "Pass the offset as an argument and add it to the index."

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from hetero_lab import ir
 from hetero_lab.core.counters import SiteKind
+from hetero_lab.core.languages import LANGUAGES
 from hetero_lab.core.source import Location
 from hetero_lab.core.trace import Piece
 from hetero_lab.simulator.bytecode import Code, Fact, Given, Segment, SiteInfo, Tally
@@ -305,7 +306,8 @@ class Emitter:
         elif mask:
             code.c = self.register(mask)
         else:
-            code.flags = flags("unmasked", "strict" * (self.kernel.signature.language != "cuda"))
+            strict = LANGUAGES[self.kernel.signature.language].barriers_await_all
+            code.flags = flags("unmasked", "strict" * strict)
         code.targets = (Segment(),)
         self.emit(code)
         self.begin(code.targets[0])

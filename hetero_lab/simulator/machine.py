@@ -10,9 +10,9 @@ from numpy.typing import DTypeLike, NDArray
 
 from hetero_lab import ir
 from hetero_lab.core.errors import LaunchError, MachineError
+from hetero_lab.core.languages import words
 from hetero_lab.core.launch import Launch
 from hetero_lab.core.performance import Occupancy
-from hetero_lab.core.words import words
 from hetero_lab.devices import DeviceModel
 from hetero_lab.devices.occupancy import occupancy
 from hetero_lab.simulator import concurrency, printing, traffic

@@ -10,11 +10,11 @@ from numpy.typing import NDArray
 
 from hetero_lab import ir
 from hetero_lab.core.errors import LaunchError
+from hetero_lab.core.languages import words
 from hetero_lab.core.launch import Launch
 from hetero_lab.core.source import Location
 from hetero_lab.core.steps import Array, Extent, Step
 from hetero_lab.core.trace import EVENT, LANE, EventKind, LaneFlag, split_pointer
-from hetero_lab.core.words import words
 from hetero_lab.devices import DeviceModel
 from hetero_lab.simulator import machine
 from hetero_lab.simulator.layout import Layout

@@ -7,9 +7,9 @@ from itertools import groupby
 import numpy as np
 
 from hetero_lab.core.counters import Region
+from hetero_lab.core.languages import Words, words
 from hetero_lab.core.launch import Geometry
 from hetero_lab.core.result import Result
-from hetero_lab.core.words import Words, words
 from hetero_lab.runtime.inspection import Inspection
 
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)*(?:e[-+]?\d+)?")

@@ -7,8 +7,8 @@ import subprocess
 import sysconfig
 from pathlib import Path
 
+from hetero_lab.core.languages import SUFFIXES
 from hetero_lab.grading.exercise import find
-from hetero_lab.grading.paper import SUFFIXES
 
 PROGRAM = Path(sysconfig.get_path("scripts"), "hetero-lab.exe")
 SYCL = """void scale(sycl::nd_item<1> it, const float* x, float* out, float factor, int n) {

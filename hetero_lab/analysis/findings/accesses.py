@@ -90,7 +90,7 @@ def misaligned(scene: Scene) -> Iterator[Finding]:
         start = f"Start at an index that is a multiple of {step}" if step > 1 else "Check the pointer's cast"
         if region.address % align and not fault.offset % align:
             start = f"The array passed as {region.name} is a slice that starts there. Pass a copy of it"
-        other = "access the elements one by one" if scene.cuda or scene.sycl else "use vloadn and vstoren"
+        other = scene.say.unaligned_access
         yield Finding(
             "misaligned",
             "error",

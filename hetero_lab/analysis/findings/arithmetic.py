@@ -91,7 +91,7 @@ def _overflow(scene: Scene, fault: Fault) -> tuple[str, str]:
     x, y = (_signed(value, kind) for value in fault.values[:2])
     exact = {"add": x + y, "sub": x - y, "mul": x * y}.get(op.name, -x)
     text = f"negates {y}" if op.name == "sub" and not x else f"computes {x} {sign} {y}"
-    wide = "long" if scene.kernel.signature.language == "opencl" else "long long"
+    wide = scene.say.long
     name = "an int" if kind is ir.Type.I32 else f"a {wide}"
     advice = f"The {'quotient' if op.name == 'srem' else 'result'}, {exact:,}, does not fit in {name}. "
     if op.name != "srem":

@@ -234,7 +234,7 @@ def missing_fence(scene: Scene, fault: Fault) -> str | None:
             risk = "only a fence keeps its access after that wait"
         return (
             f"The {say.item} waited for the other, but {risk}. Call {say.device_fence} {handover.acquire()}"
-            f"{'' if scene.cuda else ', or wait with an acquiring atomic'}."
+            f"{', or wait with an acquiring atomic' * scene.language.atomics.acquire}."
         )
     places = ", and ".join([handover.release(), *[handover.acquire()] * handover.lacks_acquire()])
     if fault.reason == "narrow_release":

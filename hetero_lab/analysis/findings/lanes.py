@@ -13,7 +13,7 @@ _REASONS = ("other_call", "other_mask", "earlier_mask")
 def _call(scene: Scene, site: int | None) -> str:
     call = scene.instruction(site)
     if not isinstance(call, ir.Collective):
-        return "__syncwarp" if scene.cuda else "a barrier"
+        return scene.say.any_warp_barrier
     if call.intrinsic or not call.combine:
         return call.intrinsic or f"a {call.kind}"
     return f"a {'reduction' if call.kind == 'reduce' else 'scan'} by {call.combine.lstrip('fsu')}"
@@ -38,7 +38,7 @@ def _told(scene: Scene, fault: Fault) -> tuple[str, str, str, str]:
     advice = (
         "Every lane in the mask must call the same intrinsic, or a card may hang. Make each call outside the "
         "condition, for all the lanes, and then choose between the results."
-        if scene.cuda
+        if scene.language.masked_collectives
         else f"Every {scene.say.item} of the sub-group must make the same call. Move each out of the if."
     )
     return "lanes meet at different calls", f"waits at {own}", f"waits at {other}", advice

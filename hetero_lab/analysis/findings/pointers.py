@@ -77,10 +77,6 @@ def _cached_and_written(scene: Scene, fault: Fault, count: int) -> Finding:
     )
 
 
-def _keyword(scene: Scene) -> str:
-    return "restrict" if scene.kernel.signature.language == "opencl" else "__restrict__"
-
-
 def _pointers(scene: Scene, fault: Fault) -> list[tuple[str, bool]]:
     """The name of the later access's pointer and whether it is restrict, and then the earlier one's."""
     if fault.reason == "call":
@@ -95,7 +91,7 @@ def _pointers(scene: Scene, fault: Fault) -> list[tuple[str, bool]]:
 
 
 def _aliased(scene: Scene, fault: Fault, count: int) -> Finding:
-    keyword = _keyword(scene)
+    keyword = scene.say.restrict
     (later, _), (earlier, _) = pointers = _pointers(scene, fault)
     how = f"{{}} through {later}" if fault.reason == "call" else "{}"
     return Finding(
@@ -153,7 +149,7 @@ def writes_to_const_restrict(scene: Scene) -> Iterator[Finding]:
             yield Finding(
                 "read-only-cache",
                 "warning",
-                f"write to {region.name}, which is const and {_keyword(scene)}",
+                f"write to {region.name}, which is const and {scene.say.restrict}",
                 scene.at(site),
                 (scene.quote(f"{region.name} is written here", scene.at(site)),),
                 "Together these promise that the data never changes, so it may be read through a cache that "

@@ -64,8 +64,7 @@ def _mends(scene: Scene, code: str, definitions: dict[str, str]) -> dict[str, st
                 seen.add(word)
                 pending.append((word, definitions[word]))
             elif word not in definitions and _CONSTANT.fullmatch(word):
-                opencl = not scene.cuda and not scene.sycl
-                mends[f"{word}{where}"] = f"{word}_F" if opencl else f"(float){word}"
+                mends[f"{word}{where}"] = scene.say.float_constant.format(word)
     return mends
 
 

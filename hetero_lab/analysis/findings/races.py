@@ -170,14 +170,13 @@ def _special(scene: Scene, fault: Fault) -> str | None:
     if fenceless := missing_fence(scene, fault):
         return fenceless
     if fault.reason == "scope":
-        scope = "scope sycl::memory_scope::device" if scene.sycl else "scope memory_scope_device"
-        if scene.cuda:
-            suffix = any(re.search(r"atomic[A-Z]\w*_block", scene.code(line)) for line in lines)
-            scope = "plain form, without _block" if suffix else "scope cuda::thread_scope_device"
+        suffix = any(re.search(r"atomic[A-Z]\w*_block", scene.code(line)) for line in lines)
+        scope = "plain form, without _block" if suffix else f"scope {scene.say.device_scope}"
         return f"An atomic is atomic only within its scope, and these two are further apart. Use the {scope}."
     if fault.reason != "across_groups" and "async_work_group" in scene.code(min(lines)):
-        wait = "wait() on its event" if scene.sycl else "wait_group_events"
-        return f"The copy may still be running. Call {wait} before touching what it copies."
+        return (
+            f"The copy may still be running. Call {scene.say.wait_for_copy} before touching what it copies."
+        )
     if fault.reason == "fence_flag":
         return _wrong_flags(scene, fault)
     awaited = is_awaited(scene, fault.site) or is_awaited(scene, fault.other_site)

@@ -13,9 +13,9 @@ from hetero_lab.analysis.findings.statements import Statements, frames
 from hetero_lab.core import types
 from hetero_lab.core.counters import Region
 from hetero_lab.core.findings import Evidence, Finding, pinned
+from hetero_lab.core.languages import LANGUAGES
 from hetero_lab.core.launch import Launch, Triple
 from hetero_lab.core.source import Location
-from hetero_lab.core.words import words
 from hetero_lab.devices import DeviceModel
 from hetero_lab.simulator import Fault, Outcome
 
@@ -64,14 +64,13 @@ class Scene:
         self.kernel = kernel
         self.launch = launch
         self.model = model
-        self.cuda = kernel.signature.language == "cuda"
-        self.sycl = kernel.signature.language == "sycl"
+        self.language = LANGUAGES[kernel.signature.language]
         self.regions = outcome.profile.regions
         self.trials = 0
         """How often a remedy has been tried out."""
         indices = (v for v in kernel.variables if re.match(r"(const )?sycl::(nd_item|item|id)<", v.type.name))
-        self._it = next((v.name for v in indices if self.sycl), "it")
-        self.say = words(kernel.signature.language).with_item_named(self._it)
+        self._it = next((v.name for v in indices), "it")
+        self.say = self.language.words.with_item_named(self._it)
 
     @cached_property
     def control(self) -> Control:
@@ -87,8 +86,10 @@ class Scene:
 
     def can_wait_in(self, helper: str) -> bool:
         """Whether a barrier can be written in a helper, or with "" in the kernel. SYCL needs an nd_item."""
-        if not self.sycl or not helper:
-            return not self.sycl or (self.kernel.signature.index or ("",))[0] == "nd_item"
+        if not self.language.takes_index:
+            return True
+        if not helper:
+            return (self.kernel.signature.index or ("",))[0] == "nd_item"
         own = (v for v in self.kernel.variables if v.function == helper and v.name == self._it)
         return any("nd_item" in variable.type.name for variable in own)
 
@@ -138,23 +139,16 @@ class Scene:
         return self.indices.index(self.access(fault.site), self.regions[fault.region].element.size)
 
     def axis(self, axis: int) -> str:
-        return "xyz"[axis] if self.cuda else f"dimension {self._dimension(axis)}"
+        return f"{'' if self.language.lettered_axes else 'dimension '}{self._axis_as_written(axis)}"
 
-    def _dimension(self, axis: int) -> int:
-        return self.launch.geometry.dimensions - 1 - axis if self.sycl else axis
+    def _axis_as_written(self, axis: int) -> str:
+        number = self.launch.geometry.dimensions - 1 - axis if self.language.last_fastest else axis
+        return "xyz"[number] if self.language.lettered_axes else str(number)
 
     def id(self, what: str, axis: int) -> str:
         """The source for "local_id", "group_id" or "global_id"."""
-        if self.cuda:
-            whole = "blockIdx.{0} * blockDim.{0} + threadIdx.{0}"
-            return {"local_id": "threadIdx.{}", "group_id": "blockIdx.{}"}.get(what, whole).format(
-                "xyz"[axis]
-            )
-        if not self.sycl:
-            return f"get_{what}({axis})"
-        if not self.can_wait_in(""):
-            return f"{self._it}[{self._dimension(axis)}]"
-        return f"{self._it}.get_{what.replace('group_id', 'group')}({self._dimension(axis)})"
+        form = self.language.ids[what] if self.can_wait_in("") else "{it}[{axis}]"
+        return form.format(it=self._it, axis=self._axis_as_written(axis))
 
     def name(self, part: Part) -> str | None:
         """What the source calls a part of an index, if anything."""
@@ -207,7 +201,7 @@ class Scene:
 
     def item(self, group: int, item: int, by_global_id: bool = False) -> str:
         geometry = self.launch.geometry
-        if by_global_id and not self.cuda:
+        if by_global_id and self.language.has_global_id:
             return f"{self.say.item} {self._id(geometry.global_id(group, item))}"
         name = f"{self.say.item} {self._id(geometry.local_id(item))}"
         return f"{name} of {self.group(group)}" if geometry.group_count > 1 else name

@@ -40,14 +40,14 @@ def _never_used(scene: Scene, across_groups: bool) -> str | None:
     groups = _spread(scene, "group_id", used) if across_groups else []
     if local := [axis for axis in groups if ("local_id", axis) in used]:
         names = _listed(scene, "group_id", local, " or ")
-        names += "" if scene.cuda else f" or {_listed(scene, 'global_id', local, ' or ')}"
+        names += f" or {_listed(scene, 'global_id', local, ' or ')}" * scene.language.has_global_id
         repeats = f"The kernel never uses {names}, so its {say.group}s repeat each other's work."
         return f"{repeats} {_global_index(scene, local)}"
     for axis in sorted({*groups, *_spread(scene, "local_id", used)}) if used else ():
         size = scene.launch.geometry.global_size[axis]
         ids = [what for what in ("group_id", "local_id") if (what, axis) not in used]
         names = " or ".join(scene.id(what, axis) for what in ids)
-        if not scene.cuda and len(ids) == 2:
+        if scene.language.has_global_id and len(ids) == 2:
             names = scene.id("global_id", axis)
         return (
             f"The launch has {counted(size, say.item)} along {scene.axis(axis)}, but the kernel never uses "

@@ -17,10 +17,9 @@ def unset_advice(scene: Scene, fault: Fault) -> str:
     assert fault.region is not None
     region, say = scene.regions[fault.region], scene.say
     if region.space != "local" and _meant_to_be_shared(scene, fault.region):
-        mend = "Declare it __shared__" if scene.cuda else "Declare it __local"
         return (
             f"Each {say.item} has its own {region.name}, and sees nothing that the others write in theirs. "
-            f"{'Make it a local_accessor' if scene.sycl else mend}, so that the {say.group} has one."
+            f"{say.make_local}, so that the {say.group} has one."
         )
     text = f"{say.memory(region.space).capitalize()} does not start as zeros."
     if region.space != "local":

@@ -61,18 +61,12 @@ def _operation(scene: Scene, store: Fault) -> str | None:
 
 
 def _atomic(scene: Scene, store: Fault, operation: str | None) -> str:
-    kind = scene.stored(store.site)[0].type
-    narrow = kind.size < 4 and not (kind.is_float and scene.cuda and operation == "add")
-    if scene.sycl:
-        name, swap, exists = f"sycl::atomic_ref's fetch_{operation}", "compare_exchange_strong", True
-    elif scene.cuda:
-        name, swap = f"atomic{(operation or '').title()}", "atomicCAS"
-        exists = operation == "add" or not kind.is_float
-    else:
-        name, swap, exists = f"atomic_{operation}", "atomic_cmpxchg", narrow or kind is ir.Type.I32
-    text = f"an atomic such as {name}"
-    if not operation or not exists:
-        text = f"an atomic, which here is a loop around a compare-and-swap ({swap})"
+    kind, atomics = scene.stored(store.site)[0].type, scene.language.atomics
+    narrow = kind.size < 4 and not (kind.is_float and atomics.adds_halves and operation == "add")
+    exists = operation in atomics.float_operations if kind.is_float else atomics.wide or kind.size <= 4
+    text = f"an atomic, which here is a loop around a compare-and-swap ({atomics.swap})"
+    if operation and exists:
+        text = f"an atomic such as {atomics.update.format(operation=operation, Operation=operation.title())}"
     return f"an array of a wider type, with {text}" if narrow else text
 
 

@@ -142,8 +142,7 @@ def divisions_by_zero(scene: Scene) -> Iterator[Finding]:
     used = {fault.other_site for fault in _uses(scene, "division")}
     for same in scene.places(scene.faults("division"), lambda fault: scene.line(fault.site)):
         fault = same[0]
-        # OpenCL C gives such a division an unspecified value. In C++ it is undefined behaviour.
-        harmless = not scene.cuda and not any(other.site in used for other in same)
+        harmless = scene.language.divides_by_zero and not any(other.site in used for other in same)
         yield Finding(
             "divide-by-zero",
             "warning" if harmless else "error",

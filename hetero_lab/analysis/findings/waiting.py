@@ -41,8 +41,7 @@ def divergent_barriers(scene: Scene) -> Iterator[Finding]:
     say, size = scene.say, scene.launch.geometry.group_size
 
     def tolerated(fault: Fault) -> bool:
-        # CUDA's barriers count a thread that has returned as arrived. OpenCL promises no such thing.
-        return scene.cuda and fault.reason == "returned"
+        return not scene.language.barriers_await_all and fault.reason == "returned"
 
     for same in scene.places(scene.faults("barrier"), lambda fault: scene.line(fault.site)):
         fault = min(same, key=tolerated)
@@ -85,7 +84,7 @@ def wrong_masks(scene: Scene) -> Iterator[Finding]:
                 scene.did(fault, f"is lane {fault.item % scene.model.warp_width}, and gives the mask {mask}"),
             )
             advice = f"Every {say.item} that makes the call must have its own bit set in the mask."
-        elif scene.cuda or getattr(instruction, "mask", None):
+        elif scene.language.masked_collectives or getattr(instruction, "mask", None):
             kind, title = "inactive-lane", "mask names a lane that never comes"
             evidence = (
                 scene.did(fault, f"waits for the lanes {mask}"),

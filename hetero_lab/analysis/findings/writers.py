@@ -54,10 +54,10 @@ def many_writers(scene: Scene, own: list[Fault]) -> str:
     if all(fault.reason == "same_value" for fault in own):
         return same_value(scene, own[0])
     region = scene.regions[own[0].region or 0]
-    if region.space == "local" and not region.shape and not scene.sycl:
+    if region.space == "local" and not region.shape and say.local_keyword:
         return (
             f"The whole {say.group} has one {region.name}, and whichever writes last wins. If each "
-            f"{say.item} needs its own, declare it without {'__shared__' if scene.cuda else '__local'}. If "
+            f"{say.item} needs its own, declare it without {say.local_keyword}. If "
             "not, let only one of them write, or combine their values with an atomic."
         )
     return (

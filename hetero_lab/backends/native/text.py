@@ -10,6 +10,7 @@ from hetero_lab.core.source import Listing
 
 _INCLUDE = re.compile(r'\s*#\s*include\s*[<"]([^>"]+)[>"](.*)')
 _ONCE = re.compile(r"\s*#\s*pragma\s+once\b")
+_MATRIX_FILES = {"opencl": "matrix.cl", "sycl": "matrix.hpp"}
 
 
 def standalone_source(kernel: CompiledKernel, *, numbered: bool = True) -> str:
@@ -18,13 +19,8 @@ def standalone_source(kernel: CompiledKernel, *, numbered: bool = True) -> str:
     With `numbered`, #line directives make another compiler's messages use the cell's own line numbers.
     """
     listing = kernel.listing
-    text = _flattened(
-        compiler.device_listing(listing, kernel.signature.name)
-        if listing.source.language != "opencl"
-        else listing,
-        numbered,
-    )
-    matrix = {"opencl": "matrix.cl", "sycl": "matrix.hpp"}.get(listing.source.language)
+    text = _flattened(compiler.device_listing(listing, kernel.signature.name), numbered)
+    matrix = _MATRIX_FILES.get(listing.source.language)
     if matrix and "matrix_mad_16x16" in text:
         return Path(__file__).with_name(matrix).read_text("utf-8") + text
     return text

@@ -14,6 +14,7 @@ from hetero_lab.compiler.llvm.debug_types import SourceTypes
 from hetero_lab.compiler.llvm.escapes import Escapes, Place
 from hetero_lab.compiler.llvm.lifetimes import DECLARE
 from hetero_lab.compiler.llvm.syntax import NAME
+from hetero_lab.core.languages import LANGUAGES
 
 CHECKED = "!hl.checked"
 """Attached to what `ir.Op.checked` describes."""
@@ -23,9 +24,9 @@ THROUGH = "!hl.through"
 """Attached to what `ir.Through` describes. It names the variable."""
 
 _SIGNED = r"(?:add|sub|mul) (?:nuw )?nsw|sdiv|srem"
-# OpenCL C takes a shift's count modulo the width. C++20 defines what a signed left shift pushes out.
-_IN_OPENCL = re.compile(rf" = (?:{_SIGNED}) i(?:32|64) ")
-_IN_CXX = re.compile(rf" = (?:{_SIGNED}|shl|lshr|ashr) i(?:32|64) ")
+# C++20 defines what a signed left shift pushes out.
+_WITHOUT_SHIFTS = re.compile(rf" = (?:{_SIGNED}) i(?:32|64) ")
+_WITH_SHIFTS = re.compile(rf" = (?:{_SIGNED}|shl|lshr|ashr) i(?:32|64) ")
 _VECTOR_OPERATOR = re.compile(r"@_Z(?:ZN4sycl)?(?:pl|mi|ml|dv|rm|ls|rs|ng)")
 """The symbols of our headers' + - * / % << and >>, which only apply the user's operator to components."""
 _ACCESS = re.compile(rf"  (?:%{NAME} = load|store) .*, ptr (?:addrspace\(\d+\) )?(%{NAME}), .*!dbg")
@@ -62,5 +63,5 @@ def with_hazards(function: Function, debug: Debug, escapes: Escapes, lines: list
         lines = list(_with_parameters(function, debug, escapes, lines))
     elif not _VECTOR_OPERATOR.match(function.name):
         return lines
-    pattern = _IN_OPENCL if debug.places.listing.source.language == "opencl" else _IN_CXX
+    pattern = _WITHOUT_SHIFTS if LANGUAGES[debug.places.listing.source.language].shifts_wrap else _WITH_SHIFTS
     return [f"{line}, {CHECKED} !{{}}" if pattern.search(line) else line for line in lines]

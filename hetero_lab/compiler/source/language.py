@@ -6,6 +6,7 @@ from hetero_lab.compiler.source.characters import clean
 from hetero_lab.compiler.source.tokens import only_code
 from hetero_lab.core.source import Language
 
+DEFAULT_LANGUAGE: Language = "opencl"
 # How a kernel is declared counts for more than what is in it, since students mix the languages' words up.
 _SIGNS = [
     (r"\b__kernel\b|\bkernel\s+(void|__attribute__)\b", r"\b__global__\b"),
@@ -27,4 +28,4 @@ def detect_language(text: str) -> Language:
         for part in (without_directives, code):
             if lead := len(re.findall(cuda, part)) - len(re.findall(opencl, part)):
                 return "cuda" if lead > 0 else "opencl"
-    return "opencl"
+    return DEFAULT_LANGUAGE

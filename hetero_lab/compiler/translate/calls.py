@@ -17,6 +17,7 @@ from hetero_lab.compiler.source.texts import texts_of
 from hetero_lab.compiler.translate import bulk, intrinsics
 from hetero_lab.compiler.translate.context import Context
 from hetero_lab.compiler.translate.storage import unmangled
+from hetero_lab.core.languages import LANGUAGES
 
 _HINTS = ("llvm.lifetime.", "llvm.assume", "llvm.invariant.", "llvm.experimental.noalias.", "llvm.prefetch")
 _CONVERSION = re.compile(r"%[-+ #0]*(\*|\d*)(?:\.(\*|\d*))?(?:v(\d+))?(?:hh|hl|ll|[hlzjtL])?([^%]|%?)")
@@ -68,8 +69,8 @@ def _printf(context: Context, statement: Statement) -> Sequence[ir.Operand]:
                 f"value {number} of printf has {len(values)} components, but its conversion prints {count}"
             )
     context.builder.emit(ir.Print(text, tuple(value for values in given[: len(counts)] for value in values)))
-    opencl = context.debug.places.listing.source.language == "opencl"
-    return (ir.Constant(0 if opencl else len(counts), ir.Type.I32),)
+    language = LANGUAGES[context.debug.places.listing.source.language]
+    return (ir.Constant(len(counts) if language.printf_counts_values else 0, ir.Type.I32),)
 
 
 def _intrinsic(context: Context, symbol: str, statement: Statement) -> Sequence[ir.Operand] | None:

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from hetero_lab import ir
-from hetero_lab.compiler import builtins, limits
+from hetero_lab.compiler import builtins
 from hetero_lab.compiler.llvm.assembly import Assembly, Function, plain
 from hetero_lab.compiler.llvm.debug import Debug
 from hetero_lab.compiler.refusal import Refusal
@@ -14,6 +14,7 @@ from hetero_lab.compiler.translate import arithmetic, calls, memory
 from hetero_lab.compiler.translate.context import Context, Handler
 from hetero_lab.compiler.translate.flow import Flow
 from hetero_lab.compiler.translate.storage import Storage
+from hetero_lab.core.languages import LANGUAGES
 from hetero_lab.core.signature import Signature
 from hetero_lab.ir import tidy
 
@@ -52,13 +53,13 @@ def _refuse_undefined_variables(context: Context, blocks: list[ir.Block]) -> Non
                 )
 
 
-def _refuse_large_shared(name: str, allocations: Iterable[ir.Allocation]) -> None:
+def _refuse_large_shared(name: str, most: int, allocations: Iterable[ir.Allocation]) -> None:
     shared = [each for each in allocations if each.space == "local"]
-    if (total := sum(each.size or 0 for each in shared)) > limits.STATIC_SHARED_BYTES:
+    if (total := sum(each.size or 0 for each in shared)) > most:
         largest = max(shared, key=lambda each: each.size or 0)
         raise Refusal(
             f"{name} declares {total:,} bytes of shared memory for each block ({largest.name} takes "
-            f"{largest.size:,}), and CUDA allows {limits.STATIC_SHARED_BYTES:,} of a fixed size; "
+            f"{largest.size:,}), and CUDA allows {most:,} of a fixed size; "
             "for more, use extern __shared__ with shared_bytes=",
             largest.location,
         )
@@ -81,8 +82,8 @@ def translate(assembly: Assembly, debug: Debug, function: Function, signature: S
     tidy.drop_unused_values(blocks)
     _refuse_undefined_variables(context, blocks)
     allocations = tidy.drop_unused_allocations(blocks, builder.allocations)
-    if signature.language == "cuda":
-        _refuse_large_shared(signature.name, allocations.values())
+    if most := LANGUAGES[signature.language].most_fixed_local_bytes:
+        _refuse_large_shared(signature.name, most, allocations.values())
     used = tidy.drop_unused_values(blocks)
     regions: dict[int | None, int] = {old: new for new, old in enumerate(allocations)}
     return ir.Kernel(

@@ -11,6 +11,7 @@ from hetero_lab.compiler.llvm.debug_types import SourceTypes
 from hetero_lab.compiler.llvm.sycl_types import holds_accessor, index_of
 from hetero_lab.compiler.refusal import Refusal
 from hetero_lab.core import types
+from hetero_lab.core.languages import LANGUAGES
 from hetero_lab.core.signature import Parameter, Signature
 from hetero_lab.core.source import Location
 
@@ -49,7 +50,7 @@ def _passed_in_sycl(name: str, kind: types.Type, location: Location) -> types.Ty
 def signature(assembly: Assembly, debug: Debug, kernel: Function) -> Signature:
     """Reads clang's own output, before inlining has changed it."""
     node, source = debug.node(attachment(kernel.header)), debug.places.listing.source
-    if source.language == "sycl":
+    if LANGUAGES[source.language].takes_index:
         node = _function_entered(assembly, debug, node)
     if not node:
         raise Refusal(f"the kernel {plain(kernel.name)} is marked nodebug, which hides its parameters")
@@ -62,7 +63,7 @@ def signature(assembly: Assembly, debug: Debug, kernel: Function) -> Signature:
     for number, reference in enumerate(debug.items(debug.node(node["type"])["types"])[1:], 1):
         variable = declared.get(number, {})
         name, kind = variable.get("name") or f"argument{number}", source_types.of(reference)
-        if source.language == "sycl":
+        if LANGUAGES[source.language].takes_index:
             if not index and (index := index_of(source_types.of(_class_of(debug, reference)))):
                 index_position = len(parameters)
                 continue

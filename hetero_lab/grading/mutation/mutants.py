@@ -5,10 +5,10 @@ from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
+from hetero_lab.core.languages import SUFFIXES
 from hetero_lab.core.source import Language
 from hetero_lab.grading.mutation import logic, ordering
 from hetero_lab.grading.mutation.syntax import Kind, Tree
-from hetero_lab.grading.paper import SUFFIXES
 from hetero_lab.grading.starters import marked_lines
 
 _HELPERS = Path(__file__).with_name("helpers.h")

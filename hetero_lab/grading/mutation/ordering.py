@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
+from hetero_lab.core.languages import LANGUAGES
 from hetero_lab.core.source import Language
 from hetero_lab.grading.mutation.syntax import Edit, Tree
 
@@ -137,11 +138,12 @@ def _atomic_edits(tree: Tree, call: Node, family: str, operation: str) -> Iterat
 
 
 def _warp_barrier(tree: Tree, call: Node, language: Language) -> str | None:
-    if language == "sycl":
+    barrier = LANGUAGES[language].words.warp_barrier
+    if LANGUAGES[language].takes_index:
         items = _ND_ITEM.findall(tree.replaced(call, "\0").partition("\0")[0])
         narrow = "sub_group" in tree.text(call)
-        return f"sycl::group_barrier({items[-1]}.get_sub_group())" if items and not narrow else None
-    return "__syncwarp()" if language == "cuda" else f"sub_group_barrier({''.join(tree.arguments(call)[:1])})"
+        return barrier.replace("(it.", f"({items[-1]}.") if items and not narrow else None
+    return barrier.replace("CLK_LOCAL_MEM_FENCE", "".join(tree.arguments(call)[:1]))
 
 
 def _call(tree: Tree, call: Node, language: Language) -> Iterator[Edit]:

@@ -1,9 +1,7 @@
 """The checks that every backend must pass."""
 
-from typing import get_args
-
 from hetero_lab.core.errors import LaunchError
-from hetero_lab.core.source import Language
+from hetero_lab.core.languages import LANGUAGES
 from hetero_lab.runtime import registry
 from hetero_lab.runtime.conformance.checks import CHECKS
 from hetero_lab.runtime.conformance.trial import Trial
@@ -16,10 +14,8 @@ def check_backend(backend: registry.Choice) -> dict[str, str]:
     feature with a LaunchError, which gives "declined: " and its message, but it may not get it wrong.
     """
     opened = registry.resolve(backend)
-    if not opened.languages or set(opened.languages) - set(get_args(Language)):
-        raise AssertionError(
-            f'languages must name some of "opencl", "cuda" and "sycl", not {opened.languages!r}'
-        )
+    if not opened.languages or set(opened.languages) - set(LANGUAGES):
+        raise AssertionError(f"languages must name some of {tuple(LANGUAGES)}, not {opened.languages!r}")
     outcomes, failures = {}, []
     for language in opened.languages:
         for check in (each for each in CHECKS if language in each.languages):

@@ -3,11 +3,11 @@
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import get_args
 
 import numpy as np
 
 from hetero_lab.core.images import Image, Sampler
+from hetero_lab.core.languages import LANGUAGES
 from hetero_lab.core.source import Language
 from hetero_lab.runtime.arguments import Local
 from hetero_lab.runtime.conformance.trial import Trial, require, require_equal
@@ -28,7 +28,7 @@ CHECKS: list[Check] = []
 
 def check(*only: Language, optional: bool = False) -> Callable[[Rule], Rule]:
     def register(rule: Rule) -> Rule:
-        CHECKS.append(Check(rule.__name__.replace("_", " "), rule, only or get_args(Language), optional))
+        CHECKS.append(Check(rule.__name__.replace("_", " "), rule, only or tuple(LANGUAGES), optional))
         return rule
 
     return register
@@ -59,7 +59,7 @@ def times_are_in_seconds(trial: Trial) -> None:
 def _ids(trial: Trial, offset: tuple[int, int, int] | None) -> None:
     grid, block = np.array([3, 2, 4]), np.array([4, 3, 1])
     out = np.zeros((*(grid * block)[::-1], 3, 3), np.int32)
-    order = -1 if trial.language == "sycl" else 1
+    order = -1 if LANGUAGES[trial.language].last_fastest else 1
     trial.launch("ids", out, grid=grid[::order], block=block[::order], global_offset=offset)
     place = np.moveaxis(np.indices(out.shape[:3])[::-1], 0, -1)
     require_equal("the global id", out[..., 0, :], place + np.array(offset or 0))
@@ -104,7 +104,7 @@ def local_memory_and_barriers(trial: Trial) -> None:
 @check()
 def local_memory_sized_at_launch(trial: Trial) -> None:
     data = np.arange(48, dtype=np.int32).reshape(4, 12)
-    if trial.language == "cuda":
+    if not LANGUAGES[trial.language].local_parameter:
         trial.launch("reverse_sized", data, grid=4, block=12, shared_bytes=48)
     else:
         trial.launch("reverse_sized", data, Local(np.int32, 12), grid=4, block=12)

@@ -11,13 +11,13 @@ from numpy.typing import ArrayLike, NDArray
 
 from hetero_lab import compiler
 from hetero_lab.backends.protocol import Backend, CompiledKernel
+from hetero_lab.core.languages import SUFFIXES
 from hetero_lab.core.result import Result, errors_in
 from hetero_lab.core.source import Language, Source
 from hetero_lab.runtime.launching import prepare
 from hetero_lab.runtime.options import LaunchOptions
 
 Defines = tuple[tuple[str, str], ...]
-_SUFFIXES = {"opencl": "cl", "cuda": "cu", "sycl": "cpp"}
 
 
 def require(condition: object, complaint: str) -> None:
@@ -40,7 +40,7 @@ def require_equal(what: str, found: NDArray[Any], expected: ArrayLike) -> None:
 def _module(language: Language, file: str, defines: Defines) -> compiler.Module:
     """Each optional feature has its own file, since a driver that lacks one refuses the whole source."""
     folder = files(__package__) / "kernels"
-    text = (folder / f"{file}.{_SUFFIXES[language]}").read_text("utf-8")
+    text = (folder / f"{file}{SUFFIXES[language]}").read_text("utf-8")
     headers = (("answer.h", (folder / "answer.h").read_text("utf-8")),)
     return compiler.compile_source(Source(text, language, defines, headers=headers))
 

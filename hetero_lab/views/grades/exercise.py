@@ -6,13 +6,13 @@ from itertools import groupby
 
 from markupsafe import Markup
 
+from hetero_lab.core.languages import TITLES
 from hetero_lab.core.source import Language, Listing, Source
 from hetero_lab.core.text import with_newlines
 from hetero_lab.grading.exercise import Exercise
 from hetero_lab.grading.paper import Paper
 from hetero_lab.grading.progress import Standing
 from hetero_lab.grading.spec import LaunchSpec
-from hetero_lab.runtime.launching import LANGUAGE_TITLES
 from hetero_lab.views import text
 from hetero_lab.views.grades.prose import blocks
 from hetero_lab.views.markup import highlighted, render, styled
@@ -40,7 +40,7 @@ def task_html(paper: Paper, language: Language, starter: str = "", note: str = "
         "task.html",
         paper=paper,
         task=blocks(paper.task),
-        languages=" or ".join(LANGUAGE_TITLES[name] for name in paper.languages),
+        languages=" or ".join(TITLES[name] for name in paper.languages),
         launches=[(launch.kernel, launch_words(launch)) for launch in paper.rules.launch],
         harness=harness and code_html(harness),
         starter=starter,

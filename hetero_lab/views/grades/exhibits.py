@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from markupsafe import Markup
 
-from hetero_lab.core.words import words
+from hetero_lab.core.languages import words
 from hetero_lab.grading import grader
 from hetero_lab.grading.answer import MAX_CHARACTERS, Answer
 from hetero_lab.grading.paper import Paper

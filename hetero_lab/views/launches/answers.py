@@ -12,6 +12,7 @@ from hetero_lab.analysis.advice import PASS_COST, SECTOR_COST
 from hetero_lab.core.errors import HeteroLabError
 from hetero_lab.core.findings import Finding
 from hetero_lab.core.inside import inside
+from hetero_lab.core.languages import LANGUAGES
 from hetero_lab.core.types import numpy_dtype
 from hetero_lab.runtime.inspection import Inspection
 from hetero_lab.runtime.record import Record
@@ -106,7 +107,7 @@ class Answers:
         return pack(
             {
                 "name": inspection.signature.name,
-                "language": inspection.signature.language,
+                "hasGlobalId": LANGUAGES[inspection.signature.language].has_global_id,
                 "words": text.terms(inspection),
                 "geometry": inspection.geometry,
                 "warpWidth": inspection.model.warp_width,

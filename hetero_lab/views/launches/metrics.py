@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from hetero_lab.core.counters import Counters
-from hetero_lab.core.words import Words
+from hetero_lab.core.languages import Words
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from markupsafe import Markup
 
 from hetero_lab.core.inside import inside
+from hetero_lab.core.languages import Words
 from hetero_lab.core.performance import Cause, Modelled, Resource, summed
-from hetero_lab.core.words import Words
 from hetero_lab.runtime.inspection import Inspection
 from hetero_lab.views import text
 from hetero_lab.views.launches.roofline import draw_roofline, si

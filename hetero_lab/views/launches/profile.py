@@ -7,8 +7,8 @@ from markupsafe import Markup
 
 from hetero_lab.analysis.advice import Advice, advise
 from hetero_lab.core.counters import Counters
+from hetero_lab.core.languages import Words
 from hetero_lab.core.result import errors_in
-from hetero_lab.core.words import Words
 from hetero_lab.devices import DeviceModel
 from hetero_lab.runtime.inspection import Inspection
 from hetero_lab.views import text

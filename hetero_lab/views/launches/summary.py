@@ -8,8 +8,8 @@ from markupsafe import Markup
 from hetero_lab.core.counters import Counters
 from hetero_lab.core.findings import Finding
 from hetero_lab.core.inside import inside
+from hetero_lab.core.languages import Words, words
 from hetero_lab.core.result import errors_in
-from hetero_lab.core.words import Words, words
 from hetero_lab.views import text
 from hetero_lab.views.launches.job import Job
 from hetero_lab.views.markup import render

@@ -7,10 +7,10 @@ from math import floor
 
 from markupsafe import Markup
 
+from hetero_lab.core.languages import words
 from hetero_lab.core.result import errors_in
 from hetero_lab.core.source import Location
 from hetero_lab.core.steps import Bar, Timeline
-from hetero_lab.core.words import words
 from hetero_lab.runtime.record import Record
 from hetero_lab.views import text
 from hetero_lab.views.launches.source import kept_lines

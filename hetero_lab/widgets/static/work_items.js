@@ -145,9 +145,9 @@ export class WorkItemsView {
     const { launch, app } = this;
     const { group, item } = app.place;
     const ids = idsOf(launch, group, item);
-    const named = launch.language === "cuda"
-      ? { threadIdx: ids.local, blockIdx: ids.group }
-      : { "global id": ids.global, "local id": ids.local, "group id": ids.group };
+    const named = launch.hasGlobalId
+      ? { "global id": ids.global, "local id": ids.local, "group id": ids.group }
+      : { threadIdx: ids.local, blockIdx: ids.group };
     const facts = [
       ...Object.entries(named).map(([name, id]) => [name, idText(launch, id)]),
       [launch.words.warp, Math.floor(item / launch.warpWidth)],

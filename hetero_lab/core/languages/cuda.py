@@ -1,0 +1,45 @@
+"""CUDA C++."""
+
+from hetero_lab.core.languages.records import Atomics, Descriptor, Words
+
+CUDA = Descriptor(
+    name="cuda",
+    title="CUDA C++",
+    suffix=".cu",
+    words=Words(
+        item="thread",
+        group="block",
+        warp="warp",
+        range="grid",
+        local="shared",
+        private="per-thread",
+        local_barrier="__syncthreads()",
+        global_barrier="__syncthreads()",
+        full_barrier="__syncthreads()",
+        warp_barrier="__syncwarp()",
+        any_warp_barrier="__syncwarp",
+        device_fence="__threadfence()",
+        device_scope="cuda::thread_scope_device",
+        wait_for_copy="cooperative_groups::wait",
+        restrict="__restrict__",
+        long="long long",
+        local_keyword="__shared__",
+        make_local="Declare it __shared__",
+        unaligned_access="access the elements one by one",
+        float_constant="(float){}",
+    ),
+    atomics=Atomics("atomic{Operation}", "atomicCAS", ("add",), adds_halves=True, acquire=False),
+    ids={
+        "local_id": "threadIdx.{axis}",
+        "group_id": "blockIdx.{axis}",
+        "global_id": "blockIdx.{axis} * blockDim.{axis} + threadIdx.{axis}",
+    },
+    lettered_axes=True,
+    has_global_id=False,
+    most_groups_in_y_and_z=65535,
+    most_fixed_local_bytes=48 << 10,
+    constant_parameters=False,
+    barriers_await_all=False,
+    masked_collectives=True,
+    divides_by_zero=False,
+)
