@@ -9,7 +9,7 @@ ENGINE := hetero_lab/simulator/engine
 C_FILES := $(wildcard $(ENGINE)/*.c $(ENGINE)/*.h)
 BENCHMARKS ?= $(filter-out benchmarks/_%,$(wildcard benchmarks/*.py))
 
-.PHONY: lab test test-mutants test-windows test-dpcpp lint format bench engine extension
+.PHONY: lab test test-mutants test-windows test-dpcpp lint format bench engine bundles extension
 .NOTPARALLEL:
 
 lab: .venv/installed engine
@@ -40,6 +40,7 @@ lint: .venv/installed-dev
 	$(BIN)/lint-imports
 	$(BIN)/clang-format --dry-run --Werror $(C_FILES)
 	$(BIN)/deno lint
+	$(BIN)/deno check --quiet hetero_lab/widgets/static/*.js
 
 format: .venv/installed-dev
 	$(BIN)/ruff check --fix-only .
@@ -52,6 +53,10 @@ bench: .venv/installed-bench engine
 # Its warnings are errors.
 engine: .venv/installed
 	$(BIN)/python $(ENGINE)/build.py
+
+# After a change to hetero_lab/widgets/static/*.js. The first time, deno fetches esbuild from the npm registry.
+bundles: .venv/installed-dev
+	$(BIN)/python -m hetero_lab.widgets.bundling
 
 # Only for a change to labextension/src. It takes Node.js, which is why the output is committed.
 extension: .venv/installed-dev

@@ -1,12 +1,10 @@
 """The browser's code, as one script and one style sheet."""
 
-import re
 from functools import cache
 from importlib.resources import files
 
 from hetero_lab.views.markup import styles
 
-_IMPORT = re.compile(r'^import \{[^}]*\} from "\./(\w+)\.js";\n', re.MULTILINE)
 _SHEETS = ("controls", "keys", "panel", "work_items", "memory", "timeline")
 
 
@@ -16,21 +14,8 @@ def read(name: str) -> str:
 
 @cache
 def script(entry: str) -> str:
-    """A module after all those that it imports. A notebook has no URL to import them from.
-
-    They then share one scope, so no two modules may use the same top-level name.
-    """
-    bodies: dict[str, str] = {}
-
-    def add(name: str) -> None:
-        if name not in bodies:
-            source = read(f"{name}.js")
-            for needed in _IMPORT.findall(source):
-                add(needed)
-            bodies[name] = _IMPORT.sub("", source)
-
-    add(entry)
-    return "\n".join(bodies.values())
+    """What bundling.py made of a module and all those that it imports."""
+    return (files("hetero_lab.widgets") / "bundles" / f"{entry}.js").read_text(encoding="utf-8")
 
 
 @cache

@@ -11,7 +11,7 @@ import traceback
 import zlib
 from collections import OrderedDict
 from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import anywidget
 import traitlets
@@ -23,9 +23,7 @@ from hetero_lab.views.launches.packing import pack
 from hetero_lab.views.markup import tag
 from hetero_lab.views.outputs import bundles, display_all
 from hetero_lab.widgets import assets
-
-if TYPE_CHECKING:
-    from hetero_lab.widgets.view import Opening
+from hetero_lab.widgets.opening import Opening
 
 MOST_LIVE = 48
 """ipywidgets keeps every widget for ever. Past this many, the least used goes back to its picture."""
@@ -45,7 +43,7 @@ class _Widget(anywidget.AnyWidget):
     _esm = assets.read("loader.js")
     token = traitlets.Unicode().tag(sync=True)
 
-    def __init__(self, answers: Answers, opening: "Opening") -> None:
+    def __init__(self, answers: Answers, opening: Opening) -> None:
         super().__init__(token=f"hl-{secrets.token_hex(6)}")
         self._answers, self._opening = answers, opening
         self.on_msg(_Widget._reply)
@@ -86,7 +84,7 @@ def _version() -> int:
     return zlib.crc32((assets.script("app") + assets.style_sheet()).encode())
 
 
-def display_live(answers: Answers, opening: "Opening", still: Markup, plain: str) -> None:
+def display_live(answers: Answers, opening: Opening, still: Markup, plain: str) -> None:
     shell: Any = get_ipython()
     if not hasattr(shell, "kernel"):
         print(plain)

@@ -4,7 +4,6 @@ import base64
 from collections.abc import Iterator
 from dataclasses import asdict
 from itertools import chain, islice
-from typing import TYPE_CHECKING
 
 from markupsafe import Markup
 
@@ -16,9 +15,7 @@ from hetero_lab.views.launches.tabs import TABS
 from hetero_lab.views.launches.work_items import lane_bundles
 from hetero_lab.views.markup import render
 from hetero_lab.widgets import assets
-
-if TYPE_CHECKING:
-    from hetero_lab.widgets.view import Opening
+from hetero_lab.widgets.opening import Opening
 
 _MOST_BYTES = 6_000_000
 _MOST_LAUNCHES, _MOST_GROUPS = 8, 8
@@ -27,7 +24,7 @@ _MOST_REQUESTS = 400
 """Each is a picture, which takes a few milliseconds to draw."""
 
 
-def saved_page(answers: Answers, opening: "Opening", still: Markup) -> Markup:
+def saved_page(answers: Answers, opening: Opening, still: Markup) -> Markup:
     answers.inspection(opening.launch)  # A page without its launch is of no use, so let the error out.
     answers.playback(opening.launch, opening.group)
     saved, size = {}, 0
@@ -40,7 +37,7 @@ def saved_page(answers: Answers, opening: "Opening", still: Markup) -> Markup:
     return render("saved.html", still=still, data=data, script=script, css=css)
 
 
-def _questions(answers: Answers, opening: "Opening") -> Iterator[Question]:
+def _questions(answers: Answers, opening: Opening) -> Iterator[Question]:
     """The most useful first."""
     records = answers.job.launches
     faulty = (index for index, record in enumerate(records) if record.result.findings)

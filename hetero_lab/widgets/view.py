@@ -1,6 +1,5 @@
 """One display of a job: its summary, or one of its tabs."""
 
-from dataclasses import dataclass
 from numbers import Integral
 from os import PathLike
 from pathlib import Path
@@ -18,18 +17,8 @@ from hetero_lab.views.launches.tabs import TABS
 from hetero_lab.views.launches.units import OWN_TABS, units_html
 from hetero_lab.views.markup import card, page_path, tag, write_page
 from hetero_lab.views.outputs import bundles, display_all
+from hetero_lab.widgets.opening import Opening
 from hetero_lab.widgets.page import saved_page
-
-
-@dataclass(frozen=True)
-class Opening:
-    """Where the browser starts."""
-
-    html: str
-    tab: str | None
-    launch: int
-    group: int
-    site: int | None
 
 
 class View:

@@ -1,19 +1,27 @@
 // The frame around the tabs. It holds the reader's place (launch, group, work-item, step), which they all share.
 import { Client, Unavailable } from "./data.js";
-import { clamp, fill, h, scrollToRow, trusted } from "./dom.js";
+import { all, clamp, fill, h, scrollToRow, targetOf, trusted } from "./dom.js";
 import { MemoryView } from "./memory.js";
 import { asWritten, capital, lineName, unravel } from "./names.js";
 import { TimelineScopes } from "./scopes.js";
 import { onTimeline } from "./timeline.js";
 import { WorkItemsView } from "./work_items.js";
+/** @import { Answer, Finding, Launch, Opening, Questions } from "./answers.d.ts" */
+/** @import { Place, Send, View } from "./types.d.ts" */
 
-/** Tabs that are drawn here. A view has an `element`, and `show(stillWanted)` brings it to the app's place. */
+/**
+ * Tabs that are drawn here.
+ * @type {Record<string, new (app: App, launch: Launch, tab: string) => View>}
+ */
 const VIEWS = { work_items: WorkItemsView, memory: MemoryView, timeline: TimelineScopes };
 
 /** Any other tab is HTML from Python. */
 class PanelView {
+  /** @param {App} app @param {Launch} _launch @param {string} tab */
   constructor(app, _launch, tab) {
-    Object.assign(this, { app, tab, element: h("div") });
+    this.app = app;
+    this.tab = tab;
+    this.element = h("div");
   }
 
   async show() {
@@ -23,28 +31,43 @@ class PanelView {
   }
 }
 
+/** @type {Omit<Place, "tab" | "launch" | "findWarp">} */
 const FRESH_PLACE = { group: 0, item: 0, step: 1, site: null, iteration: 0, finding: -1, scope: null };
 
-/** A notebook takes arrows, Enter and letters for its own commands. It may still have Shift-Enter and Ctrl-S. */
+/**
+ * A notebook takes arrows, Enter and letters for its own commands. It may still have Shift-Enter and Ctrl-S.
+ * @param {KeyboardEvent} event
+ */
 function keepPlainKeys(event) {
   const chord = event.ctrlKey || event.metaKey || event.altKey || (event.shiftKey && event.key === "Enter");
   if (!chord && event.key !== "Escape") event.stopPropagation();
 }
 
-/** The row of a finding that "Show me" opens. An overflow is found at its use, but its heading names the cause. */
+/**
+ * The row of a finding that "Show me" opens. An overflow is found at its use, but its heading names the cause.
+ * @param {Finding} finding
+ */
 const openingRow = ({ kind, evidence }) =>
   ["overflow", "invalid-shift"].includes(kind)
     ? evidence.findLastIndex((row) => row.item !== null)
     : evidence.findIndex((row) => row.item !== null);
 
-class App {
+export class App {
+  /** @type {Map<string, View>} */
   #views = new Map();
   #turn = 0;
+  scheme = "";
+  /** @type {HTMLInputElement[]} */
+  ids = [];
+  /** @type {HTMLSelectElement | undefined} */
+  launches;
 
+  /** @param {Opening} opening @param {Send} send */
   constructor(opening, send) {
     const { html, ...start } = opening;
+    /** @type {Place} */
     this.place = { ...FRESH_PLACE, ...start, findWarp: true };
-    this.client = new Client(send, (busy) => this.root.setAttribute("aria-busy", busy));
+    this.client = new Client(send, (busy) => this.root.setAttribute("aria-busy", String(busy)));
     this.tabs = h("div.hl-tabs", { role: "tablist", onkeydown: (event) => this.#tabKey(event) });
     this.pickers = h("div.hl-pickers");
     this.problem = h("p.hl-problem", { role: "alert" });
@@ -64,6 +87,7 @@ class App {
 
   async start() {
     this.job = await this.client.ask("job");
+    /** @param {string[]} parts */
     const tab = ([name, title]) => {
       const onclick = () => this.go({ tab: name === this.place.tab ? null : name });
       return h("button", { role: "tab", "data-tab": name, onclick }, title);
@@ -72,25 +96,32 @@ class App {
     await this.go({});
   }
 
-  ask(name, ...rest) {
-    return this.client.ask(name, this.place.launch, ...rest);
-  }
+  /** @type {<Name extends keyof Questions>(name: Name, ...rest: Parameters<Questions[Name]>) => Answer<Name>} */
+  ask = (name, ...rest) => this.client.ask(name, this.place.launch, ...rest);
 
-  /** Tells the reader why something is missing. Anything else is a bug, and goes on up. */
+  /**
+   * Tells the reader why something is missing. Anything else is a bug, and goes on up.
+   * @param {Error} error
+   * @returns {null}
+   */
   report = (error) => {
     if (!(error instanceof Unavailable)) throw error;
     fill(this.problem, error.message);
     return null;
   };
 
+  /** @param {() => Promise<void>} action */
   attempt(action) {
     fill(this.problem);
     return action().catch(this.report);
   }
 
-  /** Turns the placeholders in Python's HTML into buttons. A still picture has none, since they would be dead. */
+  /**
+   * Turns the placeholders in Python's HTML into buttons. A still picture has none, since they would be dead.
+   * @param {HTMLElement} element
+   */
   activate(element) {
-    for (const link of element.querySelectorAll(".hl-link")) {
+    for (const link of all(element, ".hl-link")) {
       const { launch, finding, site, label } = link.dataset;
       const onclick = () =>
         site
@@ -101,14 +132,18 @@ class App {
     return element;
   }
 
-  /** Goes to the moment of one piece of a finding's evidence. */
+  /**
+   * Goes to the moment of one piece of a finding's evidence.
+   * @param {number} launch @param {number} finding @param {number} [evidence] @param {string} [tab]
+   */
   reveal(launch, finding, evidence, tab) {
     return this.attempt(async () => {
       let found = (await this.client.ask("launch", launch)).findings[finding];
       if (found.schedule !== null) {
         launch += this.job.launches.length; // The order in which it races: see views/launches/answers.py.
         const { findings } = await this.client.ask("launch", launch);
-        const place = ({ title, location }) => `${title} ${lineName(location ?? {})}`;
+        /** @param {Finding} finding */
+        const place = ({ title, location }) => `${title} ${location && lineName(location)}`;
         finding = Math.max(findings.findIndex((other) => place(other) === place(found)), 0);
         found = findings[finding];
       }
@@ -123,7 +158,10 @@ class App {
     });
   }
 
-  /** Moves to another place, and shows it. */
+  /**
+   * Moves to another place, and shows it.
+   * @param {Partial<Place>} change @param {boolean} [takeFocus]
+   */
   go(change, takeFocus = false) {
     const { place } = this;
     if ((change.launch ?? place.launch) !== place.launch) {
@@ -131,9 +169,9 @@ class App {
       this.#views.clear();
     }
     Object.assign(place, change);
-    const buttons = [...this.tabs.children];
+    const buttons = all(this.tabs, "button");
     for (const button of buttons) {
-      button.ariaSelected = button.dataset.tab === place.tab;
+      button.ariaSelected = String(button.dataset.tab === place.tab);
       button.tabIndex = button.dataset.tab === (place.tab ?? buttons[0].dataset.tab) ? 0 : -1;
       if (takeFocus && button.dataset.tab === place.tab) button.focus();
     }
@@ -142,6 +180,7 @@ class App {
     return this.attempt(() => this.#show(() => turn === this.#turn));
   }
 
+  /** @param {() => boolean} stillWanted */
   async #show(stillWanted) {
     const { tab } = this.place;
     let view = null;
@@ -162,10 +201,11 @@ class App {
     await view.show(stillWanted);
   }
 
+  /** @param {Launch} launch */
   #showPickers({ geometry, words }) {
     const { place } = this;
     if (this.pickers.dataset.launch !== String(place.launch)) {
-      this.pickers.dataset.launch = place.launch;
+      this.pickers.dataset.launch = String(place.launch);
       const choose = () => {
         const [x, y = 0, z = 0] = this.ids.map((input, axis) =>
           clamp(Math.trunc(input.valueAsNumber) || 0, 0, geometry.groups[axis] - 1)
@@ -186,8 +226,9 @@ class App {
           onchange: choose,
         });
       });
+      /** @param {string} name @param {number} index */
       const option = (name, index) => h("option", { value: index }, `Launch ${index}: ${name}`);
-      const onchange = ({ target }) => this.go({ launch: Number(target.value) });
+      const onchange = () => this.go({ launch: Number(this.launches.value) });
       this.launches ??= h("select", {
         "aria-label": "Launch",
         hidden: this.job.launches.length < 2 && "",
@@ -204,19 +245,20 @@ class App {
       if (!this.launches.parentNode) this.pickers.append(this.launches);
       this.pickers.append(this.groupPicker);
     }
-    this.launches.value = place.launch;
+    this.launches.value = String(place.launch);
     this.groupPicker.hidden = !(place.tab in VIEWS) || geometry.groups.every((size) => size === 1);
     unravel(place.group, geometry.groups).forEach((id, axis) =>
-      this.ids[axis] && (this.ids[axis].value = id)
+      this.ids[axis] && (this.ids[axis].valueAsNumber = id)
     );
   }
 
+  /** @param {KeyboardEvent} event */
   #tabKey(event) {
-    const buttons = [...this.tabs.children];
+    const buttons = all(this.tabs, "button");
     const move = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
     if (!move) return;
     event.preventDefault();
-    this.go({ tab: buttons.at((buttons.indexOf(event.target) + move) % buttons.length).dataset.tab }, true);
+    this.go({ tab: buttons.at((buttons.indexOf(targetOf(event)) + move) % buttons.length).dataset.tab }, true);
   }
 
   /** Canvases hold their colours, so they must be told. */
@@ -232,7 +274,10 @@ class App {
   }
 }
 
-/** Fills `host`. `send(question)` must resolve to Python's packed answer. Returns a function that cleans up. */
+/**
+ * Fills `host`. `send(question)` must resolve to Python's packed answer. Returns a function that cleans up.
+ * @param {HTMLElement} host @param {Opening} opening @param {Send} send
+ */
 export async function mount(host, opening, send) {
   const app = new App(opening, send);
   await app.start();
@@ -243,7 +288,7 @@ export async function mount(host, opening, send) {
   const sizes = new window.ResizeObserver(() => {
     if (app.root.clientWidth === width) return;
     width = app.root.clientWidth;
-    app.root.querySelectorAll(".hl-source > .hl-lit").forEach(scrollToRow);
+    all(app.root, ".hl-source > .hl-lit").forEach(scrollToRow);
   });
   sizes.observe(app.root);
   const retheme = () => app.retheme();

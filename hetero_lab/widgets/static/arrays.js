@@ -5,18 +5,29 @@ import { READ, WRITE } from "./history.js";
 import { cellName, fitted, lineName, product, spaceName } from "./names.js";
 import { STATES } from "./states.js";
 import { paintItem } from "./zoom.js";
+/** @import { Launch } from "./answers.d.ts" */
+/** @import { History } from "./history.js" */
+/** @import { Surface } from "./surface.js" */
+/** @import { Box, CellAccess, Theme } from "./types.d.ts" */
 
+/** @type {Record<string, string>} */
 export const VERBS = { load: "read", store: "wrote", atomic: "updated" };
 
-/** A flat array that was overrun gets a spare row, to show the access that fell off its end. */
+/**
+ * A flat array that was overrun gets a spare row, to show the access that fell off its end.
+ * @param {number[]} shape @param {boolean} overrun
+ */
 function layout(shape, overrun) {
   const count = product(shape);
   if (shape.length > 1) return { shape: [shape.at(-1), shape.at(-2), product(shape.slice(0, -2))] };
   const width = Math.min(count, count <= 32 ? 8 : count <= 128 ? 16 : 32);
-  return { shape: [width, Math.ceil(count / width) + overrun, 1], flat: true };
+  return { shape: [width, Math.ceil(count / width) + Number(overrun), 1], flat: true };
 }
 
-/** Read is blue and written amber. A cell that was both is split. */
+/**
+ * Read is blue and written amber. A cell that was both is split.
+ * @param {Surface} surface @param {number} use @param {string[]} parts @param {Box} box
+ */
 function paintUse(surface, use, [read, written], [x, y, width, height]) {
   surface.box(use & READ ? read : written, x, y, width, height);
   if (use !== (READ | WRITE)) return;
@@ -25,10 +36,19 @@ function paintUse(surface, use, [read, written], [x, y, width, height]) {
 }
 
 export class ArrayView {
+  /** @type {History | undefined} */
+  history;
+
+  /** @param {Launch} launch @param {number} index @param {(array: ArrayView, cell: number) => void} onpick */
   constructor(launch, index, onpick) {
     const region = launch.regions[index];
-    Object.assign(this, { launch, index, region, own: [] });
+    this.launch = launch;
+    this.index = index;
+    this.region = region;
+    /** @type {CellAccess[]} */
+    this.own = [];
     const leading = region.shape.slice(0, -2);
+    /** @type {Grid} */
     this.grid = new Grid({
       label: region.name,
       count: product(region.shape),
@@ -56,11 +76,14 @@ export class ArrayView {
     this.element = h("div.hl-array", { "data-name": region.name }, title, this.grid.element, this.latest);
   }
 
+  /** @param {History} history @param {number} item @param {number} step */
   show(history, item, step) {
     const unchanged = history === this.history && item === this.item &&
       !history.touchedBetween(this.index, Math.min(step, this.step), Math.max(step, this.step));
     if (history !== this.history || item !== this.item) {
-      Object.assign(this, { history, item, own: history.accesses(item, this.index) });
+      this.history = history;
+      this.item = item;
+      this.own = history.accesses(item, this.index);
       const valid = this.own.map((access) => access.first).filter((cell) => this.#hasPlace(cell));
       this.grid.focus = valid[0];
       this.grid.frame(valid, history.touches(this.index).keys());
@@ -79,10 +102,12 @@ export class ArrayView {
     if (!unchanged) this.grid.draw();
   }
 
+  /** @param {number} cell */
   #hasPlace(cell) {
     return cell >= 0 && cell < product(this.grid.shape);
   }
 
+  /** @param {CellAccess} cellAccess */
   #describe({ site, first, last, row, refused }) {
     const [name, end] = [first, last].map((cell) => cellName(this.region, cell));
     const where = h("span.hl-soft", {}, ` ${lineName(site)}`);
@@ -95,6 +120,7 @@ export class ArrayView {
     return [`${VERBS[site.kind]} `, h("code", {}, `${cells} = ${values.join(", ")}`), where];
   }
 
+  /** @param {Grid} grid @param {Theme} theme */
   #paint(grid, theme) {
     const { surface } = grid;
     const { history, step } = this;
@@ -102,7 +128,9 @@ export class ArrayView {
     grid.each((_, box) => surface.box(blank, ...box));
     if (!history) return;
     const [touched, drawn] = [history.touches(this.index), new Set()];
+    /** @param {{read: number, written: number}} parts */
     const useBy = ({ read, written }) => (read <= step ? READ : 0) | (written <= step ? WRITE : 0);
+    /** @param {string} colour */
     const pale = (colour) => surface.mix(colour, 0.36, theme.paper);
     const others = [pale(theme.blue), pale(theme.amber)];
     if (Math.min(...grid.size) >= 3) {
@@ -132,6 +160,7 @@ export class ArrayView {
     }
     if (grid.size[0] < 24) return;
     grid.each((cell, [x, y, width, height]) => {
+      /** @param {string} words */
       const fits = (words) => surface.measure(words, 10) <= width;
       const value = fitted(history.cellAt(this.index, cell, step) ?? "", fits);
       const colour = own.get(cell) === READ ? theme.paper : own.has(cell) ? "#111" : theme.ink;

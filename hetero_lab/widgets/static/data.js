@@ -1,4 +1,6 @@
 // Asks Python's views/launches/answers.py, and unpacks what views/launches/packing.py packed.
+/** @import { Answer, Question, Questions } from "./answers.d.ts" */
+/** @import { Send } from "./types.d.ts" */
 
 /** Something that the reader should be told, as opposed to a bug. */
 export class Unavailable extends Error {}
@@ -10,6 +12,9 @@ export const RESUME = 4;
 export const FINISH = 5;
 export const FAULT = 6;
 
+/** @typedef {Uint8Array | Uint16Array | Uint32Array | Int32Array | Float64Array} Column */
+
+/** @type {Record<string, new (buffer: ArrayBuffer, at: number, size: number) => Column>} */
 const ARRAYS = {
   uint8: Uint8Array,
   uint16: Uint16Array,
@@ -20,6 +25,7 @@ const ARRAYS = {
 const KEPT_ANSWERS = 48;
 const KEPT_BYTES = 100e6;
 
+/** @param {BufferSource} packed */
 async function unpack(packed) {
   const stream = new Blob([packed]).stream().pipeThrough(new DecompressionStream("deflate"));
   const buffer = await new Response(stream).arrayBuffer();
@@ -37,14 +43,20 @@ async function unpack(packed) {
 }
 
 export class Client {
+  /** @type {Map<string, {bytes: number, answer: ReturnType<typeof unpack>}>} */
   #answers = new Map();
   #pending = 0;
 
+  /** @param {Send} send @param {(busy: boolean) => void} onBusy */
   constructor(send, onBusy) {
     this.send = send;
     this.onBusy = onBusy;
   }
 
+  /**
+   * @template {keyof Questions} Name
+   * @param {[Name, ...Question]} question @returns {Answer<Name>}
+   */
   ask(...question) {
     const key = question.join("/");
     const entry = this.#answers.get(key) ?? this.#fetch(key, question);
@@ -59,6 +71,7 @@ export class Client {
     return entry.answer;
   }
 
+  /** @param {string} key @param {Question} question */
   #fetch(key, question) {
     this.onBusy(++this.#pending > 0);
     const entry = { bytes: 0, answer: this.send(question).then(unpack) };

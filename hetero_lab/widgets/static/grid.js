@@ -2,22 +2,50 @@
 // The third dimension is laid out as slices side by side. A grid that is too fine to read can be zoomed.
 import { clamp, h, iconButton, showTip } from "./dom.js";
 import { Surface } from "./surface.js";
+/** @import { Box, Theme } from "./types.d.ts" */
 
+/** @type {Record<string, number[]>} */
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 const RULER = 16;
 const READABLE = 7;
+
+/**
+ * @typedef {object} GridOptions
+ * @property {string} label
+ * @property {number} count
+ * @property {number[]} shape [width, height, depth]
+ * @property {boolean} [flat] Whether it is one dimension, wrapped into rows.
+ * @property {number} largest Limits a cell, in pixels.
+ * @property {number} tallest Limits the whole.
+ * @property {number} [zoomableBelow]
+ * @property {(z: number) => string} [sliceName]
+ * @property {((row: number) => string) | null} [rowName]
+ * @property {(grid: Grid, theme: Theme) => void} paint Draws the cells.
+ * @property {(index: number) => string} describe
+ * @property {(index: number) => void} pick Hears of a choice.
+ */
 
 export class Grid {
   zoom = 0;
   origin = [0, 0];
   selected = -1;
+  /** @type {number | undefined} Where zooming and the arrow keys start while nothing is selected. */
+  focus;
 
-  /**
-   * `shape` is [width, height, depth]; `flat` means one dimension wrapped into rows. `largest` limits a cell and
-   * `tallest` the whole, in pixels. `paint(grid, theme)` draws the cells, and `pick(index)` hears of a choice.
-   */
+  /** @param {GridOptions} options */
   constructor(options) {
-    Object.assign(this, { largest: 30, tallest: 240, sliceName: (z) => `z = ${z}` }, options);
+    this.label = options.label;
+    this.count = options.count;
+    this.shape = options.shape;
+    this.flat = options.flat;
+    this.largest = options.largest;
+    this.tallest = options.tallest;
+    this.zoomableBelow = options.zoomableBelow ?? 12;
+    this.sliceName = options.sliceName ?? ((/** @type {number} */ z) => `z = ${z}`);
+    this.rowName = options.rowName;
+    this.paint = options.paint;
+    this.describe = options.describe;
+    this.pick = options.pick;
     this.surface = new Surface(`${this.label}. Arrow keys choose, plus and minus zoom.`, () => this.draw());
     this.tools = h(
       "span.hl-zoom",
@@ -28,7 +56,7 @@ export class Grid {
     );
     this.element = this.surface.element;
     const { canvas } = this.surface;
-    canvas.grid = this;
+    Object.assign(canvas, { grid: this }); // The browser tests find cells through it.
     this.surface.listen({
       click: (x, y) => this.#choose(this.indexAt(x, y)),
       drag: (dx, dy) => this.#pan(dx, dy),
@@ -50,6 +78,7 @@ export class Grid {
       ? 2
       : Math.ceil(7 + this.surface.measure(longest, 10));
     this.room = this.surface.width - this.left - 3;
+    /** @param {number} across */
     const sizeWith = (across) =>
       Math.min(
         this.room / (across * (width + 1) - 1),
@@ -66,11 +95,13 @@ export class Grid {
     this.fit = Math.min(sizeWith(this.across), this.largest);
     const size = Math.max(this.zoom, this.fit);
     // Cells that are too small to see anyway may stretch, so that a long thin array stays visible.
+    /** @param {number} room @param {number} cells @param {number} wanted */
     const stretch = (
       room,
       cells,
       wanted,
     ) => (size < READABLE ? Math.max(size, Math.min(room / cells, wanted)) : size);
+    /** @param {number} pixels */
     const whole = (pixels) => (pixels >= READABLE ? Math.floor(pixels) : pixels);
     this.size = [
       stretch(this.room, this.columns, this.flat ? 12 : 24 / this.columns),
@@ -86,6 +117,7 @@ export class Grid {
     );
   }
 
+  /** @param {number} index */
   #place(index) {
     const [width, height] = this.shape;
     const z = Math.floor(index / (width * height));
@@ -96,6 +128,7 @@ export class Grid {
     ];
   }
 
+  /** @param {number} column @param {number} row */
   #indexOf(column, row) {
     const [width, height] = this.shape;
     const [x, y] = [column % (width + 1), row % (height + 2)];
@@ -105,6 +138,7 @@ export class Grid {
     return index < this.count ? index : -1;
   }
 
+  /** @param {number} x @param {number} y */
   indexAt(x, y) {
     if (!this.size || x < this.left || y < RULER) return -1;
     const [column, row] = [x - this.left, y - RULER].map((at, axis) =>
@@ -113,7 +147,10 @@ export class Grid {
     return this.#indexOf(column, row);
   }
 
-  /** [x, y, width, height] on the canvas, grown to at least `least` pixels each way. */
+  /**
+   * [x, y, width, height] on the canvas, grown to at least `least` pixels each way.
+   * @param {number} index @param {number} [least] @returns {Box}
+   */
   box(index, least = 0) {
     const [column, row] = this.#place(index);
     const [width, height] = this.cell;
@@ -125,12 +162,16 @@ export class Grid {
     return [x - (wide - width) / 2, y - (tall - height) / 2, wide, tall];
   }
 
+  /** @param {Box} box */
   shows([x, y, width, height]) {
     return x + width > this.left && y + height > RULER && x < this.left + this.view[0] &&
       y < RULER + this.view[1];
   }
 
-  /** Calls `visit(index, box)` for each cell in sight, or for a sample where they are finer than 3 pixels. */
+  /**
+   * Calls `visit(index, box)` for each cell in sight, or for a sample where they are finer than 3 pixels.
+   * @param {(index: number, box: Box) => void} visit
+   */
   each(visit) {
     const [across, down] = this.size.map((size) => Math.ceil(3 / size));
     const [right, bottom] = this.origin.map((start, axis) => start + this.view[axis] / this.size[axis]);
@@ -147,11 +188,15 @@ export class Grid {
     }
   }
 
-  /** At the next draw, zooms to these cells, and to the `context` round them if that stays readable. */
+  /**
+   * At the next draw, zooms to these cells, and to the `context` round them if that stays readable.
+   * @param {number[]} cells @param {Iterable<number>} context
+   */
   frame(cells, context) {
     this.wanted = [[...cells, ...context], cells];
   }
 
+  /** @param {number[][]} choices */
   #frame(choices) {
     this.zoom = 0;
     this.#measure();
@@ -171,18 +216,21 @@ export class Grid {
     }
   }
 
+  /** @param {number[]} place */
   #centre(place) {
     this.#measure();
     this.origin = place.map((at, axis) => Math.round(at + 0.5 - this.view[axis] / this.size[axis] / 2));
     this.#measure();
   }
 
+  /** @param {number} index */
   select(index) {
     const moved = index !== this.selected;
     this.selected = index;
     if (moved && index >= 0 && this.size && !this.shows(this.box(index))) this.#centre(this.#place(index));
   }
 
+  /** @param {number} factor */
   zoomBy(factor) {
     const middle = this.origin.map((start, axis) => start + this.view[axis] / this.size[axis] / 2);
     const focus = [this.selected, this.focus ?? -1].find((index) =>
@@ -193,11 +241,13 @@ export class Grid {
     this.draw();
   }
 
+  /** @param {number} dx @param {number} dy */
   #pan(dx, dy) {
     this.origin = [this.origin[0] - dx / this.size[0], this.origin[1] - dy / this.size[1]];
     this.draw();
   }
 
+  /** @param {number} index */
   #choose(index) {
     if (index < 0 || index >= this.count) return;
     this.select(index);
@@ -205,9 +255,11 @@ export class Grid {
     this.pick(index);
   }
 
+  /** @param {KeyboardEvent} event */
   #key(event) {
     const [width, height] = this.shape;
     const [dx, dy] = ARROWS[event.key] ?? [];
+    /** @type {Record<string, number>} */
     const jumps = {
       Home: 0,
       End: this.count - 1,
@@ -230,7 +282,7 @@ export class Grid {
     this.#measure();
     const theme = surface.begin(this.left + this.view[0] + 3, RULER + this.view[1] + 4);
     if (!theme) return;
-    this.tools.hidden = this.fit >= (this.zoomableBelow ?? 12) && this.zoom <= this.fit;
+    this.tools.hidden = this.fit >= this.zoomableBelow && this.zoom <= this.fit;
     this.#rulers(theme);
     surface.within([this.left - 2, RULER - 2, this.view[0] + 3, this.view[1] + 3], () => {
       this.paint(this, theme);
@@ -238,15 +290,18 @@ export class Grid {
     });
   }
 
+  /** @param {number} index @param {string} colour */
   ring(index, colour) {
     const [x, y, width, height] = this.box(index, 6);
     this.surface.outline(this.surface.theme.paper, 1, x + 0.5, y + 0.5, width - 1, height - 1);
     this.surface.outline(colour, 2, x - 1, y - 1, width + 2, height + 2);
   }
 
+  /** @param {Theme} theme */
   #rulers(theme) {
     const { surface, size, origin, view, left } = this;
     const [width, height, depth] = this.shape;
+    /** @param {number} axis @param {number} gap */
     const marks = (axis, gap) => {
       const every = 2 ** Math.max(Math.ceil(Math.log2(gap / size[axis])), 0);
       const first = Math.ceil(origin[axis] / every) * every;
@@ -280,6 +335,7 @@ export class Grid {
     }
     // Like scroll bars, these say how much is out of sight.
     const [wide, tall] = [this.columns, this.rows].map((cells, axis) => view[axis] / size[axis] / cells);
+    /** @param {number} axis @param {number} share @param {number} cells */
     const thumb = (axis, share, cells) => {
       const length = Math.max(share * view[axis], 8);
       return [(origin[axis] / (cells * (1 - share))) * (view[axis] - length), length];

@@ -1,23 +1,35 @@
 // Reads variables and memory out of a "lanes" answer, which has a row for each assignment or access of a lane.
 import { product, Value } from "./names.js";
+/** @import { Group, Lanes, Launch } from "./answers.d.ts" */
+/** @import { Held } from "./types.d.ts" */
 
 export const READ = 1;
 export const WRITE = 2;
+/** @type {Record<string, number>} */
 const USES = { load: READ, store: WRITE, atomic: READ | WRITE };
 const NEVER = 2 ** 32 - 1;
+/** @type {WeakMap<Lanes, History>} */
 const histories = new WeakMap();
 
+/** @typedef {Map<number, {read: number, written: number, rows: number[]}>} Cells */
+
+/** @param {Launch} launch @param {Group} group @param {Lanes} lanes */
 export function historyOf(launch, group, lanes) {
   if (!histories.has(lanes)) histories.set(lanes, new History(launch, group, lanes));
   return histories.get(lanes);
 }
 
-class History {
+export class History {
+  /** @type {Map<number, number[]>} */
   #rowsOf = new Map();
+  /** @type {Map<number, Cells>} */
   #touches = new Map();
 
+  /** @param {Launch} launch @param {Group} group @param {Lanes} lanes */
   constructor(launch, group, lanes) {
-    Object.assign(this, { launch, group, lanes });
+    this.launch = launch;
+    this.group = group;
+    this.lanes = lanes;
     for (let row = 0; row < lanes.item.length; row++) {
       if (!this.#rowsOf.has(lanes.item[row])) this.#rowsOf.set(lanes.item[row], []);
       this.#rowsOf.get(lanes.item[row]).push(row);
@@ -33,9 +45,13 @@ class History {
     return !this.group.truncated && this.lanes.steps >= this.group.steps;
   }
 
-  /** An item's variables after a step, in the order of their first assignment. Of two with one name, the newer. */
+  /**
+   * An item's variables after a step, in the order of their first assignment. Of two with one name, the newer.
+   * @param {number} item @param {number} step @param {string | null} [only]
+   */
   variables(item, step, only = null) {
     const { lanes, group, launch } = this;
+    /** @type {Map<string, Omit<Held, "text"> & {value: Value}>} */
     const found = new Map();
     for (const row of this.#rowsOf.get(item) ?? []) {
       if (lanes.step[row] > step) break;
@@ -55,6 +71,7 @@ class History {
     return [...found.values()].map((entry) => ({ ...entry, text: entry.value.text(launch) }));
   }
 
+  /** @param {number} row */
   #stored(row) {
     const site = this.launch.sites[this.lanes.subject[row]];
     if (site.kind === "load") return null;
@@ -65,7 +82,10 @@ class History {
     };
   }
 
-  /** Describes an access: its site, its first and last cell, and whether it was refused. */
+  /**
+   * Describes an access: its site, its first and last cell, and whether it was refused.
+   * @param {number} row
+   */
   access(row) {
     const { lanes, launch } = this;
     const [site, region] = [launch.sites[lanes.subject[row]], launch.regions[lanes.region[row]]];
@@ -84,6 +104,7 @@ class History {
     };
   }
 
+  /** @param {number} item @param {number} region */
   accesses(item, region) {
     const { lanes } = this;
     const rows = (this.#rowsOf.get(item) ?? []).filter((row) =>
@@ -92,11 +113,16 @@ class History {
     return rows.map((row) => this.access(row));
   }
 
-  /** For each cell of a region that was touched: the steps of its first read and first write, and its rows. */
+  /**
+   * For each cell of a region that was touched: the steps of its first read and first write, and its rows.
+   * @param {number} region
+   */
   touches(region) {
     if (this.#touches.has(region)) return this.#touches.get(region);
     const { lanes } = this;
-    const [cells, count] = [new Map(), product(this.launch.regions[region].shape)];
+    /** @type {Cells} */
+    const cells = new Map();
+    const count = product(this.launch.regions[region].shape);
     for (let row = 0; row < lanes.item.length; row++) {
       if (!lanes.access[row] || lanes.region[row] !== region || lanes.flags[row] & 1) continue;
       const { first, last, use, step } = this.access(row);
@@ -112,7 +138,10 @@ class History {
     return cells;
   }
 
-  /** Whether anybody here accesses a region in these steps. If not, its picture is the same in all of them. */
+  /**
+   * Whether anybody here accesses a region in these steps. If not, its picture is the same in all of them.
+   * @param {number} region @param {number} first @param {number} last
+   */
   touchedBetween(region, first, last) {
     const { step, access, region: regions } = this.lanes;
     for (let row = 0; row < step.length; row++) {
@@ -121,7 +150,10 @@ class History {
     return false;
   }
 
-  /** What these rows saw in a cell, or left there. */
+  /**
+   * What these rows saw in a cell, or left there.
+   * @param {number} region @param {number} cell @param {number[]} rows
+   */
   cellText(region, cell, rows) {
     const { lanes, launch } = this;
     const value = new Value(launch.regions[region]);
@@ -136,7 +168,10 @@ class History {
     return value.text(launch);
   }
 
-  /** A cell's value as last seen by a step, or null if nobody here has touched it yet. */
+  /**
+   * A cell's value as last seen by a step, or null if nobody here has touched it yet.
+   * @param {number} region @param {number} cell @param {number} step
+   */
   cellAt(region, cell, step) {
     const rows = this.touches(region).get(cell)?.rows.filter((row) => this.lanes.step[row] <= step) ?? [];
     return rows.length ? this.cellText(region, cell, rows) : null;

@@ -1,10 +1,37 @@
 // What anywidget runs for each display. The real code is fetched from Python once for the whole page.
+/** @import { Opening, Question } from "./answers.d.ts" */
 
 const GRACE_MS = 1000;
 
-/** Calls `onEnd` when the Python that made this widget restarts or stops. Returns a function that stops watching. */
+// As much of Jupyter's objects as is used here.
+/** @typedef {{connect(slot: Function): void, disconnect(slot: Function): void}} Signal */
+/** @typedef {{statusChanged?: Signal, disposed?: Signal}} Kernel */
+/** @typedef {Record<"on" | "off", (name: string, listener: Function) => void>} Events */
+/** @typedef {Events & {comm_live: boolean, widget_manager?: {kernel?: Kernel}}} Layout */
+/**
+ * @typedef {object} Model
+ * @property {{(name: "layout"): Layout, (name: "token"): string}} get
+ * @property {(message: object, callbacks: object) => void} send
+ */
+
+/**
+ * What live.py sends back. Each question gets its own part of this.
+ * @typedef {object} Reply
+ * @property {string} id
+ * @property {number} version
+ * @property {Opening} opening
+ * @property {string} script
+ * @property {string} css
+ * @property {DataView<ArrayBuffer>} buffer
+ */
+
+/**
+ * Calls `onEnd` when the Python that made this widget restarts or stops. Returns a function that stops watching.
+ * @param {Layout} widget @param {() => void} onEnd
+ */
 function watchPython(widget, onEnd) {
   const kernel = widget.widget_manager?.kernel; // Only some front ends have it.
+  /** @param {unknown} _ @param {string} status */
   const onStatus = (_, status) =>
     ["starting", "restarting", "autorestarting", "dead"].includes(status) && onEnd();
   const onComm = () => !widget.comm_live && onEnd();
@@ -18,10 +45,12 @@ function watchPython(widget, onEnd) {
   };
 }
 
+/** @param {Model} model @param {() => void} onEnd */
 function connect(model, onEnd) {
   const pending = new Map();
   const prefix = Math.random().toString(36).slice(2); // Every view of this widget hears every reply.
   let asked = 0;
+  /** @param {Reply} message @param {DataView<ArrayBuffer>[]} [buffers] */
   const hear = (message, buffers) => {
     pending.get(message.id)?.({ ...message, buffer: buffers?.[0] });
     pending.delete(message.id);
@@ -30,11 +59,13 @@ function connect(model, onEnd) {
   replies.on("msg:custom", hear);
   const unwatch = watchPython(replies, onEnd);
   return {
+    /** @param {Question} question @returns {Promise<Reply>} */
     send: (question) =>
       new Promise((resolve) => {
         const id = `${prefix}-${asked++}`;
         pending.set(id, resolve);
         // A Python that has dealt with a question and given no answer is not the one that made this widget.
+        /** @param {{content: {execution_state: string}}} parts */
         const status = ({ content }) =>
           content.execution_state === "idle" && setTimeout(() => pending.has(id) && onEnd(), GRACE_MS);
         model.send({ id, question }, { iopub: { status } });
@@ -47,18 +78,23 @@ function connect(model, onEnd) {
   };
 }
 
+/** @param {(question: Question) => Promise<Reply>} send */
 async function load(send) {
   const { script, css } = await send(["code"]);
   const url = URL.createObjectURL(new Blob([script], { type: "text/javascript" }));
+  /** @type {typeof import("./app.js")} */
   const { mount } = await import(url);
   URL.revokeObjectURL(url);
   return { mount, css };
 }
 
+/** @param {{model: Model, el: HTMLElement}} parts */
 function render({ model, el }) {
+  /** @type {(() => void) | null} */
   let unmount = null;
   let gone = false;
   const token = model.get("token");
+  /** @param {string} name @param {Partial<HTMLElement>} [properties] */
   const element = (name, properties) => Object.assign(window.document.createElement(name), properties);
   const leave = () => {
     gone = true;
@@ -79,7 +115,9 @@ function render({ model, el }) {
   });
   (async () => {
     const { version, opening } = await send(["hello"]);
-    const loaded = (globalThis[Symbol.for("hetero-lab")] ??= {});
+    /** @type {Record<symbol, Record<number, Awaited<ReturnType<typeof load>>>>} */
+    const page = Object(globalThis);
+    const loaded = (page[Symbol.for("hetero-lab")] ??= {});
     // The result is shared, not the promise: this widget may be closed before its answer comes.
     loaded[version] ??= await load(send);
     if (gone) return;

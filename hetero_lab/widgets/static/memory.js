@@ -1,13 +1,18 @@
 // The memory tab: choose an access, a warp and an iteration. Python draws the request.
 import { ACCESS } from "./data.js";
-import { clamp, fill, h, scrollToRow, setPicture, showTip, stepper, trusted } from "./dom.js";
+import { all, clamp, fill, h, scrollToRow, setPicture, showTip, stepper, targetOf, trusted } from "./dom.js";
 import { capital, commas, groupName, percent } from "./names.js";
+/** @import { Access, Group, Launch, Request } from "./answers.d.ts" */
+/** @import { App } from "./app.js" */
 
 export class MemoryView {
+  /** @type {{key: string | null, counts?: number[]}} */
   #counts = { key: null };
 
+  /** @param {App} app @param {Launch} launch */
   constructor(app, launch) {
-    Object.assign(this, { app, launch });
+    this.app = app;
+    this.launch = launch;
     this.chips = launch.accesses.map((access) => this.#chip(access));
     const lines = new Map();
     launch.accesses.forEach((access, index) => {
@@ -37,6 +42,7 @@ export class MemoryView {
       : h("p.hl-note", {}, "This kernel does not touch memory.");
   }
 
+  /** @param {Access} access */
   #chip({ site, label, efficiency }) {
     const rated = efficiency !== null;
     const title = rated ? `${percent(efficiency)} of its traffic was needed, over the whole launch` : null;
@@ -45,20 +51,24 @@ export class MemoryView {
     return h("button.hl-access", { title, onclick }, label, " ", rating);
   }
 
-  /** How many times each warp makes this access. */
+  /**
+   * How many times each warp makes this access.
+   * @param {Group} group @param {number} site
+   */
   #countsAt(group, site) {
     const key = `${group.index}/${site}`;
     if (this.#counts.key === key) return this.#counts.counts;
     const counts = new Array(group.warps).fill(0);
     for (let warp = 0; warp < group.warps; warp++) {
       for (let event = group.rows[warp]; event < group.rows[warp + 1]; event++) {
-        counts[warp] += group.kind[event] === ACCESS && group.subject[event] === site;
+        counts[warp] += Number(group.kind[event] === ACCESS && group.subject[event] === site);
       }
     }
     this.#counts = { key, counts };
     return counts;
   }
 
+  /** @param {() => boolean} stillWanted */
   async show(stillWanted) {
     const { app, launch } = this;
     const { place } = app;
@@ -76,7 +86,7 @@ export class MemoryView {
     const iteration = clamp(place.iteration, 0, counts[warp] - 1);
     const { words } = launch;
     this.chips.forEach((chip, index) => {
-      chip.ariaPressed = launch.accesses[index].site === place.site;
+      chip.ariaPressed = String(launch.accesses[index].site === place.site);
     });
     for (const line of this.element.querySelectorAll(".hl-line")) {
       line.classList.toggle("hl-lit", !!line.querySelector("[aria-pressed=true]"));
@@ -104,17 +114,21 @@ export class MemoryView {
     if (stillWanted()) this.#draw(page?.requests[iteration % launch.page] ?? { sentence: "", svg: "" });
   }
 
+  /** @param {Partial<Request>} request */
   #draw({ sentence, good, svg }) {
     fill(this.verdict, sentence).classList.toggle("hl-good", Boolean(good));
     setPicture(this.picture, svg);
     scrollToRow(this.element.querySelector(".hl-lit"));
   }
 
-  /** Lights the lane, wire and bytes under the pointer together. */
+  /**
+   * Lights the lane, wire and bytes under the pointer together.
+   * @param {PointerEvent} event
+   */
   #point(event) {
-    const target = event.type === "pointermove" ? event.target.closest("[data-tip]") : null;
+    const target = event.type === "pointermove" ? targetOf(event, "[data-tip]") : null;
     const lanes = target?.dataset.lanes.split(" ") ?? [];
-    for (const part of this.picture.querySelectorAll("[data-lanes]")) {
+    for (const part of all(this.picture, "[data-lanes]")) {
       part.classList.toggle("lit", part.dataset.lanes.split(" ").some((lane) => lanes.includes(lane)));
     }
     showTip(event, target?.dataset.tip);

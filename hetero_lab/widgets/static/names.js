@@ -1,27 +1,40 @@
 // Ids, cells and values, spelled as the kernel's author would.
+/** @import { Geometry, Lanes, Launch, Layout, Location, Region } from "./answers.d.ts" */
 
+/** @param {number} number */
 export const commas = (number) => number.toLocaleString("en-US");
+/** @param {string} words */
 export const capital = (words) => words[0].toUpperCase() + words.slice(1);
+/** @param {number} number @param {string} noun */
 export const counted = (number, noun) =>
   `${commas(number)} ${noun}${number === 1 ? "" : noun.endsWith("s") ? "es" : "s"}`;
+/** @param {number[]} sizes */
 export const product = (sizes) => sizes.reduce((a, b) => a * b, 1);
+/** @param {number} share */
 export const percent = (share) =>
   share > 0 && share < 0.01 ? "<1%" : `${Math.min(Math.round(share * 100), share < 1 ? 99 : 100)}%`;
+/** @param {Location} location */
 export const lineName = ({ file, line }) => (file ? `line ${line} of ${file}` : `line ${line}`);
 
+/** @param {number} index @param {number[]} parts */
 export const unravel = (index, [x, y]) => [index % x, Math.floor(index / x) % y, Math.floor(index / (x * y))];
 
-/** One for each dimension, in the language's own order. SYCL lists x last. */
+/**
+ * One for each dimension, in the language's own order. SYCL lists x last.
+ * @template T @param {Geometry} geometry @param {T[]} triple
+ */
 export function asWritten({ dimensions, last_fastest: lastFastest }, triple) {
   const used = triple.slice(0, dimensions);
   return lastFastest ? used.reverse() : used;
 }
 
+/** @param {Launch} launch @param {number[]} ids */
 export function idText(launch, ids) {
   const { geometry } = launch;
   return geometry.dimensions === 1 ? `${ids[0]}` : `(${asWritten(geometry, ids).join(", ")})`;
 }
 
+/** @param {Launch} launch @param {number} group @param {number} item */
 export function idsOf(launch, group, item) {
   const { groups, local_size: size, offset } = launch.geometry;
   const [local, outer] = [unravel(item, size), unravel(group, groups)];
@@ -32,10 +45,14 @@ export function idsOf(launch, group, item) {
   };
 }
 
+/** @param {Launch} launch @param {number} group */
 export const groupName = (launch, group) =>
   `${launch.words.group} ${idText(launch, unravel(group, launch.geometry.groups))}`;
 
-/** As the findings name it: by its place in its group. Pass null for a group that goes without saying. */
+/**
+ * As the findings name it: by its place in its group. Pass null for a group that goes without saying.
+ * @param {Launch} launch @param {number} group @param {number} item
+ */
 export function itemName(launch, group, item) {
   const name = `${launch.words.item} ${idText(launch, unravel(item, launch.geometry.local_size))}`;
   return group === null || product(launch.geometry.groups) === 1
@@ -43,11 +60,15 @@ export function itemName(launch, group, item) {
     : `${name} of ${groupName(launch, group)}`;
 }
 
+/** @param {Launch} launch @param {string} space */
 export function spaceName(launch, space) {
-  return launch.words[space] ?? space;
+  return space === "local" || space === "private" ? launch.words[space] : space;
 }
 
-/** Indexed as NumPy would. Outside the array the index is flat. */
+/**
+ * Indexed as NumPy would. Outside the array the index is flat.
+ * @param {Pick<Region, "name" | "shape">} region @param {number} cell
+ */
 export function cellName(region, cell) {
   if (!region.shape.length && cell === 0) return region.name;
   if (region.shape.length < 2 || cell < 0 || cell >= product(region.shape)) return `${region.name}[${cell}]`;
@@ -57,7 +78,10 @@ export function cellName(region, cell) {
   return `${region.name}[${index.join(", ")}]`;
 }
 
-/** The fewest digits that give this float back. */
+/**
+ * The fewest digits that give this float back.
+ * @param {number} value @param {(value: number) => number} round
+ */
 function floatText(value, round) {
   if (!Number.isFinite(value)) return Number.isNaN(value) ? "nan" : value > 0 ? "inf" : "-inf";
   let digits = 1;
@@ -69,11 +93,13 @@ function floatText(value, round) {
   return /^-?\d+$/.test(short) ? `${short}.0` : short;
 }
 
+/** @param {number} value */
 function roundToHalf(value) {
   const unit = 2 ** (Math.max(Math.floor(Math.log2(Math.abs(value))), -14) - 10);
   return Math.round(value / unit) * unit;
 }
 
+/** @param {number} bits */
 function halfValue(bits) {
   const [exponent, fraction] = [(bits >> 10) & 31, bits & 1023];
   const size = exponent === 31
@@ -82,7 +108,10 @@ function halfValue(bits) {
   return bits >> 15 ? -size : size;
 }
 
-/** Undoes the layout that core/trace.py describes. */
+/**
+ * Undoes the layout that core/trace.py describes.
+ * @param {Launch} launch @param {bigint} bits
+ */
 function pointerText(launch, bits) {
   const region = launch.regions[Number(bits >> 48n) - 1];
   if (!region) return bits === 0n ? "NULL" : "invalid";
@@ -91,6 +120,7 @@ function pointerText(launch, bits) {
   return `&${cellName(region, cell)}${offset % region.size ? ` + ${offset - cell * region.size} bytes` : ""}`;
 }
 
+/** @type {Record<string, [number, (view: DataView, at: number, launch: Launch) => unknown]>} */
 const READERS = {
   bool: [1, (view, at) => String(view.getUint8(at) !== 0)],
   int8: [1, (view, at) => view.getInt8(at)],
@@ -110,6 +140,7 @@ const SHOWN_LEAVES = 32;
 
 /** The bytes of one variable or cell, as far as they are known. */
 export class Value {
+  /** @param {Layout} layout */
   constructor({ leaves, size }) {
     this.leaves = leaves;
     const needed = Math.min(size, Math.max(0, ...leaves.map((leaf) => leaf.offset)) + 8);
@@ -117,15 +148,19 @@ export class Value {
     this.known = new Uint8Array(needed);
   }
 
-  /** Takes `size` bytes from a row of a "lanes" answer, which start `offset` bytes into this value. */
+  /**
+   * Takes `size` bytes from a row of a "lanes" answer, which start `offset` bytes into this value.
+   * @param {Lanes} lanes @param {number} row @param {number} offset @param {number} size
+   */
   set(lanes, row, offset, size) {
     const defined = !(lanes.flags[row] & 3);
     for (let i = Math.max(0, -offset); i < Math.min(size, lanes.width, this.bytes.length - offset); i++) {
       this.bytes[offset + i] = lanes.data[row * lanes.width + i];
-      this.known[offset + i] = defined;
+      this.known[offset + i] = Number(defined);
     }
   }
 
+  /** @param {Launch} launch */
   text(launch) {
     const view = new DataView(this.bytes.buffer);
     const parts = this.leaves.slice(0, SHOWN_LEAVES).map(({ path, offset, dtype }) => {
@@ -138,7 +173,10 @@ export class Value {
   }
 }
 
-/** A value's text if it `fits`, or else nothing. Only digits after the point may go, and an ellipsis says so. */
+/**
+ * A value's text if it `fits`, or else nothing. Only digits after the point may go, and an ellipsis says so.
+ * @param {string} words @param {(words: string) => boolean} fits
+ */
 export function fitted(words, fits) {
   if (fits(words)) return words;
   const [, whole, fraction] = words.match(/^(-?\d+)\.(\d+)$/) ?? [];

@@ -1,9 +1,11 @@
 // What a saved page runs: the same views, answered from the page itself.
 import { mount } from "./app.js";
 import { Unavailable } from "./data.js";
+/** @import { Question } from "./answers.d.ts" */
 
 const saved = JSON.parse(window.document.getElementById("hl-data").textContent);
 
+/** @param {Question} question */
 function answerFromPage(question) {
   const answer = saved.answers[question.join("/")];
   if (!answer) {

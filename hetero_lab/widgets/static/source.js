@@ -1,11 +1,15 @@
 // The kernel's source, with the current line lit and a count of who is on each line.
 import { fill, h, scrollToRow, trusted } from "./dom.js";
 import { commas } from "./names.js";
+/** @import { Location, SourceLine } from "./answers.d.ts" */
 
 export class SourceView {
+  /** @type {Map<string, HTMLElement>} */
   #rows = new Map();
+  /** @type {HTMLElement[]} */
   #marked = [];
 
+  /** @param {SourceLine[]} lines @param {(line: SourceLine) => void} onpick */
   constructor(lines, onpick) {
     this.element = h("div.hl-source", { tabindex: 0, role: "region", "aria-label": "Source" });
     let file = "";
@@ -28,13 +32,18 @@ export class SourceView {
     }
   }
 
-  /** `states` and `places` have an entry for each item. The line of item `own`, or else a running line, is lit. */
+  /**
+   * `states` and `places` have an entry for each item. The line of item `own`, or else a running line, is lit.
+   * @param {Uint8Array} states @param {Location[]} places @param {number} own @param {string[]} names
+   */
   show(states, places, own, names) {
     for (const row of this.#marked) {
       row.classList.remove("hl-lit", "hl-visited");
-      row.lastChild.replaceChildren();
+      row.lastElementChild.replaceChildren();
     }
+    /** @type {Map<HTMLElement, number[]>} */
     const counts = new Map();
+    /** @param {Location | null} place */
     const rowOf = (place) => place && this.#rows.get(`${place.file}:${place.line}`);
     places.forEach((place, item) => {
       const row = rowOf(place);
@@ -45,9 +54,10 @@ export class SourceView {
     this.#marked = [...counts.keys()];
     for (const [row, byState] of counts) {
       row.classList.add("hl-visited");
+      /** @param {number} count @param {number} state */
       const pill = (count, state) =>
         count > 0 && h(`b.hl-state-${state}`, { title: `${count} ${names[state]}` }, commas(count));
-      fill(row.lastChild, byState.map(pill));
+      fill(row.lastElementChild, byState.map(pill));
     }
     const running = this.#marked.find((row) => counts.get(row)[names.indexOf("active")]);
     const lit = rowOf(places[own]) ?? running ?? this.#marked[0];

@@ -1,16 +1,22 @@
 // What each work-item of a group is doing at one step. views/launches/work_items_picture.py follows the same rule.
 import { FAULT, FINISH, LINE, RESUME, WAIT } from "./data.js";
 import { product } from "./names.js";
+/** @import { Group, Launch, Location } from "./answers.d.ts" */
 
 export const STATES = ["masked off", "active", "waiting", "finished", "at fault", "not recorded"];
 const [MASKED, ACTIVE, WAITING, FINISHED, FAULTY, UNRECORDED] = STATES.keys();
 
+/** @param {Group} group @param {number} event @param {number} lane */
 export const hasLane = (group, event, lane) => (group.mask[2 * event + (lane >> 5)] >>> (lane & 31)) & 1;
 
-/** Gives each item's index into STATES, and the place in the source of each that is running or waiting. */
+/**
+ * Gives each item's index into STATES, and the place in the source of each that is running or waiting.
+ * @param {Launch} launch @param {Group} group @param {number} step
+ */
 export function statesAt(launch, group, step) {
   const size = product(launch.geometry.local_size);
   const states = new Uint8Array(size).fill(MASKED);
+  /** @type {(Location | null)[]} */
   const places = new Array(size).fill(null);
   for (let warp = 0; warp < group.warps; warp++) {
     const [first, stop, base] = [group.rows[warp], group.rows[warp + 1], warp * launch.warpWidth];
@@ -40,6 +46,7 @@ export function statesAt(launch, group, step) {
   return { states, places };
 }
 
+/** @param {Launch} launch @param {Group} group @param {number} event @param {boolean} now */
 function stateFrom(launch, group, event, now) {
   switch (group.kind[event]) {
     case LINE:
@@ -57,20 +64,27 @@ function stateFrom(launch, group, event, now) {
   }
 }
 
-/** The earliest of the events before this one that involve no other lanes. */
+/**
+ * The earliest of the events before this one that involve no other lanes.
+ * @param {Group} group @param {number} event @param {number} first
+ */
 function skipCovered({ mask }, event, first) {
   const [low, high] = [~mask[2 * event], ~mask[2 * event + 1]];
   while (event > first && !(mask[2 * event - 2] & low) && !(mask[2 * event - 1] & high)) event--;
   return event;
 }
 
+/** @param {Launch} launch @param {Group} group @param {number} event */
 export function placeOf(launch, group, event) {
   if (group.kind[event] !== LINE) return launch.sites[group.subject[event]];
   const [file, line] = group.locations[group.subject[event]];
   return { file, line };
 }
 
-/** The first index in [low, high) of a sorted column whose value is greater than `value`. */
+/**
+ * The first index in [low, high) of a sorted column whose value is greater than `value`.
+ * @param {ArrayLike<number>} column @param {number} value @param {number} low @param {number} high
+ */
 export function firstAfter(column, value, low, high) {
   while (low < high) {
     const middle = (low + high) >>> 1;
@@ -80,9 +94,13 @@ export function firstAfter(column, value, low, high) {
   return low;
 }
 
+/** @param {Group} group @param {number} event */
 export const warpOf = (group, event) => firstAfter(group.rows, event, 0, group.warps) - 1;
 
-/** The next step at which this warp, or failing that any, runs a line. It starts again from the top. */
+/**
+ * The next step at which this warp, or failing that any, runs a line. It starts again from the top.
+ * @param {Group} group @param {Location} location @param {number} step @param {number} ownWarp
+ */
 export function nextStepOn(group, { file, line }, step, ownWarp) {
   const matches = group.locations.map((place) => place[0] === file && place[1] === line);
   for (const warp of [ownWarp, ...Array(group.warps).keys()]) {

@@ -1,5 +1,6 @@
 // A sharp canvas that follows its container's width and the page's theme.
 import { clamp, h } from "./dom.js";
+/** @import { Box, Paint, TextStyle, Theme } from "./types.d.ts" */
 
 const COLOURS = [
   "paper",
@@ -16,8 +17,10 @@ const COLOURS = [
   "teal",
 ];
 
+/** @param {HTMLElement} element */
 function readTheme(element) {
   const probe = element.appendChild(h("i", { hidden: "" }));
+  /** @type {Record<string, string>} */
   const theme = {};
   for (const name of COLOURS) {
     probe.style.color = `var(--hl-${name})`;
@@ -29,10 +32,15 @@ function readTheme(element) {
     mono: style.getPropertyValue("--hl-mono"),
   });
   probe.remove();
-  return theme;
+  return /** @type {Theme} */ (theme);
 }
 
 export class Surface {
+  /** @type {Theme | null} */
+  theme = null;
+  edges = [0, 0];
+
+  /** @param {string} label @param {() => void} redraw */
   constructor(label, redraw) {
     this.canvas = h("canvas", { tabindex: 0, role: "application", "aria-label": label });
     this.element = h("div.hl-surface", {}, this.canvas);
@@ -55,7 +63,10 @@ export class Surface {
     return (this.room ||= this.element.getBoundingClientRect().width);
   }
 
-  /** Sizes and clears the canvas. */
+  /**
+   * Sizes and clears the canvas.
+   * @param {number} width @param {number} height
+   */
   begin(width, height) {
     const density = window.devicePixelRatio || 1;
     if (this.element.isConnected) this.theme ??= readTheme(this.element);
@@ -73,7 +84,10 @@ export class Surface {
     return this.theme;
   }
 
-  /** Keeps what `draw` draws inside a box. */
+  /**
+   * Keeps what `draw` draws inside a box.
+   * @param {Box} box @param {() => void} draw
+   */
   within([x, y, width, height], draw) {
     const { pen, edges } = this;
     pen.save();
@@ -84,23 +98,36 @@ export class Surface {
     pen.restore();
   }
 
-  /** A share of one colour over another. The canvas would work out a `color-mix` anew for every cell. */
+  /**
+   * A share of one colour over another. The canvas would work out a `color-mix` anew for every cell.
+   * @param {string} colour @param {number} share @param {string} ground
+   */
   mix(colour, share, ground) {
     const [top, bottom] = [colour, ground].map((rgb) => rgb.match(/[\d.]+/g).map(Number));
     return `rgb(${[0, 1, 2].map((i) => Math.round(share * top[i] + (1 - share) * bottom[i])).join(", ")})`;
   }
 
+  /**
+   * @param {Paint} colour @param {number} x @param {number} y @param {number} width @param {number} height
+   */
   box(colour, x, y, width, height) {
     this.pen.fillStyle = colour;
     this.pen.fillRect(x, y, width, height);
   }
 
+  /**
+   * @param {string} colour @param {number} thickness @param {number} x @param {number} y
+   * @param {number} width @param {number} height
+   */
   outline(colour, thickness, x, y, width, height) {
     Object.assign(this.pen, { strokeStyle: colour, lineWidth: thickness });
     this.pen.strokeRect(x, y, width, height);
   }
 
-  /** Each segment is [x1, y1, x2, y2]. */
+  /**
+   * Each segment is [x1, y1, x2, y2].
+   * @param {string} colour @param {number} thickness @param {number[][]} segments @param {number[]} [dash]
+   */
   lines(colour, thickness, segments, dash = []) {
     const { pen } = this;
     Object.assign(pen, { strokeStyle: colour, lineWidth: thickness });
@@ -114,7 +141,10 @@ export class Surface {
     pen.setLineDash([]);
   }
 
-  /** The width of some text. It leaves the pen in that font. */
+  /**
+   * The width of some text. It leaves the pen in that font.
+   * @param {string} words @param {number} [size] @param {number} [weight]
+   */
   measure(words, size = 11, weight = 400) {
     if (this.element.isConnected) this.theme ??= readTheme(this.element);
     this.pen.font = `${weight} ${size}px ${this.theme?.sans ?? "sans-serif"}`;
@@ -124,6 +154,7 @@ export class Surface {
   /**
    * Returns the text's width. With `plate`, the text gets a background of that colour. A number that is cut off
    * reads as another, so text that would cross an edge is left out, or moved in if it has a plate.
+   * @param {string} words @param {number} x @param {number} y @param {TextStyle} [textStyle]
    */
   text(words, x, y, { colour = this.theme.soft, align = "left", size = 11, weight = 400, plate } = {}) {
     const width = this.measure(words, size, weight);
@@ -137,7 +168,10 @@ export class Surface {
     return width;
   }
 
-  /** Stripes to fill with, so that a meaning never rests on colour alone. */
+  /**
+   * Stripes to fill with, so that a meaning never rests on colour alone.
+   * @param {string} stripe @param {string} ground
+   */
   hatch(stripe, ground) {
     const tile = new window.OffscreenCanvas(12, 12);
     const pen = Object.assign(tile.getContext("2d"), {
@@ -152,8 +186,12 @@ export class Surface {
     return pattern;
   }
 
-  /** Calls `click` for a press that stays put, and `drag` with each movement of one that does not. */
+  /**
+   * Calls `click` for a press that stays put, and `drag` with each movement of one that does not.
+   * @param {{click: (x: number, y: number) => void, drag: (dx: number, dy: number) => void}} parts
+   */
   listen({ click, drag }) {
+    /** @type {{x: number, y: number, moved: boolean} | null} */
     let press = null;
     const { canvas } = this;
     canvas.addEventListener("pointerdown", (event) => {

@@ -4,17 +4,25 @@ import { capital, commas, counted, groupName, lineName, percent } from "./names.
 import { firstAfter, hasLane, placeOf, warpOf } from "./states.js";
 import { Surface } from "./surface.js";
 import { activityOf, TimelinePlot } from "./timeline_plot.js";
+/** @import { Barrier, Evidence, Finding, Launch, Moment } from "./answers.d.ts" */
+/** @import { App } from "./app.js" */
 
-/** A race that only another schedule shows has no place in this run's timeline. */
+/**
+ * A race that only another schedule shows has no place in this run's timeline.
+ * @param {Finding} finding
+ */
 export const onTimeline = ({ kind, schedule }) =>
   ["data-race", "barrier-divergence", "deadlock"].includes(kind) && schedule === null;
 
 export class TimelineView {
   selected = -1;
+  /** @type {Moment[]} */
   marks = [];
 
+  /** @param {App} app @param {Launch} launch */
   constructor(app, launch) {
-    Object.assign(this, { app, launch });
+    this.app = app;
+    this.launch = launch;
     const { words } = launch;
     this.surface = new Surface(
       "Timeline. Arrow keys choose, Enter opens the step, plus and minus zoom.",
@@ -65,23 +73,23 @@ export class TimelineView {
     );
   }
 
+  /** @param {() => boolean} stillWanted */
   async show(stillWanted) {
     const { app, launch } = this;
     const group = await app.ask("group", app.place.group);
     if (!stillWanted()) return;
+    /** @param {Finding} finding */
     const here = (finding) =>
       onTimeline(finding) && finding.evidence.some((row) => row.group === group.index);
-    const chosen = here(launch.findings[app.place.finding] ?? {})
+    const chosen = app.place.finding in launch.findings && here(launch.findings[app.place.finding])
       ? app.place.finding
       : launch.findings.findIndex(here);
     if (group.index !== this.group?.index || chosen !== this.chosen) {
-      Object.assign(this, {
-        group,
-        chosen,
-        selected: -1,
-        plot: new TimelinePlot(this.surface, launch, group),
-      });
-      this.surface.canvas.plot = this.plot;
+      this.group = group;
+      this.chosen = chosen;
+      this.selected = -1;
+      this.plot = new TimelinePlot(this.surface, launch, group);
+      Object.assign(this.surface.canvas, { plot: this.plot }); // The browser tests find rows through it.
       this.marks = group.moments.filter((moment) => moment.finding === chosen);
       this.#explain(launch.findings[chosen]);
       this.#listBarriers();
@@ -89,6 +97,7 @@ export class TimelineView {
     this.#select(this.selected);
   }
 
+  /** @param {Finding | undefined} finding */
   #explain(finding) {
     const { group, launch, app, marks } = this;
     const { words } = launch;
@@ -97,6 +106,7 @@ export class TimelineView {
     this.linked = null;
     if (race && marks.length === 2) {
       const [early, late] = marks.map((mark) => mark.tick).sort((a, b) => a - b);
+      /** @param {number} i */
       const wide = (i) => group.warps === 1 || group.releases[4 * i + 1] !== group.releases[4 * i + 2];
       const crossed = group.releaseTick.some((tick, i) => early < tick && tick < late && wide(i));
       this.linked = crossed ? "nothing orders these" : "no barrier between";
@@ -117,6 +127,7 @@ export class TimelineView {
     }
     if (group.timeline.stall) this.marks = race ? marks : [];
     fill(this.verdict, sentence);
+    /** @param {Evidence} evidence @param {number} index */
     const row = (evidence, index) => {
       const open = () =>
         app.reveal(
@@ -149,6 +160,7 @@ export class TimelineView {
     const head = ["Barrier", "", "Times", "Share of time waiting", "Last to arrive"].map((name) =>
       h("th", { scope: "col" }, name)
     );
+    /** @param {Barrier} barrier */
     const row = ({ place, html, times, share, straggler }) => {
       const last = straggler < 0
         ? (share ? "several" : "all together")
@@ -162,6 +174,7 @@ export class TimelineView {
     fill(this.barriers, barriers.length > 0 && h("table", {}, h("tr", {}, head), barriers.map(row)));
   }
 
+  /** @param {number} event */
   #describe(event) {
     if (event < 0) return "";
     const { group, launch } = this;
@@ -177,6 +190,7 @@ export class TimelineView {
     }: ${doing}`;
   }
 
+  /** @param {number} event */
   #select(event) {
     this.selected = event;
     const { group } = this;
@@ -205,6 +219,7 @@ export class TimelineView {
     }, true);
   }
 
+  /** @param {number} factor */
   #zoom(factor) {
     const { plot, group, selected } = this;
     const [start, stop] = plot.window;
@@ -213,12 +228,14 @@ export class TimelineView {
     this.#draw();
   }
 
+  /** @param {number} dx */
   #pan(dx) {
     const [start, stop] = this.plot.window;
     this.plot.look((start + stop) / 2 - (dx / this.plot.span) * (stop - start), stop - start);
     this.#draw();
   }
 
+  /** @param {KeyboardEvent} event */
   #key(event) {
     const along = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
     const across = { ArrowUp: -1, ArrowDown: 1 }[event.key];
@@ -230,6 +247,7 @@ export class TimelineView {
     event.preventDefault();
   }
 
+  /** @param {number} along @param {number} across */
   #move(along, across) {
     const { group, plot, selected } = this;
     const warp = selected < 0 ? 0 : warpOf(group, selected) + (across ?? 0);

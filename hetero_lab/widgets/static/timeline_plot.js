@@ -3,18 +3,27 @@ import { ACCESS, LINE, RESUME } from "./data.js";
 import { clamp } from "./dom.js";
 import { commas, counted, percent } from "./names.js";
 import { firstAfter, warpOf } from "./states.js";
+/** @import { Group, Launch, Moment } from "./answers.d.ts" */
+/** @import { Surface } from "./surface.js" */
+/** @import { Paint, TextStyle, Theme } from "./types.d.ts" */
 
 const [PLOT_RIGHT, PLOT_TOP, PLOT_FOOT] = [52, 24, 24];
 
-/** 0 for compute, 1 for global memory, 2 for local memory and 3 for waiting. */
+/**
+ * 0 for compute, 1 for global memory, 2 for local memory and 3 for waiting.
+ * @param {Group} group @param {number} event
+ */
 export const activityOf = (
   group,
   event,
 ) => (group.kind[event] === LINE ? 0 : group.kind[event] === RESUME ? 3 : group.inGlobal[event] ? 1 : 2);
 
 export class TimelinePlot {
+  /** @param {Surface} surface @param {Launch} launch @param {Group} group */
   constructor(surface, launch, group) {
-    Object.assign(this, { surface, launch, group });
+    this.surface = surface;
+    this.launch = launch;
+    this.group = group;
     const { end, stall } = group.timeline;
     // A divergent barrier needs room at the end, to say who is missing.
     this.end = stall ? end * 1.28 : end;
@@ -27,19 +36,25 @@ export class TimelinePlot {
     return this.surface.width - this.left - PLOT_RIGHT;
   }
 
+  /** @param {number} tick */
   x(tick) {
     return this.left + ((tick - this.window[0]) / (this.window[1] - this.window[0])) * this.span;
   }
 
+  /** @param {number} warp */
   y(warp) {
     return PLOT_TOP + (warp + 0.5) * this.pitch;
   }
 
+  /** @param {number} x */
   tickAt(x) {
     return this.window[0] + ((x - this.left) / this.span) * (this.window[1] - this.window[0]);
   }
 
-  /** The event that fills this point, or -1. */
+  /**
+   * The event that fills this point, or -1.
+   * @param {number} x @param {number} y
+   */
   eventAt(x, y) {
     const { group } = this;
     const [warp, tick] = [Math.floor((y - PLOT_TOP) / this.pitch), this.tickAt(x)];
@@ -48,12 +63,14 @@ export class TimelinePlot {
     return event >= group.rows[warp] && tick < group.start[event] + group.length[event] ? event : -1;
   }
 
+  /** @param {number} middle @param {number} width */
   look(middle, width) {
     const ticks = clamp(width, Math.min(20, this.end), this.end);
     const start = clamp(middle - ticks / 2, 0, this.end - ticks);
     this.window = [start, start + ticks];
   }
 
+  /** @param {number} selected @param {Moment[]} marks @param {string | null} linked */
   draw(selected, marks, linked) {
     const { surface, group, launch, pitch } = this;
     const bottom = PLOT_TOP + pitch * group.warps;
@@ -82,6 +99,7 @@ export class TimelinePlot {
     this.#marks(theme, marks, linked);
   }
 
+  /** @param {number} warp @param {Paint[]} fills @param {Theme} theme @param {boolean} labelled */
   #row(warp, fills, theme, labelled) {
     const { surface, group, pitch } = this;
     const first = Math.max(
@@ -103,7 +121,7 @@ export class TimelinePlot {
         fills[activity],
         left,
         top + inset,
-        Math.max(right - left - (right - left > 5), 1),
+        Math.max(right - left - Number(right - left > 5), 1),
         height - 2 * inset,
       );
       if (labelled && group.kind[event] === ACCESS && right - left > 74 && height >= 11) {
@@ -117,7 +135,11 @@ export class TimelinePlot {
     }
   }
 
-  /** Too many events to tell apart: each column is a stack of the shares of its time. */
+  /**
+   * Too many events to tell apart: each column is a stack of the shares of its time.
+   * @param {number} first @param {number} stop @param {Paint[]} fills @param {number} top
+   * @param {number} height
+   */
   #denseRow(first, stop, fills, top, height) {
     const { group } = this;
     const columns = Math.ceil(this.span / 2);
@@ -142,6 +164,7 @@ export class TimelinePlot {
     }
   }
 
+  /** @param {Theme} theme @param {number} bottom */
   #barriers(theme, bottom) {
     const { surface, group, launch, pitch } = this;
     const ticks = group.releaseTick;
@@ -184,6 +207,7 @@ export class TimelinePlot {
     }
   }
 
+  /** @param {Theme} theme @param {number} bottom */
   #stall(theme, bottom) {
     const { surface, group, launch, pitch } = this;
     const { site, tick, arrived, missing } = group.timeline.stall;
@@ -216,7 +240,10 @@ export class TimelinePlot {
     });
   }
 
-  /** Numbered badges, joined if `linked` says what lies between them. */
+  /**
+   * Numbered badges, joined if `linked` says what lies between them.
+   * @param {Theme} theme @param {Moment[]} marks @param {string | null} linked
+   */
   #marks(theme, marks, linked) {
     const { surface } = this;
     const points = marks.map((
@@ -236,6 +263,7 @@ export class TimelinePlot {
         PLOT_TOP - 12,
       ], [right, PLOT_TOP - 12, right, PLOT_TOP]]);
       const roomy = right - left > 150;
+      /** @type {[number, TextStyle["align"]]} */
       const [x, align] = roomy
         ? [(left + right) / 2, "center"]
         : right < this.span / 2
@@ -265,6 +293,7 @@ export class TimelinePlot {
     });
   }
 
+  /** @param {Theme} theme @param {number} bottom */
   #axis(theme, bottom) {
     const [start, stop] = this.window;
     // However narrow the plot, a second label gives the scale.

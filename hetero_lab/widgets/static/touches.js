@@ -13,10 +13,16 @@ import {
   lineName,
   unravel,
 } from "./names.js";
+/** @import { App } from "./app.js" */
+/** @import { ArrayView } from "./arrays.js" */
+/** @import { Touch } from "./types.d.ts" */
 
 const [ROWS_OF_A_KIND, ITEMS_IN_A_ROW] = [4, 16];
 
-/** Each of `touches` is a group, a work-item and a site, and stands for so many `times`. The latest is last. */
+/**
+ * Each of `touches` is a group, a work-item and a site, and stands for so many `times`. The latest is last.
+ * @param {App} app @param {ArrayView} arrayView @param {number} cell
+ */
 async function findTouches(app, { launch, index, region, history }, cell) {
   const { words } = launch;
   try {
@@ -32,13 +38,17 @@ async function findTouches(app, { launch, index, region, history }, cell) {
       touches: rows.map((row) => [group.index, lanes.item[row], lanes.subject[row]]),
       times: rows.map(() => 1),
       total: rows.length,
+      before: "",
       scope: `this ${group.allLanes ? words.group : words.warp}`,
       partial: !history.whole,
     };
   }
 }
 
-/** The touches by site and group. Every site gets a row, and other groups get the rows that are left. */
+/**
+ * The touches by site and group. Every site gets a row, and other groups get the rows that are left.
+ * @param {Touch[]} touches
+ */
 function touchRows(touches) {
   const rows = [...Map.groupBy(touches, ({ group, site }) => `${group}/${site}`).values()];
   const shown = new Set([...Map.groupBy(rows, ([{ site }]) => site).values()].map(([first]) => first));
@@ -47,16 +57,22 @@ function touchRows(touches) {
     .map((row) => [...Map.groupBy(row, ({ item }) => item).values()]);
 }
 
+/** @param {Touch[]} touches */
 const timesOf = (touches) => touches.reduce((sum, { times }) => sum + times, 0);
 
-/** A heading, the last write, then rows of writers and rows of readers, with a link to each work-item. */
+/**
+ * A heading, the last write, then rows of writers and rows of readers, with a link to each work-item.
+ * @param {App} app @param {ArrayView} array @param {number} cell
+ */
 export async function whoTouched(app, array, cell) {
   const { launch, index, region } = array;
   const { touches, times, total, before, scope, partial } = await findTouches(app, array, cell);
   const all = touches.map(([group, item, site], i) => ({ group, item, site, times: times[i] }));
+  /** @param {Touch} touch */
   const isRead = ({ site }) => launch.sites[site].kind === "load";
   const writes = all.filter((touch) => !isRead(touch));
   const last = writes.at(-1);
+  /** @param {Touch} touch @param {string} words */
   const link = (touch, words) => {
     const { group, item, site } = touch;
     const seek = { site, region: index, cell, last: !isRead(touch) };
@@ -64,9 +80,11 @@ export async function whoTouched(app, array, cell) {
   };
   // Of very many accesses only some are kept, and then a work-item's count could be too low.
   const counts = timesOf(all) === total;
+  /** @param {Touch[][]} items */
   const row = (items) => {
     const [[{ group, site }]] = items;
     const place = launch.sites[site];
+    /** @param {Touch[]} same */
     const entry = (same) => [
       link(same[0], idText(launch, unravel(same[0].item, launch.geometry.local_size))),
       counts && timesOf(same) > 1 && h("span.hl-soft", {}, ` ×${commas(timesOf(same))}`),

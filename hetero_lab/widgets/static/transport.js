@@ -5,15 +5,19 @@ import { commas } from "./names.js";
 const PLAY_MS = 450;
 
 export class Transport {
-  #timer = null;
+  /** @type {number | undefined} */
+  #timer;
   #direction = 0;
 
+  /** @param {(step: number) => void} onstep */
   constructor(onstep) {
     this.onstep = onstep;
+    /** @param {() => number} target */
     const jump = (target) => () => {
       this.stop();
       this.#go(target());
     };
+    /** @type {HTMLInputElement} */
     this.slider = h("input", {
       type: "range",
       min: 1,
@@ -41,8 +45,10 @@ export class Transport {
     );
   }
 
+  /** @param {number} step @param {number} steps */
   show(step, steps) {
-    Object.assign(this, { step, steps });
+    this.step = step;
+    this.steps = steps;
     Object.assign(this.slider, { max: steps, value: step });
     this.slider.ariaValueText = this.readout.textContent = `Step ${commas(step)} of ${commas(steps)}`;
     this.readout.style.minWidth = `${7 + 2 * commas(steps).length}ch`;
@@ -55,11 +61,13 @@ export class Transport {
     setIcon(this.play, "play", "Play");
   }
 
+  /** @param {number} step */
   #go(step) {
     this.step = clamp(step, 1, this.steps);
     this.onstep(this.step);
   }
 
+  /** @param {number} direction */
   #toggle(direction) {
     const pausing = this.#direction === direction;
     this.stop();

@@ -8,13 +8,22 @@ import { nextStepOn, STATES, statesAt } from "./states.js";
 import { whoTouched } from "./touches.js";
 import { Transport } from "./transport.js";
 import { Zoom } from "./zoom.js";
+/** @import { Launch, Location, Region } from "./answers.d.ts" */
+/** @import { App } from "./app.js" */
+/** @import { History } from "./history.js" */
+/** @import { Held } from "./types.d.ts" */
 
 export class WorkItemsView {
-  /** The variable that the reader chose to see in every lane. Otherwise it is one that is new or varies. */
+  /**
+   * The variable that the reader chose to see in every lane. Otherwise it is one that is new or varies.
+   * @type {Held | null}
+   */
   pinned = null;
 
+  /** @param {App} app @param {Launch} launch */
   constructor(app, launch) {
-    Object.assign(this, { app, launch });
+    this.app = app;
+    this.launch = launch;
     this.transport = new Transport((step) => app.go({ step }));
     this.source = new SourceView(launch.source, (line) => {
       const { step, item } = app.place;
@@ -24,7 +33,9 @@ export class WorkItemsView {
     this.note = h("p.hl-note");
     this.item = h("div.hl-item");
     this.touches = h("div.hl-touches", { "aria-live": "polite" });
+    /** @param {ArrayView} array @param {number} cell */
     const onpick = (array, cell) => app.attempt(() => this.#showTouches(array, cell));
+    /** @param {Region} region */
     const shown = ({ used, space, shape }) => used && space !== "private" && product(shape) > 0;
     this.arrays = launch.regions.flatMap((
       region,
@@ -49,6 +60,7 @@ export class WorkItemsView {
     );
   }
 
+  /** @param {() => boolean} stillWanted */
   async show(stillWanted) {
     const { app, launch } = this;
     const { place } = app;
@@ -96,7 +108,10 @@ export class WorkItemsView {
     );
   }
 
-  /** Goes to the chosen item's first access to a cell from one site, or to its last. */
+  /**
+   * Goes to the chosen item's first access to a cell from one site, or to its last.
+   * @param {History} history
+   */
   #seek(history) {
     const { place, problem } = this.app;
     const { site, region, cell, last: latest } = place.seek;
@@ -110,6 +125,7 @@ export class WorkItemsView {
     }
   }
 
+  /** @param {ArrayView} array @param {number} cell */
   async #showTouches(array, cell) {
     for (const other of this.arrays.filter((one) => one !== array && one.grid.selected >= 0)) {
       other.grid.select(-1);
@@ -119,6 +135,7 @@ export class WorkItemsView {
     if (array.grid.selected === cell) fill(this.touches, ...parts);
   }
 
+  /** @param {Held[]} variables @param {number} step @param {Uint8Array} states @param {History} history */
   #watched(variables, step, states, history) {
     if (!history) return null;
     const { warpWidth } = this.launch;
@@ -137,10 +154,15 @@ export class WorkItemsView {
     );
     const telling = numbers.find((entry) => entry.step === step || entry.text !== neighbour.get(entry.key));
     const chosen = this.pinned ?? telling ?? numbers[0];
+    /** @param {number} one */
     const valueOf = (one) => history.variables(one, step, chosen.key)[0]?.text;
     return chosen ? { key: chosen.key, name: chosen.variable.name, valueOf } : null;
   }
 
+  /**
+   * @param {number} state @param {Location | null} at @param {Held[]} variables
+   * @param {string | undefined} watched @param {number} step
+   */
   #showItem(state, at, variables, watched, step) {
     const { launch, app } = this;
     const { group, item } = app.place;
@@ -154,6 +176,7 @@ export class WorkItemsView {
       ["lane", item % launch.warpWidth],
     ];
     const main = this.group.variables[0]?.function;
+    /** @param {Held} entry */
     const chip = (entry) => {
       const { key, variable, text } = entry;
       const onclick = () => {
@@ -193,7 +216,10 @@ export class WorkItemsView {
   }
 }
 
-/** An array parameter that still points at its own start says nothing. */
+/**
+ * An array parameter that still points at its own start says nothing.
+ * @param {Held} held
+ */
 function worthShowing({ variable, text }) {
   return !(text.startsWith(`&${variable.name}[`) && /\[0(, 0)*\]$/.test(text));
 }

@@ -1,14 +1,22 @@
 // The launch at three scales: its groups, one group's work-items, and one warp's lanes.
-import { fill, h, refill, swatch } from "./dom.js";
+import { all, fill, h, refill, swatch, targetOf } from "./dom.js";
 import { Grid } from "./grid.js";
 import { capital, commas, groupName, itemName, product } from "./names.js";
 import { STATES } from "./states.js";
+/** @import { Launch, Work } from "./answers.d.ts" */
+/** @import { App } from "./app.js" */
+/** @import { Surface } from "./surface.js" */
+/** @import { Box, Theme, Watched } from "./types.d.ts" */
 
 /** A double's longest text. Only a struct or a pointer is longer, and its lane's tip has it. */
 const LONGEST_VALUE = 25;
 
-/** Each state has its own mark as well as its own colour. */
+/**
+ * Each state has its own mark as well as its own colour.
+ * @param {Surface} surface @param {Theme} theme @param {number} state @param {Box} box
+ */
 export function paintItem(surface, theme, state, [x, y, width, height]) {
+  /** @param {number[]} shares */
   const at = (...shares) => shares.map((share, i) => (i % 2 ? y + share * height : x + share * width));
   const marked = width >= 7;
   surface.box(
@@ -42,11 +50,16 @@ export function paintItem(surface, theme, state, [x, y, width, height]) {
 }
 
 export class Zoom {
+  /** @param {App} app @param {Launch} launch */
   constructor(app, launch) {
-    Object.assign(this, { app, launch, survey: null });
+    this.app = app;
+    this.launch = launch;
+    /** @type {Uint8Array | null} */
+    this.survey = null;
     const { geometry, words, warpWidth } = launch;
     const [groups, size] = [product(geometry.groups), product(geometry.local_size)];
     const [flatRange, flatGroup] = [groups === geometry.groups[0], size === geometry.local_size[0]];
+    /** @param {number} count @param {number} width */
     const wrap = (count, width) => [Math.min(width, count), Math.ceil(count / width), 1];
     this.faulty = new Set(
       launch.findings.flatMap((finding) => finding.evidence.map((row) => row.group)).filter((g) =>
@@ -112,8 +125,9 @@ export class Zoom {
       wavefronts: "Passes",
       faults: "Faults",
     };
-    const onchange = ({ target: { value } }) =>
+    const onchange = () =>
       this.app.attempt(async () => {
+        const value = /** @type {Work} */ (select.value);
         const survey = value && (await this.app.ask("survey"));
         this.survey = survey?.[value];
         const [low, high] = survey?.spans?.[value] ?? [];
@@ -124,13 +138,15 @@ export class Zoom {
         this.range.draw();
       });
     const options = Object.entries(choices).map(([value, name]) => h("option", { value }, name));
-    return h(
+    const select = h(
       "select",
       { "aria-label": `Shade each ${this.launch.words.group} by its work`, onchange },
       options,
     );
+    return select;
   }
 
+  /** @param {Grid} grid @param {Theme} theme */
   #paintRange(grid, theme) {
     const { surface } = grid;
     const shades = Array.from({ length: 16 }, (_, level) => surface.mix(theme.blue, level / 15, theme.rule));
@@ -141,6 +157,7 @@ export class Zoom {
     }
   }
 
+  /** @param {Grid} grid @param {Theme} theme */
   #paintItems(grid, theme) {
     if (!this.states) return;
     grid.each((item, box) => paintItem(grid.surface, theme, this.states[item], box));
@@ -166,25 +183,31 @@ export class Zoom {
   /** As many lanes to a row as have room for their values. A power of two keeps a warp's patterns visible. */
   #fitLanes() {
     const { lanes } = this;
-    const widest = (part) => Math.max(0, ...[...lanes.querySelectorAll(part)].map((one) => one.offsetWidth));
+    /** @param {string} part */
+    const widest = (part) => Math.max(0, ...all(lanes, part).map((one) => one.offsetWidth));
     const [value, number, room] = [widest("b"), widest("small"), lanes.clientWidth];
+    /** @param {number} columns @param {number} width */
     const fits = (columns, width) => columns * (width + 2) - 2 <= room;
     const stacked = fits(16, Math.max(value, number) + 3);
     const columns = stacked ? 16 : [8, 4, 2].find((count) => fits(count, number + value + 13)) ?? 1;
     lanes.classList.toggle("hl-stacked", stacked);
-    lanes.style.setProperty("--hl-columns", columns);
+    lanes.style.setProperty("--hl-columns", String(columns));
   }
 
+  /** @param {KeyboardEvent} event */
   #laneKey(event) {
     const move = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
-    const next = this.lanes.children[Number(event.target.dataset.key) + move];
+    const next = all(this.lanes, "button")[Number(targetOf(event).dataset.key) + move];
     if (!next) return;
     event.preventDefault();
     next.focus();
     next.click();
   }
 
-  /** `watched` is null, or a variable's name and a function from an item to its value there. */
+  /**
+   * `watched` is null, or a variable's name and a function from an item to its value there.
+   * @param {Uint8Array} states @param {Watched | null} watched
+   */
   show(states, watched) {
     const { launch, app } = this;
     const { group, item } = app.place;
@@ -192,7 +215,8 @@ export class Zoom {
     this.states = states;
     const [warp, first] = [Math.floor(item / warpWidth), item - (item % warpWidth)];
     fill(this.groupTitle, h("span.hl-crumb"), capital(groupName(launch, group)), this.items.tools);
-    const counts = STATES.map((_, state) => states.reduce((sum, one) => sum + (one === state), 0));
+    const counts = STATES.map((_, state) => states.reduce((sum, one) => sum + Number(one === state), 0));
+    /** @param {number} state */
     const entry = (state) =>
       (state < 4 || counts[state] > 0) &&
       swatch(`state-${state}`, h("b", {}, commas(counts[state])), ` ${STATES[state]}`);
@@ -207,6 +231,7 @@ export class Zoom {
       watched?.valueOf(first + lane) ?? ""
     );
     const shown = values.map((value) => (value.length > LONGEST_VALUE ? "…" : value));
+    /** @param {string} value @param {number} index */
     const lane = (value, index) => {
       const [own, state] = [first + index === item, states[first + index]];
       const title = `Lane ${index}, ${STATES[state]}${value && `, ${watched.name} = ${value}`}`;
