@@ -16,7 +16,7 @@ from hetero_lab.classroom.folder import ClassError, Folder
 from hetero_lab.classroom.gradebook import Gradebook, assignment_in, rescale_overrides
 from hetero_lab.classroom.standings import Standings
 from hetero_lab.classroom.tables import Assignment, Extension, Override, Person, Submission, Task
-from hetero_lab.grading.exercise import NAME, RESERVED, Exercise, is_built_in
+from hetero_lab.grading.exercise import NAME, Exercise, folders_in
 from hetero_lab.grading.notebooks import key
 from hetero_lab.views.text import count
 
@@ -45,20 +45,19 @@ def release(
     even_if_open: bool = False,
     **rules: Any,
 ) -> Assignment:
-    """Makes it, or changes only what is given. A private exercise is copied in, over any earlier version."""
+    """Makes it, or changes only what is given. A private exercise is copied in, over any earlier version.
+
+    One that the class has already is meant where a built-in one has its name.
+    """
     if not NAME.fullmatch(name):
         raise ClassError(
             f"{name!r} cannot be an assignment's name. Use small letters, digits and -, and --title."
         )
     private = [exercise for exercise in exercises if not exercise.built_in]
     for exercise in private:
-        if is_built_in(exercise.name):
-            raise ClassError(f"a built-in exercise is called {exercise.name} too. Rename {exercise.folder}.")
-        if exercise.name.startswith(RESERVED):
-            raise ClassError(
-                f"names that start with hl- are for built-in exercises. Rename {exercise.folder}."
-            )
         exercise.draw()
+    own = {key(path.name): path for path in folders_in(folder.exercises)}
+    exercises = [Exercise(own[it.name]) if it.built_in and it.name in own else it for it in exercises]
     with tempfile.TemporaryDirectory(dir=folder.path) as spare:
         for exercise in private:
             shutil.copytree(exercise.folder, Path(spare, exercise.name), ignore=shutil.ignore_patterns(".*"))

@@ -143,12 +143,13 @@ def _prepare_places(output: Path | None, pages: Path | None) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     seed, output = checked_seed(arguments.seed), arguments.output
-    papers = [exercise.draw(seed) for exercise in find_all(arguments.exercises)]
+    files = list(_expanded(arguments.files))
+    papers = [exercise.draw(seed) for exercise in find_all(arguments.exercises, handed_in=files)]
     if arguments.no_hints:
         papers = [paper.without_hints() for paper in papers]
     unused: list[Unused] = []
     written = [path for path in (output, arguments.feedback) if path]
-    rows = collect(_expanded(arguments.files), papers, arguments.encoding, unused.append, written)
+    rows = collect(files, papers, arguments.encoding, unused.append, written)
     unused.sort(key=lambda file: file.path)
     _prepare_places(output, arguments.feedback)
     with cluster_pool(arguments.cluster) if arguments.cluster else local_pool(arguments.jobs) as pool:

@@ -5,6 +5,7 @@ import os
 import re
 import secrets
 import tomllib
+from collections.abc import Sequence
 from difflib import get_close_matches
 from functools import cached_property
 from numbers import Integral
@@ -25,8 +26,6 @@ from hetero_lab.grading.starters import starter_from
 from hetero_lab.grading.stored import ExerciseError, Model, validated
 
 NAME = re.compile(r"[a-z0-9]+([-_][a-z0-9]+)*")
-RESERVED = ("hl-", "hl_")
-"""How the name of any further built-in exercise starts, so that it hides none of a class's own."""
 MAX_SEED = 2**53 - 1
 """The largest whole number that every reader of JSON keeps."""
 
@@ -134,28 +133,21 @@ def exercises_in(folder: Path) -> list[Exercise]:
     return sorted(map(Exercise, folders_in(folder)), key=lambda exercise: exercise.spec.order)
 
 
-def _built_in_name(name: str) -> str:
+def usual_spelling(name: str) -> str:
     return name.strip().lower().replace("_", "-")
 
 
-def is_built_in(name: str) -> bool:
-    return _built_in_name(name) in (folder.name for folder in folders_in(built_in_folder()))
+def built_in_named(name: str) -> Path | None:
+    """The folder of the built-in exercise that has this name, whether or not another hides it."""
+    return next((it for it in folders_in(built_in_folder()) if it.name == usual_spelling(name)), None)
 
 
 def find(name: str | PathLike[str]) -> Exercise:
-    """A built-in exercise by its name, or any by its folder's path."""
+    """Any exercise by its folder's path, or else a built-in one by its name."""
     if not isinstance(name, str | PathLike):
         raise ExerciseError(f"an exercise is given by its name or folder, not by {type(name).__name__}.")
-    known = {folder.name: folder for folder in folders_in(built_in_folder())}
-    if isinstance(name, str) and (key := _built_in_name(name)) in known:
-        # Neither may win: the folder could be a teacher's own, or Python that a student handed in.
-        local = Path(name)
-        if (folders_in(local) or (local / "exercise.toml").exists()) and not local.samefile(known[key]):
-            raise ExerciseError(
-                f"{name} is both a built-in exercise and a folder here. Write ./{name} for the folder, "
-                "or work in another place for the built-in one."
-            )
-        return Exercise(known[key])
+    if isinstance(name, str) and (built_in := built_in_named(name)):
+        return Exercise(Path(name) if Path(name, "exercise.toml").is_file() else built_in)
     text = fspath(name)
     if len(text) > 250 or "\n" in text:
         raise ExerciseError("the exercise's name comes first, and then the source.")
@@ -168,20 +160,36 @@ def find(name: str | PathLike[str]) -> Exercise:
         )
     if folder.is_dir():
         raise ExerciseError(f"the folder {text} is not an exercise: it has no exercise.toml.")
-    close = get_close_matches(text, known, 1)
+    close = get_close_matches(text, [it.name for it in folders_in(built_in_folder())], 1)
     hint = f"Did you mean {close[0]}?" if close else "`%exercise` or `hetero-lab exercise list` lists them."
     raise ExerciseError(f"there is no exercise or folder {text!r}. {hint}")
 
 
-def find_all(*lists: str) -> list[Exercise]:
+def _refuse_a_planted_folder(name: str, handed_in: Sequence[Path]) -> None:
+    """A folder that a student named after a built-in exercise would have its problem.py run."""
+    built_in, folder = built_in_named(name), Path.cwd() / name
+    if not built_in or not (folders_in(folder) or (folder / "exercise.toml").exists()):
+        return
+    paths = [path.resolve() for path in handed_in]
+    within = any(folder.is_relative_to(path) or path.is_relative_to(folder) for path in paths)
+    # One archive or folder beside it holds the hand-ins. With more, or a loose file, they were unpacked here.
+    beside = [path for path in paths if path.parent == folder.parent]
+    loose = len(beside) > 1 or any(not path.is_dir() and path.suffix.lower() != ".zip" for path in beside)
+    if (within or loose) and not folder.samefile(built_in):
+        raise ExerciseError(
+            f"{name} is both a built-in exercise and a folder among the files that were handed in. "
+            f"Write ./{name} if that folder is yours, or work in another place for the built-in one."
+        )
+
+
+def find_all(*lists: str, handed_in: Sequence[Path] = ()) -> list[Exercise]:
     """From names and folders with commas between them. A folder may also be one that holds exercises."""
     found: dict[str, Exercise] = {}
     parts = (part for names in lists for part in ([names] if os.path.isdir(names) else names.split(",")))
     for name in filter(None, map(str.strip, parts)):
         folder = Path(os.path.expanduser(name))
-        for exercise in (
-            exercises_in(folder) if not is_built_in(name) and folders_in(folder) else [find(name)]
-        ):
+        _refuse_a_planted_folder(name, handed_in)
+        for exercise in exercises_in(folder) or [find(name)]:
             first = found.setdefault(exercise.name, exercise)
             if first.folder.resolve() != exercise.folder.resolve():
                 raise ExerciseError(f"{first.folder} and {exercise.folder} have the same name. Rename one.")

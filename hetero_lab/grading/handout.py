@@ -19,8 +19,8 @@ from pydantic import Field
 from hetero_lab.core.errors import LaunchError
 from hetero_lab.core.images import Image, Sampler
 from hetero_lab.core.languages import SUFFIXES
-from hetero_lab.grading.exercise import NAME, find, is_built_in
-from hetero_lab.grading.hub_client import joined
+from hetero_lab.grading.exercise import NAME, built_in_named, find, usual_spelling
+from hetero_lab.grading.hub_client import joined, own_handout
 from hetero_lab.grading.paper import Case, Expected, Paper
 from hetero_lab.grading.spec import Rules
 from hetero_lab.grading.stored import ExerciseError, Stored, from_json
@@ -139,7 +139,7 @@ def read_handout(data: bytes, what: str = "the handout") -> Paper:
 
 
 def find_paper(name: str | PathLike[str], seed: int | None = None) -> Paper:
-    """From a handout's path, NAME.handout in the current folder, an exercise's name or folder, or a class."""
+    """From the first that there is of: a folder, a handout, the class's own exercise, and a built-in one."""
     if isinstance(name, str | PathLike):
         path = f"{os.path.expanduser(name).removesuffix(SUFFIX)}{SUFFIX}"
         if os.path.isfile(path) and not os.path.isfile(
@@ -148,8 +148,12 @@ def find_paper(name: str | PathLike[str], seed: int | None = None) -> Paper:
             if seed is not None:
                 raise ExerciseError(f"the cases of {path} are fixed, so it takes no seed.")
             return read_handout(Path(path).read_bytes(), path)
-    if isinstance(name, str) and NAME.fullmatch(name) and seed is None:
-        here = Path(name, "exercise.toml").exists() or is_built_in(name)
-        if not here and (member := joined()):
+    if isinstance(name, str) and not os.path.exists(os.path.join(name, "exercise.toml")):
+        if built_in_named(name):
+            if data := own_handout(usual_spelling(name)):
+                if seed is not None:
+                    raise ExerciseError(f"the cases of your class's {name} are fixed, so it takes no seed.")
+                return read_handout(data, f"the exercise {name}")
+        elif NAME.fullmatch(name) and seed is None and (member := joined()):
             return read_handout(member.handout(name), f"the exercise {name}")
     return find(name).draw(seed)

@@ -17,6 +17,8 @@ ADDRESS_VARIABLE = "HETERO_LAB_SERVICE"
 """A hub sets this for its students' servers, beside JUPYTERHUB_API_TOKEN."""
 
 _TIMEOUT_SECONDS = 30
+_GLANCE_SECONDS = 3
+"""To connect, where a built-in exercise would do: practice must not hang on a hub that is out of reach."""
 _GRADE_SECONDS = 60
 
 
@@ -28,6 +30,10 @@ class HubUnreachable(HubError):
     """It gave no answer."""
 
 
+class NotInClass(HubError):
+    """It has nothing of that name for this student."""
+
+
 class Membership(Recorded):
     """Also the file that `class join` writes."""
 
@@ -35,7 +41,7 @@ class Membership(Recorded):
     address: str
     token: str
 
-    def _request(self, path: str, body: object = None) -> bytes:
+    def _request(self, path: str, body: object = None, patience: float = _TIMEOUT_SECONDS) -> bytes:
         import requests
 
         try:
@@ -44,7 +50,7 @@ class Membership(Recorded):
                 f"{self.address}api/v1/{path}",
                 json=body,  # type: ignore[arg-type, unused-ignore]
                 headers={"Authorization": f"token {self.token}"},
-                timeout=_TIMEOUT_SECONDS,
+                timeout=(patience, _TIMEOUT_SECONDS),
                 allow_redirects=False,
             )
         except requests.exceptions.SSLError as error:
@@ -56,7 +62,7 @@ class Membership(Recorded):
             if reply.status_code in (200, 201) and "text/html" not in reply.headers.get("Content-Type", ""):
                 return reply.content
             with suppress(ValueError, KeyError, TypeError):
-                raise HubError(reply.json()["message"])
+                raise (NotInClass if reply.status_code == 404 else HubError)(reply.json()["message"])
             raise HubError(
                 f"what answers at {self.address} is not a class (status {reply.status_code}). "
                 "Check the address, and your connection."
@@ -64,11 +70,15 @@ class Membership(Recorded):
         again = "Try again soon" if body is None else "Submit again: the same answer is never counted twice"
         raise HubUnreachable(f"the class at {self.address} does not answer. {again}.")
 
-    def handout(self, exercise: str) -> bytes:
+    def handout(self, exercise: str, only_own: bool = False) -> bytes:
         """If the service is away, the copy from before, so that a student can go on working."""
-        key = (self.address, exercise)
+        key, path = (self.address, exercise), f"exercises/{quote(exercise, safe='')}"
         try:
-            _handouts[key] = self._request(f"exercises/{quote(exercise, safe='')}")
+            _handouts[key] = (
+                self._request(f"{path}?only=own", patience=_GLANCE_SECONDS)
+                if only_own
+                else self._request(path)
+            )
         except HubUnreachable:
             if key not in _handouts:
                 raise
@@ -117,6 +127,35 @@ def joined() -> Membership | None:
         raise
     except (OSError, ExerciseError):
         raise HubError(f"{_file()} is damaged. Run `hetero-lab class join` again.") from None
+
+
+class _OwnExercise(Recorded):
+    """Says that a class has its own exercise under a built-in one's name."""
+
+    format: Literal[1] = 1
+
+
+def own_handout(name: str) -> bytes | None:
+    """For a built-in exercise's name, the class's own exercise that hides it, if there is one.
+
+    A class that cannot be asked stops nobody's practice, unless it is known to have its own.
+    """
+    known = user_folder() / "own" / f"{name}.json"
+    try:
+        data = member.handout(name, only_own=True) if (member := joined()) else None
+    except NotInClass:
+        data = None
+    except (HubError, NewerFormat):
+        if os.path.exists(known):
+            raise
+        return None
+    if bool(data) != os.path.exists(known):
+        with suppress(OSError):
+            if data:
+                save(known, _OwnExercise())
+            else:
+                known.unlink()
+    return data
 
 
 def in_a_class() -> bool:

@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 
+from hetero_lab.grading.exercise import Exercise, built_in_named
 from hetero_lab.grading.report import Report
 from hetero_lab.grading.stored import ExerciseError, NewerFormat, Recorded, from_json
 from hetero_lab.grading.user_data import save, user_folder
@@ -21,6 +22,20 @@ class Standing(Recorded):
     """The highest score so far."""
     starters: tuple[str, ...] = ()
     """The `%exercise` cells that have had a starter inserted, so that running one again adds no second."""
+    built_in: bool | None = None
+    """Whether the attempts were at the built-in exercise of this name. None where that was not noted."""
+
+
+def _is_built_in(exercise: str, title: str) -> bool:
+    """The title tells a class's own exercise from one that ships under its name, even in a handout."""
+    folder = built_in_named(exercise)
+    return folder is not None and folder.name == exercise and Exercise(folder).spec.title == title
+
+
+def _of_built_in(record: Standing) -> bool:
+    if record.built_in is None:
+        return _is_built_in(record.exercise, record.title)
+    return record.built_in
 
 
 def _file(exercise: str) -> Path:
@@ -46,14 +61,27 @@ def standing(exercise: str) -> Standing:
 
 
 def standings() -> dict[str, Standing]:
-    return {path.stem: standing(path.stem) for path in sorted(user_folder().glob("progress/*.json"))}
+    """By name. A class's own exercise never has the key of a built-in one."""
+    found = {}
+    for record in (standing(path.stem) for path in sorted(user_folder().glob("progress/*.json"))):
+        hides = record.attempts and built_in_named(record.exercise) and not _of_built_in(record)
+        found[f"own {record.exercise}" if hides else record.exercise] = record
+    return found
 
 
 def note_attempt(report: Report) -> None:
     with suppress(OSError, NewerFormat):
-        old = _stored(report.exercise)
-        changes = {"title": report.title, "attempts": old.attempts + 1, "best": max(old.best, report.score)}
-        save(_file(report.exercise), old.model_copy(update=changes))
+        stem, built_in = report.exercise, _is_built_in(report.exercise, report.title)
+        if (old := _stored(stem)).attempts and _of_built_in(old) != built_in:
+            old = _stored(stem := f"{stem}.other")
+        changes = {
+            "exercise": report.exercise,
+            "title": report.title,
+            "built_in": built_in,
+            "attempts": old.attempts + 1,
+            "best": max(old.best, report.score),
+        }
+        save(_file(stem), old.model_copy(update=changes))
 
 
 def note_starter(exercise: str, place: str) -> bool:

@@ -139,14 +139,6 @@ def test_an_exercise_may_be_called_by_its_kernel_s_name(course):
     assert [it.receipt for it in standing(course).submissions] == [own.submissions[0].receipt]
 
 
-@pytest.mark.parametrize("name", ["transpose", "vector_add", "hl-blur", "hl_blur"])
-def test_a_private_exercise_cannot_take_a_name_that_a_built_in_one_has_or_may_get(make_class, tmp_path, name):
-    course = make_class()
-    own = shutil.copytree(find("vector-add").folder, tmp_path / name)
-    assert f"Rename {own}." in course.fails("release", "lab", own)
-    assert standings(course).assignments == []
-
-
 def test_what_has_not_opened_is_there_only_for_staff(course):
     course.run("release", "lab", "--opens", "2030-12-01")
     with pytest.raises(Refusal, match="no open assignment"):

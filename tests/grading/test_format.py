@@ -10,7 +10,7 @@ import hetero_lab as hl
 from hetero_lab.cli import main
 from hetero_lab.grading import grader, tolerances
 from hetero_lab.grading.answer import Answer
-from hetero_lab.grading.exercise import Exercise, find
+from hetero_lab.grading.exercise import Exercise, find, find_all
 from hetero_lab.grading.handout import read_handout, write_handout
 from hetero_lab.grading.stored import ExerciseError
 from tests.grading.making import edit, exercise, failure, new_exercise, read
@@ -283,14 +283,32 @@ def test_files_saved_on_windows_are_the_same_exercise(tmp_path):
     assert (saved.revision, saved.starters, saved.task) == (clean.revision, clean.starters, clean.task)
 
 
-def test_a_folder_with_a_built_in_name_is_never_run_by_mistake(tmp_path, monkeypatch):
+def test_a_folder_wins_over_the_built_in_exercise_of_its_name(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     new_exercise(tmp_path / "sum")
     new_exercise(tmp_path / "scan" / "inner")
-    with pytest.raises(ExerciseError, match=r"Write \./sum"):
-        find("sum")
-    assert main(["exercise", "check", "scan"]) == 1
-    assert find("./sum").spec.title == "Scale a vector"
+    (tmp_path / "transpose").mkdir()
+    assert find("sum").spec.title == find("./sum").spec.title == "Scale a vector"
+    found = find_all("scan,transpose")
+    assert [(it.name, it.built_in) for it in found] == [("inner", False), ("transpose", True)]
+    (tmp_path / "in").mkdir()
+    (tmp_path / "in" / "ada.cl").write_text((tmp_path / "sum" / "solution.cl").read_text())
+    assert main(["grade", "sum", "in", "--jobs", "1", "--output", "grades.json"]) == 0
+    assert "Scale a vector" in (tmp_path / "grades.json").read_text()
+
+
+@pytest.mark.parametrize("files", [".", "..", "ada.cl", "mistyped", "bob eve", "sum", "sum/solution.cl"])
+@pytest.mark.parametrize("planted", ["sum", "sum/inner"])
+def test_a_students_folder_with_a_built_in_name_is_never_run(tmp_path, monkeypatch, capsys, files, planted):
+    new_exercise(tmp_path / "in" / planted)
+    monkeypatch.chdir(tmp_path / "in")
+    (tmp_path / "in" / planted / "problem.py").write_text("open('ran', 'w').close()")
+    (tmp_path / "in" / "ada.cl").write_text("kernel void k() {}")
+    for student in ("bob", "eve"):
+        (tmp_path / "in" / student).mkdir()
+    assert main(["grade", "sum", *files.split()]) == 1
+    assert "Write ./sum if that folder is yours" in capsys.readouterr().err
+    assert not (tmp_path / "in" / "ran").exists()
 
 
 def test_a_handout_holds_nothing_private(tmp_path, monkeypatch):

@@ -28,7 +28,8 @@ from hetero_lab.widgets import View
 
 FILE = Path(__file__).with_name("interface.txt")
 HEADER = """\
-# What hetero-lab keeps for good. No line may go, and one may change only so that old uses still work.
+# The public names. Programs that follow the docs keep working: a change that breaks one needs a gain
+# for users, and an upgrade step in CHANGELOG.md.
 # Only classes with a "()" line are made by users, and only names under "Exported" can be imported.
 # Written by: python -m tests.interface.listing
 """

@@ -1,4 +1,4 @@
-"""What is public stays as it is: names, signatures, fields, magics, commands, flags and the device file."""
+"""What is public changes only on purpose: names, signatures, magics, commands and the device file."""
 
 import dataclasses
 import tomllib
@@ -9,7 +9,6 @@ import pytest
 
 import hetero_lab as hl
 from hetero_lab.devices.lookup import FORMAT
-from hetero_lab.grading.exercise import RESERVED, built_in_folder, folders_in
 from tests.interface import listing
 
 DEVICE_FILE = Path(__file__).with_name("device-format-1.toml")
@@ -19,9 +18,9 @@ DEVICE_FILE = Path(__file__).with_name("device-format-1.toml")
 def test_the_interface_is_as_listed():
     if found := listing.differences(listing.FILE.read_text(encoding="utf-8"), listing.text()):
         advice = (
-            "Users rely on what was removed or changed, so put it back.\n"
-            "Give an addition a leading underscore or, to keep it for good, run "
-            "`python -m tests.interface.listing`."
+            "A removal or change that breaks a program needs a gain, and an upgrade step in CHANGELOG.md.\n"
+            "What users need not see belongs in the class's `_inside`.\n"
+            "If all this is meant, run `python -m tests.interface.listing`."
         )
         pytest.fail("\n".join(["The public interface is not as in interface.txt.", *found, advice]), False)
 
@@ -38,10 +37,6 @@ def test_a_change_to_the_code_is_reported_by_name(monkeypatch):
         "changed: Queue.wait\n    was: () -> None\n    now: (timeout) -> None",
         "added: Queue.finish (timeout) -> None",
     ]
-
-
-def test_a_further_built_in_exercise_has_a_name_that_no_class_can_have_used():
-    assert sum(not folder.name.startswith(RESERVED) for folder in folders_in(built_in_folder())) == 40
 
 
 def test_a_device_file_of_format_1_opens_whole():

@@ -51,13 +51,15 @@ class Api(Handler):
 
 class Handout(Api):
     async def get(self, name: str) -> None:
-        data = await asyncio.to_thread(self._read, name)
+        data = await asyncio.to_thread(self._read, name, self.get_query_argument("only", "") == "own")
         self.set_header("Content-Type", "application/octet-stream")
         await self.finish(data)
 
-    def _read(self, name: str) -> bytes:
+    def _read(self, name: str, only_own: bool) -> bytes:
         standing = intake.open_to(self.standings(self.person.login), self.person, name, time.time())
         exercise = self.context.folder.exercise(standing.task.exercise)
+        if exercise.built_in and only_own:
+            raise Refusal(404, f"{exercise.name} is built in, so you have all of it already.")
         version = (exercise.revision, exercise.task, *exercise.starters.values())
         return _handout(exercise.folder, version, standing.assignment.hints)
 

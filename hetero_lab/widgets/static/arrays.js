@@ -14,14 +14,14 @@ import { paintItem } from "./zoom.js";
 export const VERBS = { load: "read", store: "wrote", atomic: "updated" };
 
 /**
- * A flat array that was overrun gets a spare row, to show the access that fell off its end.
+ * A flat array that was overrun gets a spare place, to show the access that fell off its end.
  * @param {number[]} shape @param {boolean} overrun
  */
 function layout(shape, overrun) {
   const count = product(shape);
   if (shape.length > 1) return { shape: [shape.at(-1), shape.at(-2), product(shape.slice(0, -2))] };
   const width = Math.min(count, count <= 32 ? 8 : count <= 128 ? 16 : 32);
-  return { shape: [width, Math.ceil(count / width) + Number(overrun), 1], flat: true };
+  return { shape: [width, Math.ceil((count + Number(overrun)) / width), 1], flat: true };
 }
 
 /**
