@@ -4,15 +4,13 @@ from dataclasses import astuple, replace
 from itertools import count, product
 from math import isqrt
 
-import numpy as np
-
 from hetero_lab import ir
 from hetero_lab.core.counters import Counters, Profile
 from hetero_lab.core.errors import LaunchError
 from hetero_lab.core.languages import words
 from hetero_lab.core.launch import Geometry, Launch
 from hetero_lab.devices import DeviceModel
-from hetero_lab.simulator import Outcome, changing_buffers, simulate
+from hetero_lab.simulator import Outcome, simulate
 from hetero_lab.simulator.lowering import lower
 
 BUDGET = 20_000_000
@@ -48,9 +46,8 @@ def choose(geometry: Geometry, wanted: int) -> list[int]:
 
 
 def sample(kernel: ir.Kernel, launch: Launch, model: DeviceModel) -> Outcome:
-    """Grows the sample until it uses the budget, each time from the same inputs. It spoils the buffers."""
-    groups, changing = launch.geometry.group_count, changing_buffers(kernel, launch)
-    originals = [(buffer, buffer.copy()) for index, buffer in enumerate(launch.buffers) if index in changing]
+    """Grows the sample until it uses the budget."""
+    groups = launch.geometry.group_count
     limited = replace(launch, max_steps=launch.max_steps or LIMIT)
     # Groups that wait for each other cannot run without each other.
     wanted, best = groups if _waits(kernel) else 1, None
@@ -70,8 +67,6 @@ def sample(kernel: ir.Kernel, launch: Launch, model: DeviceModel) -> Outcome:
             or (larger < groups and larger < _LEAST_GROWTH * wanted)
         ):
             return outcome
-        for buffer, original in originals:
-            np.copyto(buffer, original)
         wanted, best = larger, outcome
 
 

@@ -15,6 +15,7 @@ from hetero_lab.core.inside import inside
 from hetero_lab.runtime import registry
 from hetero_lab.runtime.launching import HARDWARE_LANGUAGES, Prepared, check_language, prepare
 from hetero_lab.runtime.options import options_from
+from hetero_lab.runtime.statics import Statics
 
 
 @dataclass(eq=False)
@@ -22,15 +23,14 @@ class Compilation:
     module: Module
     backend: registry.Choice | None
     text: str
+    statics: Statics
     variables: Variables
     retired: str = ""
     """Why a notebook no longer lets its kernels run, if it does not."""
 
     def variables_of(self, kernel: CompiledKernel) -> dict[str, NDArray[Any]]:
         """Those that it uses, and whose values a launch must carry."""
-        used = {it.name for it in inside(kernel).allocations if it.space in ("global", "constant")}
-        names = (name for name in self.variables if name in used and name not in self.module.read_only)
-        return {name: self.variables[name] for name in names}
+        return {name: self.variables[name] for name in self.statics.used_by(inside(kernel))}
 
 
 @dataclass(eq=False)
@@ -59,11 +59,12 @@ class KernelDefinition(Definition):
         keywords: Mapping[str, Any],
         backend: registry.Choice | None = None,
         others: Sequence[str] = (),
+        portable: bool = False,
     ) -> Prepared:
         """`backend` is used where the keywords name none. `others` are the caller's own keywords."""
         self.refuse_if_retired()
         keywords = dict(keywords)
-        held = (inside(it).storage.backend for it in arguments if isinstance(it, DeviceArray))
+        held = (inside(it).allocation.backend for it in arguments if isinstance(it, DeviceArray))
         choices = (
             keywords.pop("backend", None),
             backend,
@@ -77,4 +78,5 @@ class KernelDefinition(Definition):
         if (family := registry.family(choice)) in HARDWARE_LANGUAGES:
             check_language(self.compiled.signature, family, HARDWARE_LANGUAGES[family])
         variables = self.compilation.variables_of(self.compiled)
-        return prepare(self.compiled, arguments, options, registry.resolve(choice), variables)
+        chosen, statics = registry.resolve(choice), self.compilation.statics
+        return prepare(self.compiled, arguments, options, chosen, variables, statics, portable)

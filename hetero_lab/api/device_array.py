@@ -3,59 +3,53 @@
 import contextlib
 import operator
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from math import prod
 from typing import Any, NoReturn
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from hetero_lab.backends.commands import Bytes, Job, Memory, Span, filled_in
-from hetero_lab.backends.protocol import Backend
+from hetero_lab.api import output
+from hetero_lab.backends.commands import Job, Span, filled_in
+from hetero_lab.core.addresses import Contents
 from hetero_lab.core.errors import LaunchError
 from hetero_lab.core.inside import inside
-from hetero_lab.runtime import hazards, queues
+from hetero_lab.runtime import hazards, queues, reach
+from hetero_lab.runtime.allocations import DeviceAllocation, Residence
 from hetero_lab.runtime.launching import Prepared
 from hetero_lab.runtime.memory import Resident
-from hetero_lab.runtime.ordering import Lane
-
-
-@dataclass
-class Storage:
-    """What an array shares with its slices."""
-
-    memory: Memory
-    backend: Backend
-    home: Lane
-    """The queue that made it, which also serves `get` and plain launches."""
-    host_has_it: bool = False
-
-
-@dataclass(frozen=True)
-class Residence:
-    """Where a DeviceArray lies."""
-
-    storage: Storage
-    offset: int
-    nbytes: int
-
-    def span(self) -> Span:
-        if self.storage.host_has_it:
-            raise LaunchError(
-                "the host still has this array mapped. Use it after the `with array.map()` block."
-            )
-        return Span(self.storage.memory, self.offset, self.nbytes)
+from hetero_lab.runtime.ordering import Entry
+from hetero_lab.runtime.queue_model.device import look
+from hetero_lab.runtime.unset_copies import unset_warning
 
 
 class DeviceArray(Resident):
-    """Made by `Queue.array` or `Queue.zeros`. Any queue of the same device may use it.
+    """Made by `Queue.array`, `Queue.zeros` or `Queue.empty`. Any queue of the same device may use it.
 
     `array[3]` and `array[10:20]` are views along the first axis.
     """
 
-    def __init__(self, storage: Storage, offset: int, shape: tuple[int, ...], dtype: np.dtype[Any]) -> None:
+    def __init__(
+        self, allocation: DeviceAllocation, offset: int, shape: tuple[int, ...], dtype: np.dtype[Any]
+    ) -> None:
         super().__init__(shape, dtype)
-        self._inside = Residence(storage, offset, self.nbytes)
+        self._inside = Residence(allocation, offset, self.nbytes)
+
+    @property
+    def name(self) -> str:
+        """What findings call it where a kernel reaches it through a stored pointer. Its views share it."""
+        return self._inside.allocation.name
+
+    @property
+    def address(self) -> int:
+        """That of its first byte on the device, for tables of pointers. It does not keep the array alive."""
+        allocation = self._inside.allocation
+        if not reach.has_addresses(allocation.backend):
+            raise LaunchError(
+                f"an array on {allocation.backend.name} has no address that lasts. {reach.INSTEAD}"
+            )
+        return allocation.take_address() + self._inside.offset
 
     @property
     def size(self) -> int:
@@ -68,8 +62,20 @@ class DeviceArray(Resident):
     def get(self) -> NDArray[Any]:
         """Wait for the commands that write it, on every queue, and give a copy on the host."""
         host, span = np.empty(self.shape, self.dtype), self._inside.span()
-        queues.copy(self._inside.storage.home, host, span, hazards.users(span, writing=False)).wait()
+        entry = queues.copy(self._inside.allocation.home, host, span, hazards.users(span, writing=False))
+        warn_of_unset(self, entry, aloud=True)
+        entry.wait()
         return host
+
+    def free(self) -> None:
+        """Wait for the commands that use it, and give its memory back. That ends its views too.
+
+        An array is also freed when Python drops the last reference to it and to its views.
+        """
+        allocation = self._inside.allocation
+        if self.nbytes != allocation.nbytes:
+            raise LaunchError(f"this is a view of {allocation.name}, which can only be freed as a whole.")
+        allocation.free()
 
     @contextlib.contextmanager
     def map(self) -> Iterator[NDArray[Any]]:
@@ -77,22 +83,19 @@ class DeviceArray(Resident):
 
         It first waits for the commands that use the array.
         """
-        storage, span = self._inside.storage, self._inside.span()
-        if not storage.memory.mapped:
+        allocation, span = self._inside.allocation, self._inside.span()
+        if not allocation.mapped:
             raise LaunchError(
                 "this array is in the device's own memory. Make it with mapped=True, or use .get()."
             )
-        # OpenCL hands over the whole of it, so commands on other slices count too.
-        for entry in hazards.users(Span(storage.memory, 0, 1 << 62), writing=True):
-            entry.wait()
-        data = storage.memory.map()[span.offset : span.offset + span.nbytes]
-        host = data.view(self.dtype).reshape(self.shape)
-        storage.host_has_it = True
+        allocation.wait()  # OpenCL hands over the whole of it, so commands on other slices count too
+        host = span.memory.map(span.offset, span.nbytes).view(self.dtype).reshape(self.shape)
+        allocation.host_has_it = True
         try:
             yield host
         finally:
-            host.flags.writeable = storage.host_has_it = False
-            storage.memory.unmap()
+            host.flags.writeable = allocation.host_has_it = False
+            span.memory.unmap()
 
     def __getitem__(self, index: int | slice) -> "DeviceArray":
         rows = range(len(self))
@@ -108,7 +111,9 @@ class DeviceArray(Resident):
                 "For anything else, index array.get()."
             )
         row_bytes = prod(self.shape[1:]) * self.dtype.itemsize
-        return DeviceArray(self._inside.storage, self._inside.offset + start * row_bytes, shape, self.dtype)
+        return DeviceArray(
+            self._inside.allocation, self._inside.offset + start * row_bytes, shape, self.dtype
+        )
 
     def __setitem__(self, index: object, value: object) -> NoReturn:
         raise LaunchError("a device array is filled by a copy, as in q.copy(array[10:20], values).")
@@ -124,33 +129,42 @@ class DeviceArray(Resident):
         return np.asarray(self.get(), dtype)
 
     def __repr__(self) -> str:
-        kind = "mapped" if self._inside.storage.memory.mapped else "device"
-        return f"<{kind} array of {self.dtype}, shape {self.shape}, on {self._inside.storage.backend.name}>"
+        allocation = self._inside.allocation
+        kind = "freed" if allocation.freed else "mapped" if allocation.mapped else "device"
+        return f"<{kind} array of {self.dtype}, shape {self.shape}, on {allocation.backend.name}>"
+
+
+def warn_of_unset(source: DeviceArray, entry: Entry, aloud: bool) -> None:
+    """For a copy to the host. An array is spoken of only once, since copies come in loops."""
+    place = inside(source)
+    if not place.allocation.home.device.measured and (finding := unset_warning(place, source.dtype)):
+        entry.warnings.append(finding)
+        if aloud and not place.allocation.warned:
+            place.allocation.warned = True
+            output.sink.cautioned(finding)
 
 
 def spans_of(prepared: Prepared) -> dict[int, Span]:
-    spans = {}
-    for buffer, array in prepared.residents.items():
-        assert isinstance(array, DeviceArray)
-        if inside(array).storage.home.device is not queues.device_of(prepared.backend):
+    device = queues.device_of(prepared.backend)
+    for allocation in (place.allocation for place in prepared.residents.values()):
+        if allocation.home.device is not device:
             raise LaunchError(
-                f"{prepared.kernel.signature.name} is to run on {prepared.backend.name}, "
-                f"but was given {array!r}, "
-                "which is another device. Copy it over first, with q.array(it)."
+                f"{prepared.kernel.signature.name} is to run on {prepared.backend.name}, but was given "
+                f"{allocation.name}, an array on {allocation.backend.name}, which is another device. "
+                "Copy it over first, with q.array(it)."
             )
-        spans[buffer] = inside(array).span()
-    return spans
+    return {buffer: place.span() for buffer, place in prepared.residents.items()}
 
 
 def fetched(prepared: Prepared) -> Prepared:
     """The launch with copies of its device arrays as ordinary buffers, for uses that change no array."""
-    arrays = {buffer: array for buffer, array in prepared.residents.items() if isinstance(array, DeviceArray)}
-    storages = {id(inside(array).storage.memory): inside(array).storage for array in arrays.values()}
+    spans = {buffer: place.span() for buffer, place in prepared.residents.items()}
+    allocations = {place.allocation.memory: place.allocation for place in prepared.residents.values()}
 
-    def fetch(span: Span) -> Bytes:
-        return DeviceArray(storages[id(span.memory)], span.offset, (span.nbytes,), np.dtype(np.uint8)).get()
+    def fetch(span: Span) -> Contents:
+        allocation = allocations[span.memory]
+        if not allocation.home.device.measured:
+            return look(span).copy()
+        return Contents(DeviceArray(allocation, span.offset, (span.nbytes,), np.dtype(np.uint8)).get())
 
-    job = Job(
-        prepared.kernel, prepared.launch, {buffer: inside(array).span() for buffer, array in arrays.items()}
-    )
-    return replace(prepared, launch=filled_in(job, fetch)[0])
+    return replace(prepared, launch=filled_in(Job(prepared.kernel, prepared.launch, spans), fetch))

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from hetero_lab.api.definitions import KernelDefinition
+from hetero_lab.api.device_array import fetched
 from hetero_lab.api.launching import report
 from hetero_lab.api.run import Run
 from hetero_lab.backends.sim import Estimator, Simulator
@@ -29,4 +30,6 @@ def estimate(
     model = usual if registry.family(usual) == "sim" else "sim"
     prepared = kernel.prepare(arguments, keywords, model, others=("raise_on_error",))
     assert isinstance(prepared.backend, Simulator)
-    return report(execute(replace(prepared, backend=Estimator(prepared.backend.model))), raise_on_error)
+    return report(
+        execute(replace(fetched(prepared), backend=Estimator(prepared.backend.model))), raise_on_error
+    )

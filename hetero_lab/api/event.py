@@ -51,11 +51,11 @@ class Event:
 
     @property
     def findings(self) -> tuple[Finding, ...] | None:
-        """Its races with earlier commands, and its kernel's faults. None except on the simulator."""
+        """Its races with earlier commands, and its own faults. None except on the simulator."""
         if not queues.checks_races(self._inside.lane):
             return None
         own = self._record.result.findings if self._record else None
-        return (*(race.finding for race in self._inside.races), *(own or ()))
+        return (*(race.finding for race in self._inside.races), *self._inside.warnings, *(own or ()))
 
     def __repr__(self) -> str:
         from hetero_lab.views.queues.words import event_text

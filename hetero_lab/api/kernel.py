@@ -113,7 +113,7 @@ class Kernel(Member):
         from hetero_lab.views.launches.host_code import HostCode
 
         # The program is for any device, and can be written on a machine that has none.
-        prepared = fetched(self._inside.prepare(arguments, {**keywords, "backend": "sim"}))
+        prepared = fetched(self._inside.prepare(arguments, {**keywords, "backend": "sim"}, portable=True))
         return HostCode(*host_program(prepared.kernel, prepared.launch))
 
     def __getitem__(self, configuration: Any) -> Callable[..., Run]:

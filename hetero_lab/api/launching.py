@@ -1,7 +1,7 @@
 """From a prepared launch to its Run, or to its Event on a queue."""
 
 from hetero_lab.api import output
-from hetero_lab.api.device_array import DeviceArray, spans_of
+from hetero_lab.api.device_array import spans_of
 from hetero_lab.api.event import Event
 from hetero_lab.api.run import KernelError, Run
 from hetero_lab.backends.commands import changeable
@@ -38,8 +38,7 @@ def launch_and_wait(prepared: Prepared, raise_on_error: bool, snapshot: bool) ->
         for buffer, span in spans_of(prepared).items()
         for entry in hazards.users(span, buffer in written)
     ]
-    assert isinstance(first, DeviceArray)
-    entry = Entry(inside(first).storage.home, prepared.kernel.signature.name, after)
+    entry = Entry(first.allocation.home, prepared.kernel.signature.name, after)
     run = submit(entry, prepared, raise_on_error, snapshot).run
     assert run is not None
     return run

@@ -6,6 +6,7 @@ from weakref import WeakKeyDictionary
 
 from hetero_lab.backends.protocol import CompiledKernel
 from hetero_lab.core.diagnostics import Diagnostic
+from hetero_lab.core.findings import Finding
 from hetero_lab.views.launches.job import Job
 
 
@@ -29,6 +30,10 @@ class Sink:
                 if finding.heading not in told:
                     told.add(finding.heading)
                     print(f"warning in {record.signature.name}: {finding}", file=sys.stderr)
+
+    def cautioned(self, finding: Finding) -> None:
+        """Tell of a warning that is not a kernel's."""
+        print(f"warning: {finding}", file=sys.stderr)
 
     def shown(self, job: Job) -> None:
         """A run has been displayed, and its warnings with it."""

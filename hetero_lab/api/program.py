@@ -20,6 +20,7 @@ from hetero_lab.core.errors import LaunchError
 from hetero_lab.core.inside import inside
 from hetero_lab.core.source import Source
 from hetero_lab.runtime import registry
+from hetero_lab.runtime.statics import Statics
 
 
 class Template(Member):
@@ -67,7 +68,8 @@ class Program(Mapping[str, Any]):
         if not isinstance(module, compiler.Module):
             raise TypeError("a Program comes from hl.compile(source).")
         text = module.source.text if text is None else text
-        self._inside = Compilation(module, backend, text, Variables(module))
+        statics = Statics(module)
+        self._inside = Compilation(module, backend, text, statics, Variables(module, statics))
         templates = (name for name in module.templates if name not in module.kernels)
         self._members: dict[str, Kernel | Template] = {
             **{name: self._kernel(name, kernel) for name, kernel in module.kernels.items()},

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
-from hetero_lab.api.device_array import DeviceArray, Storage
+from hetero_lab.api.device_array import DeviceArray, warn_of_unset
 from hetero_lab.api.event import Event
 from hetero_lab.api.kernel import Kernel, unbracketed
 from hetero_lab.api.launching import submit
@@ -17,6 +17,7 @@ from hetero_lab.backends.commands import Span
 from hetero_lab.core.errors import LaunchError
 from hetero_lab.core.inside import inside
 from hetero_lab.runtime import hazards, queues, registry
+from hetero_lab.runtime.allocations import DeviceAllocation
 from hetero_lab.runtime.options import bounded, checked_dtype, checked_shape
 from hetero_lab.runtime.ordering import Entry, Lane
 
@@ -46,18 +47,24 @@ class Queue:
         return self._inside.stream.compute_units
 
     def array(
-        self, values: ArrayLike, dtype: DTypeLike | None = None, *, mapped: bool = False
+        self,
+        values: ArrayLike,
+        dtype: DTypeLike | None = None,
+        *,
+        mapped: bool = False,
+        name: str | None = None,
     ) -> DeviceArray:
         """A copy on the device, ready for any queue: this waits for it.
 
-        A `mapped` array stays in the host's memory, where kernels reach it with no copy.
+        A `mapped` array stays in the host's memory, where kernels reach it with no copy. `name` is what
+        findings call it.
         """
         kind = None if dtype is None else checked_dtype(dtype, "q.array(values, np.float32)")
         try:
             host = np.asarray(values, kind)
         except (TypeError, ValueError, OverflowError) as error:
             raise LaunchError(f"these values do not make an array: {error}") from None
-        array = self.zeros(host.shape, host.dtype, mapped=mapped)
+        array = self.zeros(host.shape, host.dtype, mapped=mapped, name=name)
         if mapped:
             with array.map() as view:
                 view[...] = host
@@ -65,16 +72,29 @@ class Queue:
             self.copy(array, host).wait()
         return array
 
-    def zeros(self, shape: int | Sequence[int], dtype: DTypeLike, *, mapped: bool = False) -> DeviceArray:
+    def zeros(
+        self, shape: int | Sequence[int], dtype: DTypeLike, *, mapped: bool = False, name: str | None = None
+    ) -> DeviceArray:
         """A new array, with nothing copied."""
-        kind = checked_dtype(dtype, "q.zeros(1024, np.float32)")
+        return self._allocate(shape, checked_dtype(dtype, "q.zeros(1024, np.float32)"), mapped, name, True)
+
+    def empty(
+        self, shape: int | Sequence[int], dtype: DTypeLike, *, mapped: bool = False, name: str | None = None
+    ) -> DeviceArray:
+        """A new array with no values, as from cudaMalloc. The simulator finds reads of what was never set."""
+        return self._allocate(shape, checked_dtype(dtype, "q.empty(1024, np.float32)"), mapped, name, False)
+
+    def _allocate(
+        self, shape: int | Sequence[int], kind: np.dtype[Any], mapped: bool, name: str | None, zeroed: bool
+    ) -> DeviceArray:
         lengths = (*checked_shape("a device array's shape", shape, 0, 2**62), *kind.shape)
         if kind.hasobject or kind.base.kind in "USMm" or not kind.itemsize:
             raise LaunchError(f"a device array holds numbers or structs of numbers, not {kind}.")
         if (nbytes := prod(lengths) * kind.base.itemsize) >= 2**62:
             raise LaunchError(f"an array of {nbytes:,} bytes is too large for any device.")
-        memory = self._inside.device.allocate(nbytes, bool(mapped))
-        return DeviceArray(Storage(memory, self._backend, self._inside), 0, lengths, kind.base)
+        memory = self._inside.device.allocate(nbytes, bool(mapped), zeroed)
+        allocation = DeviceAllocation(self._backend, self._inside, memory, nbytes, kind.base, name)
+        return DeviceArray(allocation, 0, lengths, kind.base)
 
     def copy(
         self,
@@ -108,10 +128,13 @@ class Queue:
             ).wait()
             source, lane, entries = (
                 passing,
-                inside(target).storage.home,
+                inside(target).allocation.home,
                 hazards.users(inside(target).span(), writing=True),
             )
-        return Event(queues.copy(lane, _side(target), _side(source), entries, raise_on_error))
+        entry = queues.copy(lane, _side(target), _side(source), entries, raise_on_error)
+        if isinstance(source, DeviceArray) and isinstance(target, np.ndarray):
+            warn_of_unset(source, entry, aloud=raise_on_error)
+        return Event(entry)
 
     def launch(
         self,
@@ -186,7 +209,7 @@ class Queue:
         )
 
     def _reaches(self, array: DeviceArray) -> bool:
-        return inside(array).storage.home.device is self._inside.device
+        return inside(array).allocation.home.device is self._inside.device
 
 
 def _entries(after: After) -> list[Entry]:

@@ -147,7 +147,9 @@ def _redefined(kernel: Kernel, macro: str, value: object) -> Kernel:
     )
     variant = Program(compiler.compile_source(source), program.backend)
     for name, array in program.variables_of(inside(kernel).compiled).items():
-        if name in variant.variables and variant.variables[name].shape == array.shape:
+        # A pointer that is still its initialiser's leads to the variant's own variables.
+        initial = program.statics.holds_pointers(name) and program.statics.is_initial(name)
+        if not initial and name in variant.variables and variant.variables[name].shape == array.shape:
             variant.variables[name][...] = array
     result: Kernel = variant[inside(kernel).key]
     return result

@@ -6,12 +6,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from hetero_lab import ir
+from hetero_lab.api.device_array import DeviceArray
 from hetero_lab.compiler import Module
 from hetero_lab.core import types
 from hetero_lab.core.errors import HeteroLabError, LaunchError
-from hetero_lab.runtime.layouts import is_bfloat16, only_scalar, same_layout
-from hetero_lab.runtime.values import pack, pack_scalars
+from hetero_lab.runtime.layouts import describe, is_bfloat16, only_scalar, same_layout
+from hetero_lab.runtime.statics import Statics
+from hetero_lab.runtime.values import as_address, pack, pack_scalars
 
 
 class UnknownName(HeteroLabError, KeyError):
@@ -21,21 +22,14 @@ class UnknownName(HeteroLabError, KeyError):
         return str(self.args[0])
 
 
-def _has_pointers(kind: types.Type) -> bool:
-    if isinstance(kind, types.Array):
-        return _has_pointers(kind.element)
-    return isinstance(kind, types.Pointer) or any(_has_pointers(field.type) for field in types.members(kind))
-
-
 class Variables(Mapping[str, NDArray[Any]]):
     """Each value is the variable itself: it keeps what kernels write, and they see what Python writes."""
 
     # So that `variables.weights = ...` is an error, where it would set nothing.
-    __slots__ = ("_arrays", "_declared", "_read_only")
+    __slots__ = ("_arrays", "_declared", "_read_only", "_statics")
 
-    def __init__(self, module: Module) -> None:
-        # A pointer means nothing outside its launch, so such a variable starts afresh each time.
-        self._declared = {name: it for name, it in module.variables.items() if not _has_pointers(it.type)}
+    def __init__(self, module: Module, statics: Statics) -> None:
+        self._declared, self._statics = module.variables, statics
         self._read_only = module.read_only
         self._arrays: dict[str, NDArray[Any]] = {}
 
@@ -44,7 +38,7 @@ class Variables(Mapping[str, NDArray[Any]]):
             known = f"It has: {', '.join(self)}." if self._declared else "It has none that Python can reach."
             raise UnknownName(f"the program has no variable {name!r}. {known}")
         if name not in self._arrays:
-            self._arrays[name] = _initial(self._declared[name])
+            self._arrays[name] = _shaped(self._declared[name].type, self._statics.value(name))
             self._arrays[name].flags.writeable = name not in self._read_only
         return self._arrays[name]
 
@@ -71,14 +65,23 @@ class Variables(Mapping[str, NDArray[Any]]):
         return repr(dict(self))
 
 
-def _initial(variable: ir.Allocation) -> NDArray[Any]:
-    dtype = types.numpy_dtype(variable.type)
-    data = np.zeros(dtype.itemsize, np.uint8)
-    data[: len(variable.initial or b"")] = np.frombuffer(variable.initial or b"", np.uint8)[: dtype.itemsize]
+def _address(path: str, pointer: types.Pointer, offset: int, value: object) -> int:
+    if value is None or (isinstance(value, int | np.integer) and value == 0):
+        return 0
+    if not (address := value.address if isinstance(value, DeviceArray) else as_address(value)):
+        raise LaunchError(
+            f"a pointer takes a device array, an address or None, but got {describe(value)}. A NumPy array "
+            "has no address on the device: put it there with q.array(...)."
+        )
+    return address
+
+
+def _shaped(kind: types.Type, data: NDArray[np.uint8]) -> NDArray[Any]:
+    dtype = types.numpy_dtype(kind)
     shape: tuple[int, ...] = ()
     while dtype.subdtype:
         shape, dtype = shape + dtype.shape, dtype.subdtype[0]
-    return data.view(dtype).reshape(shape)
+    return data[: kind.size].view(dtype).reshape(shape)
 
 
 def _encode(kind: types.Type, array: NDArray[Any], value: Any) -> bytes:
@@ -86,13 +89,13 @@ def _encode(kind: types.Type, array: NDArray[Any], value: Any) -> bytes:
     value = list(value) if isinstance(value, range) else value
     listed = isinstance(value, list | tuple | np.ndarray)
     if not (isinstance(kind, types.Array) and listed):
-        return pack(kind, value, lambda *_: None)
+        return pack(kind, value, _address)
     scalar = only_scalar(kind)
     is_values = is_bfloat16(kind) and isinstance(value, np.ndarray) and value.dtype.kind == "f"
     if isinstance(value, np.ndarray) and same_layout(value.dtype, array.dtype):
         data = value.tobytes()
     elif scalar is None or is_values or (array.dtype.names and not isinstance(value, np.ndarray)):
-        return pack(kind, value, lambda *_: None)
+        return pack(kind, value, _address)
     else:
         try:
             numbers = np.asarray(value)

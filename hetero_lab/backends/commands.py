@@ -11,9 +11,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hetero_lab.backends.protocol import Backend, CompiledKernel, Progress
+from hetero_lab.core.addresses import Backing, Changes, Contents
 from hetero_lab.core.errors import LaunchError
 from hetero_lab.core.inside import inside
-from hetero_lab.core.launch import Argument, ArrayArgument, ImageArgument, Launch, ValueArgument
+from hetero_lab.core.launch import (
+    Argument,
+    ArrayArgument,
+    ImageArgument,
+    Launch,
+    ValueArgument,
+    with_contents,
+    with_map,
+)
 from hetero_lab.core.result import Result
 from hetero_lab.core.types import ImageType, Pointer
 
@@ -33,7 +42,16 @@ class Memory(Protocol):
         """Whether it lies in the host's memory, where the device reaches it without a copy."""
         ...
 
-    def map(self) -> Bytes:
+    @property
+    def lost(self) -> bool:
+        """Whether the device was restarted since it was made."""
+        ...
+
+    def address(self) -> int | None:
+        """What hardware knows it by. None on a modelled device."""
+        ...
+
+    def map(self, offset: int, nbytes: int) -> Bytes:
         """Hand mapped memory to the host. No command that uses it may be in flight."""
         ...
 
@@ -45,6 +63,13 @@ class Span:
     memory: Memory
     offset: int
     nbytes: int
+
+
+@dataclass(eq=False)
+class Loan:
+    """Some of a modelled device's memory as it was. `contents` becomes a copy before that memory changes."""
+
+    contents: Contents
 
 
 def direction(target: Span, source: Span) -> Activity:
@@ -89,12 +114,12 @@ class Job:
 class Witness(Protocol):
     """Sees a launch on a modelled device, which runs it at once and only then works out when it ran."""
 
-    def before(self, backend: Backend, launch: Launch) -> None:
-        """The launch has all its buffers filled in."""
+    def before(self, backend: Backend, launch: Launch, loans: Mapping[int, Loan]) -> None:
+        """`loans` has the buffers that are on the device."""
         ...
 
-    def after(self, result: Result) -> None:
-        """If this raises, the device is left as it was."""
+    def after(self, result: Result, changes: Changes, spans: Mapping[int, Span]) -> None:
+        """`spans` says where those buffers lie. If this raises, the device is left as it was."""
         ...
 
 
@@ -142,9 +167,7 @@ class Device(Protocol):
     @property
     def measured(self) -> bool: ...
 
-    def allocate(self, nbytes: int, mapped: bool) -> Memory:
-        """Filled with zeros."""
-        ...
+    def allocate(self, nbytes: int, mapped: bool, zeroed: bool = True) -> Memory: ...
 
     def stream(self) -> Stream: ...
 
@@ -154,7 +177,7 @@ class Device(Protocol):
 
 
 def changeable(kernel: CompiledKernel, launch: Launch) -> frozenset[int]:
-    """The buffers that the kernel's declarations allow it to write."""
+    """The buffers that the kernel's declarations, or the pointers that it follows, allow it to write."""
     found = set()
     for parameter, argument in zip(kernel.signature.parameters, launch.arguments, strict=True):
         match parameter.type, argument:
@@ -165,6 +188,9 @@ def changeable(kernel: CompiledKernel, launch: Launch) -> frozenset[int]:
             case _, ValueArgument(pointers=pointers):
                 found.update(array.buffer for _, array in pointers)
     mutable = {allocation.name for allocation in inside(kernel).allocations if allocation.space == "global"}
+    if (memory := inside(launch).memory).writes_anywhere:
+        outlines = ((buffer, backing.outline) for buffer, backing in memory.backings.items())
+        found.update(buffer for buffer, outline in outlines if outline and outline.space == "global")
     return frozenset(found | {buffer for name, buffer in launch.variables if name in mutable})
 
 
@@ -179,22 +205,26 @@ def arrays_in(argument: Argument) -> list[ArrayArgument]:
     return []
 
 
-def filled_in(job: Job, fetch: Callable[[Span], Bytes]) -> tuple[Launch, dict[int, Span]]:
-    """The launch with copies of its device arrays as ordinary buffers, and the span that each came from.
+def merged_views(job: Job) -> tuple[Launch, dict[int, Span]]:
+    """The launch with one buffer for views that overlap on the device, and the span that is to fill each.
 
-    Views that overlap on the device share a buffer, and each keeps its alignment.
+    Each view keeps its alignment, so a buffer may begin before its first view. No two hold the same byte.
     """
     merged: dict[int, Span] = {}
     homes: dict[int, int] = {}
-    for buffer, span in sorted(job.resident.items(), key=lambda item: item[1].offset):
-        touching = (
-            home
-            for home, other in merged.items()
-            if other.memory is span.memory and span.offset < other.offset + other.nbytes
-        )
-        home = homes[buffer] = next(touching, buffer)
-        known = merged.get(home, Span(span.memory, span.offset - span.offset % _ALIGNMENT, 0))
+    latest: dict[Memory, int] = {}
+    for buffer, span in sorted(job.resident.items(), key=lambda item: (item[1].offset, -item[1].nbytes)):
+        known = merged[latest[span.memory]] if span.memory in latest else None
+        start = span.offset - span.offset % _ALIGNMENT
+        if known is None or start >= known.offset + known.nbytes:
+            latest[span.memory], known = buffer, Span(span.memory, start, 0)
+        home = homes[buffer] = latest[span.memory]
         merged[home] = replace(known, nbytes=max(known.nbytes, span.offset + span.nbytes - known.offset))
+
+    def backing(buffer: int, given: Backing) -> Backing:
+        if buffer not in merged or given.address is None:
+            return given
+        return replace(given, address=given.address - job.resident[buffer].offset + merged[buffer].offset)
 
     def moved(array: ArrayArgument) -> ArrayArgument:
         if array.buffer not in homes:
@@ -207,12 +237,16 @@ def filled_in(job: Job, fetch: Callable[[Span], Bytes]) -> tuple[Launch, dict[in
             return replace(argument, pointers=tuple((at, moved(array)) for at, array in argument.pointers))
         return moved(argument) if isinstance(argument, ArrayArgument) else argument
 
-    buffers = [
-        fetch(merged[index]) if index in merged else data for index, data in enumerate(job.launch.buffers)
-    ]
-    return replace(
-        job.launch, arguments=tuple(map(rebound, job.launch.arguments)), buffers=tuple(buffers)
-    ), merged
+    given = inside(job.launch).memory.backings.items()
+    backings = {buffer: backing(buffer, it) for buffer, it in given if homes.get(buffer, buffer) == buffer}
+    launch = replace(job.launch, arguments=tuple(map(rebound, job.launch.arguments)))
+    return with_map(launch, backings=backings), merged
+
+
+def filled_in(job: Job, fetch: Callable[[Span], Contents]) -> Launch:
+    """The launch with its device arrays as ordinary buffers."""
+    launch, spans = merged_views(job)
+    return with_contents(launch, {buffer: fetch(span) for buffer, span in spans.items()})
 
 
 def partition(parts: int | tuple[int, ...], units: int, step: int, name: str) -> tuple[int, ...]:

@@ -6,6 +6,7 @@ from hetero_lab.analysis import sampling
 from hetero_lab.analysis.findings import explain
 from hetero_lab.analysis.performance import model_launch, transfer_seconds
 from hetero_lab.backends.protocol import CompiledKernel, Limits, Progress
+from hetero_lab.core.addresses import Changes
 from hetero_lab.core.inside import inside
 from hetero_lab.core.languages import LANGUAGES
 from hetero_lab.core.launch import Launch
@@ -13,7 +14,7 @@ from hetero_lab.core.result import Result, Workings
 from hetero_lab.core.source import Language
 from hetero_lab.devices import DeviceModel
 from hetero_lab.devices.lookup import find_model
-from hetero_lab.simulator import MAX_BYTES, Outcome, copy_of, simulate, with_hidden_races
+from hetero_lab.simulator import MAX_BYTES, Outcome, simulate, with_hidden_races
 
 DEFAULT_MODEL = "h200"
 
@@ -35,6 +36,14 @@ class Simulator:
         return tuple(LANGUAGES)
 
     def launch(self, kernel: CompiledKernel, launch: Launch, progress: Progress) -> Result:
+        result, changes = self.run(kernel, launch, progress)
+        for index, contents in changes.items():
+            launch.buffers[index][:] = contents.data
+        return result
+
+    def run(self, kernel: CompiledKernel, launch: Launch, progress: Progress) -> tuple[Result, Changes]:
+        """As `launch`, but it leaves the buffers as they are, so that nobody needs a copy of them."""
+
         def report(groups_done: int, group_count: int, steps: int, max_steps: int) -> None:
             # The launch ends when either share reaches 1, so the larger one is how far along it is.
             share = max(groups_done / group_count, steps / max_steps)
@@ -42,10 +51,9 @@ class Simulator:
                 share, f"{groups_done:,} of {group_count:,} groups, {steps / max_steps:.0%} of max_steps"
             )
 
-        # Other orders, and the trial of a finding's advice, start from the inputs as they are now.
-        fresh = inside(launch).kept or copy_of(inside(kernel), launch)
         outcome = simulate(inside(kernel), launch, self.model, report)
-        return self._result(kernel, fresh, with_hidden_races(outcome, inside(kernel), fresh, self.model))
+        outcome = with_hidden_races(outcome, inside(kernel), launch, self.model)
+        return self._result(kernel, launch, outcome), outcome.changes
 
     def _result(self, kernel: CompiledKernel, launch: Launch, outcome: Outcome) -> Result:
         modelled = model_launch(outcome, inside(kernel), launch.geometry, self.model)
@@ -62,13 +70,13 @@ class Simulator:
 
 
 class Estimator(Simulator):
-    """Runs a sample of the groups, so the buffers that it leaves are not the launch's results."""
+    """Runs a sample of the groups, and so has no results to give."""
 
-    def launch(self, kernel: CompiledKernel, launch: Launch, progress: Progress) -> Result:
+    def run(self, kernel: CompiledKernel, launch: Launch, progress: Progress) -> tuple[Result, Changes]:
         outcome = sampling.sample(inside(kernel), launch, self.model)
         counters, profile = sampling.scaled(outcome, launch.geometry)
         result = self._result(kernel, launch, outcome)
-        return replace(result, counters=counters, _inside=replace(inside(result), profile=profile))
+        return replace(result, counters=counters, _inside=replace(inside(result), profile=profile)), {}
 
 
 def open_backend(model: str | None) -> Simulator:

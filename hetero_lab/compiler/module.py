@@ -18,6 +18,8 @@ class Module:
     """Those of program scope in global and constant memory, named as in the kernels' allocations."""
     read_only: frozenset[str]
     """The variables that are const, whose values the kernels may have built in."""
+    statics: tuple[ir.Allocation, ...] = field(repr=False)
+    """The allocations by whose indices the variables' initialisers hold addresses."""
     diagnostics: tuple[Diagnostic, ...]
     """Warnings and notes."""
     embedded: tuple[tuple[str, bytes], ...] = field(default=(), repr=False)

@@ -67,7 +67,7 @@ def build(bundle: Bundle, instance: str, scratch: Path) -> Module:
     if any(found.severity == "error" for found in diagnostics):
         raise CompileError(diagnostics)
     try:
-        variables, read_only = program_variables(assembly, debug)
+        variables, read_only, statics = program_variables(assembly, debug)
         kernels = _by_name(_kernels(assembly, debug, instance))
     except Refusal as refusal:
         warnings = [found for found in diagnostics if found.severity == "warning"]
@@ -75,5 +75,12 @@ def build(bundle: Bundle, instance: str, scratch: Path) -> Module:
             [*warnings, diagnostic_in(listing, "error", str(refusal), refusal.location)]
         ) from None
     return Module(
-        listing, kernels, tuple(part.templates), variables, read_only, tuple(diagnostics), bundle.embedded
+        listing,
+        kernels,
+        tuple(part.templates),
+        variables,
+        read_only,
+        statics,
+        tuple(diagnostics),
+        bundle.embedded,
     )

@@ -112,6 +112,18 @@ class Region:
     is_image: bool = False
     is_accessor: bool = False
     """Whether the kernel indexes it by its shape, though it is an argument."""
+    origin: int = 0
+    """Its address in the device's address space, as `%p` prints it."""
+    buffer: int | None = None
+    """Which of the launch's buffers holds it, if any does."""
+    start: int = 0
+    """Its byte offset in that buffer, or in local or private memory."""
+
+    @property
+    def declared_shape(self) -> tuple[int, ...]:
+        """A kernel indexes an array argument with one number, whatever its NumPy shape."""
+        flat = self.parameter is not None and self.shape and self.space != "private" and not self.is_image
+        return (self.nbytes // self.element.size,) if flat and not self.is_accessor else self.shape
 
 
 @dataclass(frozen=True)

@@ -1,12 +1,15 @@
 """One launch of a kernel, with its arguments already checked and turned into bytes."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from math import prod
 from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
+
+from hetero_lab.core.addresses import Changes, Contents, MemoryMap
+from hetero_lab.core.inside import inside
 
 Triple = tuple[int, int, int]
 Schedule = Literal["ordered", "shuffled", "contended"]
@@ -119,8 +122,9 @@ Argument = ValueArgument | ArrayArgument | ImageArgument | LocalArgument | NullA
 class Directions:
     """What the runtime tells the simulator about a launch, and no other backend."""
 
-    kept: "Launch | None" = None
-    """A copy that the runtime has made anyway, and that nobody changes."""
+    memory: MemoryMap = field(default_factory=MemoryMap)
+    disposable: bool = False
+    """Whether the simulator is to write the buffers themselves, which it otherwise never does."""
 
 
 @dataclass(frozen=True)
@@ -141,3 +145,18 @@ class Launch:
     timeout: float | None = None
     """Seconds, on hardware. None means the backend's default. The simulator counts steps instead."""
     _inside: Directions = field(default=Directions(), repr=False)
+
+
+def with_map(launch: Launch, **fields: Any) -> Launch:
+    """The launch with some fields of its MemoryMap replaced."""
+    return replace(launch, _inside=replace(inside(launch), memory=replace(inside(launch).memory, **fields)))
+
+
+def with_contents(launch: Launch, contents: Changes) -> Launch:
+    """The launch with other contents in some of its buffers."""
+    if not contents:
+        return launch
+    kept = {index: bits for index, bits in inside(launch).memory.unset.items() if index not in contents}
+    unset = {index: it.unset for index, it in contents.items() if it.unset is not None}
+    buffers = (contents.get(index, Contents(data)).data for index, data in enumerate(launch.buffers))
+    return with_map(replace(launch, buffers=tuple(buffers)), unset=kept | unset)

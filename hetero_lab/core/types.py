@@ -117,6 +117,24 @@ def members(kind: Type) -> tuple[Field, ...]:
     return kind.fields if isinstance(kind, Struct) else ()
 
 
+def cells(kind: Type) -> tuple[Type, tuple[int, ...]]:
+    """The element type and shape of a declared type."""
+    if not isinstance(kind, Array):
+        return kind, ()
+    element, shape = cells(kind.element)
+    return element, (kind.count, *shape)
+
+
+def pointer_offsets(kind: Type) -> list[int]:
+    """The bytes at which a value of this type holds a pointer."""
+    if isinstance(kind, Array):
+        inner = pointer_offsets(kind.element)
+        return [index * kind.element.size + at for index in range(kind.count if inner else 0) for at in inner]
+    if isinstance(kind, Pointer):
+        return [0]
+    return [field.offset + at for field in members(kind) for at in pointer_offsets(field.type)]
+
+
 def holds_data(kind: Type, offset: int) -> bool:
     """Whether a byte belongs wholly to a value, as against padding or a bit-field's share of a byte."""
     if not 0 <= offset < kind.size:
@@ -150,3 +168,14 @@ def numpy_dtype(kind: Type) -> np.dtype[Any]:
             return np.dtype((np.void, kind.size))
         case _:
             return np.dtype(f"u{kind.size}")
+
+
+def of_dtype(dtype: np.dtype[Any]) -> Type:
+    """The type with the same layout, for memory that no declaration describes."""
+    if dtype.subdtype:
+        element = of_dtype(dtype.base)
+        return Array(f"{element.name}[]", element, dtype.itemsize // max(element.size, 1))
+    if dtype.names is not None and dtype.fields is not None:
+        fields = (Field(name, of_dtype(dtype[name]), dtype.fields[name][1]) for name in dtype.names)
+        return Struct("struct", tuple(fields), dtype.itemsize)
+    return Scalar(dtype.name, dtype.name) if dtype.kind in "biuf" else Opaque(dtype.name, dtype.itemsize)

@@ -14,6 +14,7 @@ from hetero_lab.analysis.findings import explain
 from hetero_lab.backends.protocol import CompiledKernel, Progress
 from hetero_lab.backends.sim import Simulator
 from hetero_lab.core import types
+from hetero_lab.core.addresses import Changes
 from hetero_lab.core.errors import LaunchError
 from hetero_lab.core.images import Image
 from hetero_lab.core.inside import inside
@@ -32,11 +33,13 @@ from hetero_lab.grading.spec import LaunchSpec, Rules, scratch_of
 from hetero_lab.grading.stored import ExerciseError
 from hetero_lab.npu import Npu
 from hetero_lab.runtime import sizes
+from hetero_lab.runtime.address_space import AddressSpace
 from hetero_lab.runtime.arguments import Local, bind
 from hetero_lab.runtime.launching import execute, prepare
 from hetero_lab.runtime.memory import Memory
 from hetero_lab.runtime.options import LaunchOptions
 from hetero_lab.runtime.record import Record
+from hetero_lab.runtime.statics import Statics
 from hetero_lab.simulator import simulate
 
 MAX_LAUNCHES = 200
@@ -62,9 +65,9 @@ def simulator_for(rules: Rules) -> Simulator | Npu:
 class _Untimed(Simulator):
     """Leaves out the model of time, which is most of what a small launch costs."""
 
-    def launch(self, kernel: CompiledKernel, launch: Launch, progress: Progress) -> Result:
+    def run(self, kernel: CompiledKernel, launch: Launch, progress: Progress) -> tuple[Result, Changes]:
         outcome = simulate(inside(kernel), launch, self.model)
-        return Result(
+        result = Result(
             self.name,
             self.model.title,
             stdout=outcome.stdout,
@@ -72,6 +75,7 @@ class _Untimed(Simulator):
             counters=outcome.counters,
             _inside=Workings(outcome.profile),
         )
+        return result, outcome.changes
 
 
 @dataclass
@@ -137,6 +141,7 @@ class _Runner:
         self._rules, self._case, self._built, self._schedule = rules, case, built, schedule
         self._backend = backend
         self._variables: dict[str, NDArray[np.uint8]] = {}
+        self._statics = Statics(built.module, AddressSpace())
         self.trial = Trial({name: _copy(value) for name, value in case.values.items()}, case.numbers)
 
     def launches(self) -> Iterator[LaunchSpec]:
@@ -173,7 +178,7 @@ class _Runner:
         used = (it.name for it in inside(kernel).allocations if it.space in ("global", "constant"))
         variables = {name: data for name in used if (data := self._variable(name)) is not None}
 
-        prepared = prepare(kernel, values, options, self._backend, variables)
+        prepared = prepare(kernel, values, options, self._backend, variables, self._statics)
         record = _with_fixed_limit(execute(prepared, lambda *_: None))
         prepared.write_back()
         trial.records.append(record)
@@ -253,7 +258,7 @@ class _Runner:
         """A program-scope variable, which keeps its value from one launch of a case to the next."""
         module = self._built.module
         declared = module.variables.get(name)
-        if declared is None or name in module.read_only or declared.pointers:
+        if declared is None or name in module.read_only:
             return None
         if name not in self._variables:
             size = declared.size or 0
@@ -262,9 +267,7 @@ class _Runner:
                     f"{name} takes {size:,} bytes, and variables may take {MAX_CASE_BYTES >> 20} MiB.",
                     "limit",
                 )
-            self._variables[name] = np.frombuffer(
-                bytearray((declared.initial or b"").ljust(size, b"\0")), np.uint8
-            )
+            self._variables[name] = self._statics.value(name)
         return self._variables[name]
 
     def _fill(self, name: str, array: NDArray[Any]) -> None:

@@ -2,7 +2,8 @@
 
 A kernel is one function in SSA form, with every call inlined. Every value is a scalar: vectors and structs
 have been taken apart, and only loads and stores still move several values at once. Integers have no sign;
-operations do. A pointer is 64 bits that name an allocation and an offset, so it has no address space.
+operations do. A pointer names an allocation and an offset, so it has no address space. In memory, and as an
+integer, it is a 64-bit address.
 """
 
 from __future__ import annotations
@@ -375,6 +376,8 @@ class Allocation:
     """Byte offsets at which the initialiser holds an address."""
     parameter: int | None = None
     """The by-value parameter whose bytes it holds."""
+    symbol: str = ""
+    """In global and constant memory, the linker's name, by which a program's kernels know it for one."""
 
 
 @dataclass(frozen=True, slots=True)

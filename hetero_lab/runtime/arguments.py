@@ -24,7 +24,7 @@ from hetero_lab.core.signature import Parameter, Signature
 from hetero_lab.runtime.layouts import check_array, describe, only_scalar, spell
 from hetero_lab.runtime.memory import Memory, Resident
 from hetero_lab.runtime.options import checked_dtype, checked_shape
-from hetero_lab.runtime.values import pack
+from hetero_lab.runtime.values import as_address, pack
 
 _Shaped = TypeVar("_Shaped", ArrayArgument, LocalArgument)
 
@@ -89,6 +89,8 @@ def _bind(parameter: Parameter, value: object, memory: Memory) -> Argument:
             return _shaped(kind, _array(parameter.name, kind, value, memory))
         case types.Pointer(space="local"):
             return _local(kind, value)
+        case types.Pointer() if address := as_address(value):
+            return ValueArgument(address.to_bytes(8, "little"))
         case types.Pointer():
             return NullArgument() if value is None else _array(parameter.name, kind, value, memory)
         case types.ImageType():
@@ -99,9 +101,10 @@ def _bind(parameter: Parameter, value: object, memory: Memory) -> Argument:
 
     pointers = []
 
-    def on_pointer(path: str, pointer: types.Pointer, offset: int, value: object) -> None:
-        if value is not None:
+    def on_pointer(path: str, pointer: types.Pointer, offset: int, value: object) -> int:
+        if value is not None and not as_address(value):
             pointers.append((offset, _array(parameter.name + path, pointer, value, memory)))
+        return as_address(value) or 0
 
     return ValueArgument(pack(kind, value, on_pointer), tuple(pointers))
 

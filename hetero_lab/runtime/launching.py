@@ -1,23 +1,29 @@
 """From a call to a Record: check everything, copy the arrays, run."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from numpy.typing import NDArray
 
 from hetero_lab.backends.protocol import Backend, CompiledKernel, Progress
+from hetero_lab.core.addresses import Changes
 from hetero_lab.core.errors import LaunchError, interruptible
+from hetero_lab.core.inside import inside
 from hetero_lab.core.languages import TITLES
-from hetero_lab.core.launch import Directions, Launch
+from hetero_lab.core.launch import Launch
 from hetero_lab.core.signature import Signature
 from hetero_lab.runtime import sizes
+from hetero_lab.runtime.allocations import Residence
 from hetero_lab.runtime.arguments import bind, relocate
-from hetero_lab.runtime.memory import Memory, Resident
+from hetero_lab.runtime.memory import Memory
 from hetero_lab.runtime.options import LaunchOptions, checked
 from hetero_lab.runtime.progress import watching
+from hetero_lab.runtime.reach import Reach
 from hetero_lab.runtime.record import Record, model_of
+from hetero_lab.runtime.running import run_on
 from hetero_lab.runtime.snapshots import STORE
+from hetero_lab.runtime.statics import Statics
 
 HARDWARE_LANGUAGES = {"opencl": ("opencl",), "cuda": ("cuda", "sycl"), "dpcpp": ("sycl",)}
 
@@ -32,9 +38,13 @@ class Prepared:
     _memory: Memory
 
     @property
-    def residents(self) -> dict[int, Resident]:
+    def residents(self) -> dict[int, Residence]:
         """Device arrays, by the index of the buffer that was left empty for each."""
         return self._memory.residents
+
+    def accept(self, changes: Changes) -> None:
+        """What `write_back` is to give the caller."""
+        self._memory.changes = changes
 
     def write_back(self) -> None:
         self._memory.write_back()
@@ -55,15 +65,19 @@ def prepare(
     options: LaunchOptions,
     backend: Backend,
     variables: Mapping[str, NDArray[Any]] | None = None,
+    statics: Statics | None = None,
+    portable: bool = False,
 ) -> Prepared:
-    """`variables` holds the program-scope variables whose values Python keeps."""
+    """`variables` holds the program-scope variables that the kernel names. `portable` is as for Reach."""
     signature = kernel.signature
     check_language(signature, backend.name, backend.languages)
     memory = Memory()
     bound = bind(signature, arguments, memory)
     geometry = sizes.geometry(signature, options, backend.limits)
     options = checked(options, signature.language)
-    slots = {name: memory.add(name, array).buffer for name, array in (variables or {}).items()}
+    reach = Reach(inside(kernel), bound, backend, statics, portable)
+    reach.add_arrays(memory)
+    slots = {name: memory.add(name, array).buffer for name, array in reach.variables(variables or {}).items()}
     placed = memory.place(backend.limits.max_bytes)
     launch = Launch(
         geometry=geometry,
@@ -77,18 +91,17 @@ def prepare(
         allow_races=tuple(options.allow_races),
         timeout=options.timeout,
     )
-    return Prepared(kernel, backend, launch, memory)
+    return Prepared(kernel, backend, reach.mapped(launch, memory.residents), memory)
 
 
 def execute(prepared: Prepared, progress: Progress | None = None) -> Record:
     """Run on the copies. The caller's arrays change only at `prepared.write_back()`."""
     kernel, backend, launch = prepared.kernel, prepared.backend, prepared.launch
     snapshot = STORE.keep(launch)
-    if model_of(backend):
-        launch = replace(launch, _inside=Directions(kept=snapshot.peek()))
     with (
         interruptible(f"{kernel.signature.name} was stopped. Its arrays are unchanged."),
         watching(f"{kernel.signature.name} on {backend.name}") as meter,
     ):
-        result = backend.launch(kernel, launch, progress or meter)
+        result, changes = run_on(backend, kernel, launch, progress or meter)
+    prepared.accept(changes)
     return Record(kernel, launch.geometry, result, snapshot, model_of(backend))

@@ -99,7 +99,13 @@ def is_bfloat16(kind: types.Type) -> bool:
 def check_array(target: types.Type, value: object) -> Array:
     """The value, if a pointer to `target` can take it."""
     if isinstance(target, types.Pointer):
-        raise LaunchError("a pointer to pointers cannot come from Python. Use one flat array and index it.")
+        if isinstance(value, np.ndarray | Resident) and same_bits(value.dtype, np.dtype(np.uint64)):
+            return value
+        raise LaunchError(
+            f"a pointer to pointers takes an array of addresses, but got {describe(value)}. For a list of "
+            "device arrays, that is q.array([row.address for row in rows], np.uint64). Or use one flat array "
+            "and index it."
+        )
     if not isinstance(value, np.ndarray | Resident):
         raise LaunchError(f"it takes a NumPy array, but got {describe(value)}. {_make_array(target, value)}")
     given, scalar = value.dtype, only_scalar(target)

@@ -1,6 +1,7 @@
 """The caller's arrays, copied into a launch's buffers and back.
 
-A backend never sees the caller's own memory, so a launch that fails leaves it as it was.
+A backend never sees the caller's own memory, so a launch that fails leaves it as it was. That one copy is
+also the launch's snapshot: NumPy cannot tell us when the caller next changes an array.
 """
 
 from dataclasses import dataclass
@@ -11,8 +12,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from hetero_lab.core.addresses import Changes, Contents
 from hetero_lab.core.errors import LaunchError, MachineError
+from hetero_lab.core.inside import inside
 from hetero_lab.core.launch import ArrayArgument
+from hetero_lab.runtime.allocations import Residence
 
 _VECTOR_ALIGNMENT = 16
 _OVERLAP_EFFORT: Any = 100_000  # the stubs of some NumPy versions allow only 0 and -1
@@ -20,6 +24,8 @@ _OVERLAP_EFFORT: Any = 100_000  # the stubs of some NumPy versions allow only 0 
 
 class Resident:
     """The base of arrays that stay on a device. They are checked like NumPy's, but not copied."""
+
+    _inside: Residence
 
     def __init__(self, shape: tuple[int, ...], dtype: np.dtype[Any]) -> None:
         self._shape, self._dtype = shape, dtype
@@ -59,6 +65,12 @@ def _opaque(array: NDArray[Any]) -> NDArray[np.void]:
     return array.view(np.dtype((np.void, array.itemsize)))
 
 
+def _elements(view: _View, buffer: NDArray[np.uint8]) -> NDArray[np.void]:
+    place = view.argument
+    data = buffer[place.offset : place.offset + place.nbytes]
+    return data.view(np.dtype((np.void, place.dtype.itemsize))).reshape(place.shape)
+
+
 def _overlap(a: NDArray[Any], b: NDArray[Any]) -> bool:
     try:
         return bool(np.shares_memory(a, b, max_work=_OVERLAP_EFFORT))
@@ -93,12 +105,25 @@ class Memory:
         self._given: list[tuple[str, Array]] = []
         self._views: list[_View] = []
         self.buffers: list[NDArray[np.uint8]] = []
-        self.residents: dict[int, Resident] = {}
+        self._places: dict[Residence, int] = {}
+        self.residents: dict[int, Residence] = {}
+        self.changes: Changes | None = None
+        """What the launch wrote. None if the backend was given the buffers themselves."""
 
     def add(self, name: str, array: Array) -> ArrayArgument:
         """A stand-in, whose `buffer` is an index into what `place` returns."""
+        if isinstance(array, Resident):
+            self.add_place(inside(array))
         self._given.append((name, array if isinstance(array, Resident) else np.asarray(array)))
         return ArrayArgument(len(self._given) - 1, 0, array.shape, array.dtype)
+
+    def add_place(self, place: Residence) -> None:
+        """Device memory that the launch may use, whether or not an argument names it."""
+        self._places.setdefault(place, len(self._places))
+
+    @property
+    def places(self) -> list[Residence]:
+        return list(self._places)
 
     def place(self, max_bytes: int | None) -> dict[int, ArrayArgument]:
         arrays = {slot: array for slot, (_, array) in enumerate(self._given) if isinstance(array, np.ndarray)}
@@ -116,14 +141,19 @@ class Memory:
             sizes.append(max(placed[slot].offset + placed[slot].nbytes for slot in cluster))
         self._allocate(sizes, max_bytes)
         for view in self._views:
-            self._copy_of(view)[...] = _opaque(view.array)
+            _elements(view, self.buffers[view.argument.buffer])[...] = _opaque(view.array)
+        first = len(self.buffers)
+        self.residents = {first + number: place for place, number in self._places.items()}
+        self.buffers += [np.zeros(0, np.uint8)] * len(self._places)
         for slot, (_, given) in enumerate(self._given):
             if isinstance(given, Resident):
-                placed[slot] = ArrayArgument(self._buffer_of(given), 0, given.shape, given.dtype)
+                placed[slot] = ArrayArgument(first + self._places[inside(given)], 0, given.shape, given.dtype)
         return placed
 
     def write_back(self) -> None:
         """Give the caller the results: all of them or, with a LaunchError, none."""
+        if self.changes is None:
+            self.changes = dict(enumerate(map(Contents, self.buffers)))
         self._refuse_lost_writes()
         try:
             self._copy_out()
@@ -146,21 +176,14 @@ class Memory:
                 f"{total}, and there is no memory for a copy. Use a smaller problem."
             ) from None
 
-    def _buffer_of(self, resident: Resident) -> int:
-        for buffer, known in self.residents.items():
-            if known is resident:
-                return buffer
-        self.residents[len(self.buffers)] = resident
-        self.buffers.append(np.zeros(0, np.uint8))
-        return len(self.buffers) - 1
-
-    def _copy_of(self, view: _View) -> NDArray[np.void]:
-        place = view.argument
-        data = self.buffers[place.buffer][place.offset : place.offset + place.nbytes]
-        return data.view(np.dtype((np.void, place.dtype.itemsize))).reshape(place.shape)
+    def _result(self, view: _View) -> NDArray[np.void] | None:
+        """None if its buffer was only read."""
+        contents = (self.changes or {}).get(view.argument.buffer)
+        return None if contents is None else _elements(view, contents.data)
 
     def _changed(self, view: _View) -> bool:
-        return self._copy_of(view).tobytes() != _opaque(view.array).tobytes()
+        result = self._result(view)
+        return result is not None and result.tobytes() != _opaque(view.array).tobytes()
 
     def _refuse_lost_writes(self) -> None:
         for a, b in combinations(self._views, 2):
@@ -181,5 +204,5 @@ class Memory:
 
     def _copy_out(self) -> None:
         for view in self._views:
-            if view.argument.writable and view.array.size:
-                _opaque(view.array)[...] = self._copy_of(view)
+            if view.argument.writable and view.array.size and (result := self._result(view)) is not None:
+                _opaque(view.array)[...] = result

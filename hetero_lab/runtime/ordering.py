@@ -13,6 +13,7 @@ from collections.abc import Sequence
 
 from hetero_lab.backends.commands import Command, Completion, Device, Stream
 from hetero_lab.core.errors import LaunchError
+from hetero_lab.core.findings import Finding
 from hetero_lab.runtime.history import CallSite, CommandRecord, Race
 from hetero_lab.runtime.progress import watching
 
@@ -55,6 +56,7 @@ class Entry:
         self.site = CallSite.here()
         self.after = tuple(dict.fromkeys(other.serial for other in after))
         self.races: list[Race] = []
+        self.warnings: list[Finding] = []
         self.command: Command | None = None
         self.completion: Completion | None = None
         self.failure: str | None = None

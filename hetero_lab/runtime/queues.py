@@ -1,18 +1,19 @@
 """Copies and launches on a queue."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from hetero_lab.backends.commands import Bytes, Device, Job, Span, changeable, filled_in
+from hetero_lab.backends.commands import Bytes, Device, Job, Loan, Span, changeable, filled_in
 from hetero_lab.backends.native.backend import NativeBackend
 from hetero_lab.backends.protocol import Backend
+from hetero_lab.core.addresses import Changes, Contents
 from hetero_lab.core.errors import LaunchError
 from hetero_lab.core.inside import inside
-from hetero_lab.core.launch import Launch
+from hetero_lab.core.launch import Launch, with_contents
 from hetero_lab.core.result import Result
 from hetero_lab.runtime import hazards
 from hetero_lab.runtime.footprint import Use, actual_uses, declared_uses
@@ -114,8 +115,10 @@ def launch(
         kernel, job.launch.geometry, Result(backend.name, lane.device.title), None, None, _NO_SNAPSHOT
     )
     if snapshot and lane.device.measured:
-        record = replace(record, snapshot=STORE.keep(filled_in(job, lambda span: _peek(entry, span))[0]))
-    witness = _Witness(entry, job, record, declared_uses(job), conclude, strict)
+        outputs = {buffer: Contents(job.launch.buffers[buffer].copy()) for buffer in job.outputs}
+        inputs = with_contents(filled_in(job, lambda span: _peek(entry, span)), outputs)
+        record = replace(record, snapshot=STORE.keep(inputs))
+    witness = _Witness(entry, prepared, record, declared_uses(job), conclude, strict)
     with watching(f"{entry.label} on {backend.name}") as progress:
         command = lane.stream.launch(job, entry.dependencies, witness, progress)
     entry.queued(command)
@@ -128,28 +131,29 @@ def launch(
     return witness.record
 
 
-def _peek(entry: Entry, span: Span) -> Bytes:
+def _peek(entry: Entry, span: Span) -> Contents:
     """The bytes as the entry will find them. This copy is not one of the user's commands."""
     data = np.empty(span.nbytes, np.uint8)
     entry.lane.stream.read(span, lambda received: np.copyto(data, received), entry.dependencies).wait()
-    return data
+    return Contents(data)
 
 
 @dataclass
 class _Witness:
     entry: Entry
-    job: Job
+    prepared: Prepared
     record: Record
     uses: list[Use]
     conclude: Callable[[Record], object]
     strict: bool
 
-    def before(self, backend: Backend, launch: Launch) -> None:
-        self.record = replace(self.record, snapshot=STORE.keep(launch), model=model_of(backend))
+    def before(self, backend: Backend, launch: Launch, loans: Mapping[int, Loan]) -> None:
+        self.record = replace(self.record, snapshot=STORE.keep(launch, loans), model=model_of(backend))
 
-    def after(self, result: Result) -> None:
+    def after(self, result: Result, changes: Changes, spans: Mapping[int, Span]) -> None:
+        self.prepared.accept(changes)
         self.record = replace(self.record, result=result)
         if profile := inside(result).profile:
-            self.uses = actual_uses(self.job, profile)
+            self.uses = actual_uses(spans, profile)
         _judge(self.entry, hazards.races(self.entry, self.uses), self.strict)
         self.conclude(self.record)

@@ -82,5 +82,5 @@ class Record:
         """The same launch, run afresh and in full on the simulator."""
         backend = Simulator(self.model) if self.model else open_backend(None)
         with progress.watching(f"Simulating {self.signature.name}") as report:
-            result = backend.launch(self.kernel, self._inputs().restore(), report)
+            result, _ = backend.run(self.kernel, self._inputs().peek(), report)
         return Record(self.kernel, self.geometry, result, self.snapshot, backend.model)

@@ -1,19 +1,24 @@
-"""The inputs of recent launches, kept so that any part of them can be simulated again."""
+"""The inputs of recent launches, kept so that any part of them can be simulated again.
+
+Nothing is copied here. A launch's own buffers are never written, and device arrays are on loan.
+"""
 
 import threading
 import weakref
 from collections import OrderedDict
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
 from hetero_lab import simulator
+from hetero_lab.backends.commands import Loan
 from hetero_lab.backends.protocol import CompiledKernel
 from hetero_lab.core.counters import Profile, Region
 from hetero_lab.core.errors import SnapshotGone
 from hetero_lab.core.inside import inside
-from hetero_lab.core.launch import ArrayArgument, ImageArgument, Launch
+from hetero_lab.core.launch import Launch, with_contents
 from hetero_lab.core.trace import GridTrace, Trace
 from hetero_lab.devices import DeviceModel
 from hetero_lab.simulator import MAX_BYTES
@@ -21,16 +26,14 @@ from hetero_lab.simulator import MAX_BYTES
 CAPACITY = 256 << 20
 
 
-def _copy(launch: Launch) -> Launch:
-    return replace(launch, buffers=tuple(buffer.copy() for buffer in launch.buffers))
-
-
 class Snapshot:
     """A launch as it was before it ran. It lasts until its Run is dropped or the store needs the room."""
 
-    def __init__(self, store: "Store", launch: Launch | None, nbytes: int) -> None:
+    def __init__(
+        self, store: "Store", launch: Launch | None, nbytes: int, loans: Mapping[int, Loan] | None = None
+    ) -> None:
         self.store = store
-        self._launch = launch
+        self._launch, self._loans = launch, loans or {}
         self.nbytes = nbytes
 
     def __reduce__(self) -> tuple[object, ...]:
@@ -42,24 +45,20 @@ class Snapshot:
         return self._launch is not None
 
     def forget(self) -> None:
-        self._launch = None
+        self._launch, self._loans = None, {}
 
     def peek(self) -> Launch:
-        """The launch itself, whose buffers must not be changed."""
-        launch = self._launch
+        """The launch, to be read or simulated before any device array is next written."""
+        launch, loans = self._launch, self._loans
         if launch is not None:
             self.store.touch(self)
-            return launch
+            return with_contents(launch, {buffer: loan.contents for buffer, loan in loans.items()})
         if self.nbytes > MAX_BYTES:
             raise SnapshotGone(
                 f"this launch's arrays take {self.nbytes >> 20:,} MiB, and the simulator's limit is "
                 f"{MAX_BYTES >> 20:,} MiB. Run it again on a smaller problem."
             )
         raise SnapshotGone("the inputs of this launch are no longer kept: only the latest are. Run it again.")
-
-    def restore(self) -> Launch:
-        """A copy, for a backend to run."""
-        return _copy(self.peek())
 
 
 class Reordered(Snapshot):
@@ -83,8 +82,9 @@ class Store:
         self._nbytes = 0
         self._lock = threading.Lock()
 
-    def keep(self, launch: Launch) -> Snapshot:
-        nbytes = sum(buffer.nbytes for buffer in launch.buffers)
+    def keep(self, launch: Launch, loans: Mapping[int, Loan] | None = None) -> Snapshot:
+        lent = (loan.contents.data for loan in (loans or {}).values())
+        nbytes = sum(buffer.nbytes for buffer in (*launch.buffers, *lent))
         if nbytes > MAX_BYTES:
             return Snapshot(self, None, nbytes)
         with self._lock:
@@ -96,7 +96,7 @@ class Store:
                 self._nbytes -= size
                 if oldest := reference():
                     oldest.forget()
-            snapshot = Snapshot(self, _copy(launch), nbytes)
+            snapshot = Snapshot(self, launch, nbytes, loans)
             self._kept[weakref.ref(snapshot, self._dropped.append)] = nbytes
             self._nbytes += nbytes
         return snapshot
@@ -124,26 +124,25 @@ class SnapshotReplay:
     regions: tuple[Region, ...]
 
     def trace(self, group: int) -> Trace:
-        return simulator.trace(inside(self.kernel), self.snapshot.restore(), self.model, group)
+        return simulator.trace(inside(self.kernel), self.snapshot.peek(), self.model, group)
 
     def touches(self, region: int, offset: int, size: int) -> tuple[NDArray[np.void], int]:
-        return simulator.touches(
-            inside(self.kernel), self.snapshot.restore(), self.model, region, offset, size
-        )
+        return simulator.touches(inside(self.kernel), self.snapshot.peek(), self.model, region, offset, size)
 
     def survey(self) -> NDArray[np.void]:
-        return simulator.survey(inside(self.kernel), self.snapshot.restore(), self.model)
+        return simulator.survey(inside(self.kernel), self.snapshot.peek(), self.model)
 
     def grid(self) -> GridTrace:
-        return simulator.grid_trace(inside(self.kernel), self.snapshot.restore(), self.model)
+        return simulator.grid_trace(inside(self.kernel), self.snapshot.peek(), self.model)
 
     def initial(self, region: int) -> NDArray[np.uint8] | None:
-        launch, parameter = self.snapshot.peek(), self.regions[region].parameter
-        argument = None if parameter is None else launch.arguments[parameter]
-        if isinstance(argument, ImageArgument):
-            argument = argument.pixels
-        if not isinstance(argument, ArrayArgument):
+        """None unless the launch began with a value in all of it."""
+        launch, array = self.snapshot.peek(), self.regions[region]
+        if array.buffer is None:
             return None
-        data = launch.buffers[argument.buffer][argument.offset : argument.offset + argument.nbytes]
+        part, unset = slice(array.start, array.start + array.nbytes), inside(launch).memory.unset
+        if array.buffer in unset and unset[array.buffer][part].any():
+            return None
+        data = launch.buffers[array.buffer][part]
         data.flags.writeable = False
         return data

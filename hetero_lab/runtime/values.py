@@ -9,12 +9,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hetero_lab.core import types
+from hetero_lab.core.addresses import SMALLEST_ADDRESS
 from hetero_lab.core.errors import LaunchError
 from hetero_lab.runtime.layouts import describe, is_bfloat16, same_layout
 from hetero_lab.runtime.options import whole
 
-OnPointer = Callable[[str, types.Pointer, int, object], None]
-"""Takes a pointer inside a struct: its path, type, byte offset and value."""
+OnPointer = Callable[[str, types.Pointer, int, object], int]
+"""Takes a pointer inside a struct: its path, type, byte offset and value. Gives the address to put there."""
+
+
+def as_address(value: object) -> int | None:
+    """A number that can be an address, as against a count that was passed by mistake."""
+    fits = isinstance(value, int | np.integer) and SMALLEST_ADDRESS <= int(value) < 2**64
+    return whole(value) if fits else None
 
 
 def pack(kind: types.Type, value: object, on_pointer: OnPointer) -> bytes:
@@ -32,7 +39,7 @@ def pack(kind: types.Type, value: object, on_pointer: OnPointer) -> bytes:
                 data[offset : offset + kind.size] = parts
                 return
             if isinstance(kind, types.Pointer):
-                on_pointer(path, kind, offset, value)
+                data[offset : offset + 8] = on_pointer(path, kind, offset, value).to_bytes(8, "little")
         except LaunchError as error:
             raise LaunchError(f"for {path.lstrip('.')} {error}" if path else str(error)) from None
         for field, part in parts:

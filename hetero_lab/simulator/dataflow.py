@@ -10,6 +10,11 @@ Arrays = tuple[frozenset[int], frozenset[int]] | None
 """The allocations and the parameters through which some accesses may go. None means any at all."""
 
 
+def is_address(operand: ir.Operand) -> bool:
+    """Whether it is a constant pointer that may lead somewhere. Null and the numbers of functions cannot."""
+    return isinstance(operand, ir.Constant) and operand.type is ir.Type.PTR and operand.bits >= 1 << 36
+
+
 def results(instruction: ir.Instruction) -> tuple[ir.Value, ...]:
     if isinstance(instruction, ir.Load):
         return instruction.results
@@ -33,6 +38,11 @@ def _sources(instruction: ir.Instruction) -> Iterable[ir.Operand | None]:
 
 def _bases(instruction: ir.Instruction, _: int) -> Iterable[ir.Operand | None]:
     return (instruction.base,) if isinstance(instruction, ir.Offset) else _sources(instruction)
+
+
+def _pointer_bases(instruction: ir.Instruction, block: int) -> Iterable[ir.Operand | None]:
+    """Without a select's condition, which may compare pointers that lead elsewhere."""
+    return (base for base in _bases(instruction, block) if base and base.type is ir.Type.PTR)
 
 
 def is_shared_read(instruction: ir.Instruction) -> bool:
@@ -89,7 +99,12 @@ class Dataflow:
         return self.arrays(i for i in self.instructions() if isinstance(i, ir.Store | ir.Atomic))
 
     def arrays(self, accesses: Iterable[ir.Load | ir.Store | ir.Atomic]) -> Arrays:
-        pointers = [p for p in self._reach((i.address for i in accesses), _bases) if p.type is ir.Type.PTR]
+        return self.arrays_behind(i.address for i in accesses)
+
+    def arrays_behind(self, addresses: Iterable[ir.Operand]) -> Arrays:
+        pointers = [p for p in self._reach(addresses, _pointer_bases) if p.type is ir.Type.PTR]
+        if any(map(is_address, pointers)):
+            return None
         for made in map(self.definition, pointers):
             if made and not isinstance(made, ir.Offset | ir.Phi) and getattr(made, "name", "") != "select":
                 return None

@@ -8,8 +8,9 @@ from hetero_lab.core.counters import SiteKind
 from hetero_lab.core.languages import LANGUAGES
 from hetero_lab.core.source import Location
 from hetero_lab.core.trace import Piece
+from hetero_lab.simulator.addressing import addressing_of, converts
 from hetero_lab.simulator.bytecode import Code, Fact, Given, Segment, SiteInfo, Tally
-from hetero_lab.simulator.dataflow import Dataflow
+from hetero_lab.simulator.dataflow import Dataflow, is_address
 from hetero_lab.simulator.hazards import RestrictedCall, base_of, hazards_of
 from hetero_lab.simulator.native import constant, opcodes
 
@@ -29,7 +30,7 @@ def _ticks(op: str) -> tuple[int, int]:
     number, table = opcodes()[op], opcodes()
     if op in ("line", "assign", "call"):
         return 0, 0
-    if op in ("scope", "tag", "untag"):
+    if op in ("scope", "tag", "untag", "address", "pointer"):
         return 20, 4
     if op in ("load", "store", "atomic"):
         return 400, 60 if op == "atomic" else 24
@@ -40,11 +41,16 @@ def _ticks(op: str) -> tuple[int, int]:
     return (40, 1) if op in ("jump", "branch") else (60, 16)
 
 
+def _keeps_bits(op: ir.Op) -> bool:
+    return op.name in ("zext", "bitcast") and not converts(op)
+
+
 class Emitter:
     def __init__(self, kernel: ir.Kernel, flow: Dataflow) -> None:
         self.kernel = kernel
         self.flow = flow
         self._hazards = hazards_of(kernel)
+        self._compared = addressing_of(kernel).compared
         self._calls: dict[RestrictedCall, int] = {}
         """The register that numbers each, once it has begun."""
         self._intrinsics: dict[tuple[str, int], int] = {}
@@ -77,14 +83,14 @@ class Emitter:
 
     def _unchanged(self, operand: ir.Operand) -> ir.Operand:
         """Sees through conversions that leave a register's bits alone."""
-        while isinstance(made := self.flow.definition(operand), ir.Op) and made.name in ("zext", "bitcast"):
+        while isinstance(made := self.flow.definition(operand), ir.Op) and _keeps_bits(made):
             operand = made.operands[0]
         return operand
 
     def register(self, operand: ir.Operand | None) -> int:
         match operand and self._unchanged(operand):
-            case ir.Constant(bits):
-                return self.number(bits)
+            case ir.Constant(bits) as known:
+                return self.preset(known) if is_address(known) else self.number(bits)
             case ir.Address(allocation) as address if allocation in self._hazards.tagged:
                 self.emit(Code("tag", result := self.fresh(), self.preset(address), immediate=allocation))
                 return result
@@ -103,6 +109,22 @@ class Emitter:
                     self._registers[number] = self.fresh()
                 return self._registers[number]
         return 0
+
+    def _outside(self, operand: ir.Operand | None, kept: bool = True) -> int:
+        """A register with the operand as memory holds it: for a pointer, its address."""
+        register = self.register(operand)
+        if operand is None or operand.type is not ir.Type.PTR:
+            return register
+        self.emit(Code("address", address := self.fresh(), register, mode=kept))
+        return address
+
+    def _arriving(self, result: ir.Value) -> int:
+        """The register for a value from memory, which `_arrived` then makes a pointer of if it is one."""
+        return self.fresh() if result.type is ir.Type.PTR else self.register(result)
+
+    def _arrived(self, result: ir.Value, register: int) -> None:
+        if result.type is ir.Type.PTR:
+            self.emit(Code("pointer", self.register(result), register))
 
     def begin(self, segment: Segment) -> None:
         segment.loop = self.loop
@@ -180,9 +202,8 @@ class Emitter:
                 order = flags(*_ORDERS[i.order])
                 return Code("fence", scope=constant("SCOPE", i.scope), flags=order, immediate=i.fences)
             case ir.Print():
-                return Code(
-                    "print", site=self.site("check", i), registers=tuple(map(self.register, i.operands))
-                )
+                registers = tuple(self._outside(operand, kept=False) for operand in i.operands)
+                return Code("print", site=self.site("check", i), registers=registers)
             case ir.Check():
                 return Code(
                     "check",
@@ -194,13 +215,18 @@ class Emitter:
         raise TypeError(f"The simulator has no lowering for {i}")
 
     def _operation(self, i: ir.Op) -> None:
+        if converts(i):
+            op = "pointer" if i.result.type is ir.Type.PTR else "address"
+            self.emit(Code(op, self.register(i.result), self.register(i.operands[0]), mode=True))
         if i.name in ("zext", "bitcast"):
             return
         self.note(i.at).flops += _FLOPS.get(i.name, 0)
         source, result = i.operands[0].type, i.result.type
         faster = (f"{i.name}_{source.value}_{result.value}", f"{i.name}_{source.value}")
         op = next((name for name in faster if name in opcodes() and i.rounding == "nearest"), i.name)
-        a, b, c = (*map(self.register, i.operands), 0, 0)[:3]
+        compares = i.result in self._compared
+        registers = (self._outside(it, kept=False) if compares else self.register(it) for it in i.operands)
+        a, b, c = (*registers, 0, 0)[:3]
         code = Code(
             op, self.register(i.result), a, b, c, result.bits, source.bits, mode=constant("ROUND", i.rounding)
         )
@@ -250,7 +276,7 @@ class Emitter:
         values = i.results if isinstance(i, ir.Load) else i.values
         address, registers, step = (
             self._address(i.address),
-            tuple(map(self.register, values)),
+            tuple(map(self._arriving, i.results) if isinstance(i, ir.Load) else map(self._outside, values)),
             values[0].type.size,
         )
         parts = list(_requests(len(values), step, i.align))
@@ -280,6 +306,8 @@ class Emitter:
                     align=align,
                 )
             )
+        for result, register in zip(i.results if isinstance(i, ir.Load) else (), registers, strict=False):
+            self._arrived(result, register)
 
     def _atomic(self, i: ir.Atomic) -> None:
         self.note(i.at)
@@ -287,10 +315,10 @@ class Emitter:
         self.emit(
             Code(
                 "atomic",
-                self.register(i.result),
+                old := self._arriving(i.result),
                 self._address(i.address),
-                self.register(i.value),
-                self.register(i.expected),
+                self._outside(i.value),
+                self._outside(i.expected),
                 bits=8 * size,
                 mode=constant("COMBINE", i.operation),
                 scope=constant("SCOPE", i.scope),
@@ -299,6 +327,7 @@ class Emitter:
                 align=size,
             )
         )
+        self._arrived(i.result, old)
 
     def _wait(self, code: Code, scope: ir.Scope, mask: ir.Operand | None) -> None:
         if scope != "warp":

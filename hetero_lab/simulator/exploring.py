@@ -26,15 +26,6 @@ _SPARE_STEPS = 1_000_000
 _HARMLESS = ("same_value", "no_acquire_by_habit", "no_relay")
 
 
-def copy_of(kernel: ir.Kernel, launch: Launch) -> Launch:
-    """One that can be run without changing this one's buffers."""
-    changing = machine.changing_buffers(kernel, launch)
-    return replace(
-        launch,
-        buffers=tuple(it.copy() if index in changing else it for index, it in enumerate(launch.buffers)),
-    )
-
-
 def contended(launch: Launch, seed: int, profile: Profile) -> Launch:
     """The launch in another order. `profile` is from its own order, and bounds the steps of this one."""
     return replace(launch, schedule="contended", seed=seed, max_steps=2 * profile.steps + _SPARE_STEPS)
@@ -52,18 +43,17 @@ def _shares_plain_data(profile: Profile) -> bool:
     )
 
 
-def with_hidden_races(outcome: Outcome, kernel: ir.Kernel, fresh: Launch, model: DeviceModel) -> Outcome:
-    """`fresh` is the launch as it was before the run that gave the outcome."""
+def with_hidden_races(outcome: Outcome, kernel: ir.Kernel, launch: Launch, model: DeviceModel) -> Outcome:
     profile = outcome.profile
-    if fresh.schedule != "ordered" or not lower(kernel).signalling.steers or not profile.complete:
+    if launch.schedule != "ordered" or not lower(kernel).signalling.steers or not profile.complete:
         return outcome
     if _has_race(outcome.faults) or not _shares_plain_data(profile):
         return outcome
-    return replace(outcome, faults=(*_hidden_races(outcome, kernel, fresh, model), *outcome.faults))
+    return replace(outcome, faults=(*_hidden_races(outcome, kernel, launch, model), *outcome.faults))
 
 
 def _hidden_races(
-    outcome: Outcome, kernel: ir.Kernel, fresh: Launch, model: DeviceModel
+    outcome: Outcome, kernel: ir.Kernel, launch: Launch, model: DeviceModel
 ) -> tuple[Fault, ...]:
     profile, found = outcome.profile, outcome.faults
     count = _STEPS // (profile.steps + _STEPS_TO_START)
@@ -71,8 +61,7 @@ def _hidden_races(
     known = {frozenset((fault.site, fault.other_site)) for fault in found if fault.kind == "race"}
     hidden: list[Fault] = []
     for seed in _SEEDS[:count]:
-        launch = contended(copy_of(kernel, fresh), seed, profile)
-        with machine.run(kernel, launch, model) as run:
+        with machine.run(kernel, contended(launch, seed, profile), model) as run:
             races = [fault for fault in read_faults(run) if fault.kind == "race"]
         if _has_race(races):
             return tuple(replace(fault, seed=seed) for fault in races if fault.reason != "same_value")

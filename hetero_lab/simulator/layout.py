@@ -1,20 +1,25 @@
 """Where a launch's memory lies, and what its first registers hold.
 
-Regions are numbered as the kernel's allocations, followed by the arrays that the arguments name.
+Regions are numbered as the kernel's allocations, followed by the arrays that the arguments name, and then by
+the memory to which only a stored pointer can lead.
 """
 
+from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from math import prod
 from typing import Any, get_args
 
 import numpy as np
-from numpy.typing import NDArray
 
 from hetero_lab import ir
 from hetero_lab.core import types
+from hetero_lab.core.addresses import SMALLEST_ADDRESS, Backing, Contents, Landmark, Outline, fitted
 from hetero_lab.core.counters import Region
+from hetero_lab.core.inside import inside
 from hetero_lab.core.launch import ArrayArgument, ImageArgument, Launch, LocalArgument, ValueArgument
-from hetero_lab.core.trace import POINTER_BITS, split_pointer
+from hetero_lab.core.trace import POINTER_BITS
 from hetero_lab.simulator.bytecode import Fact, Given
 from hetero_lab.simulator.dataflow import Arrays
 from hetero_lab.simulator.hazards import hazards_of
@@ -22,13 +27,15 @@ from hetero_lab.simulator.hazards import hazards_of
 _STORAGE_ALIGNMENT = 256
 """What cudaMalloc guarantees."""
 _REGION_ALIGNMENT = 16
+_GAP = 1024
+"""Between the addresses of local or private arrays, so that the end of one is not the start of the next. It
+changes no bank and no alignment."""
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Placed:
     region: Region
     storage: int
-    start: int
     writable: bool
     image: ImageArgument | None = None
     tagged: bool = False
@@ -36,19 +43,29 @@ class Placed:
     """Whether `restrict` or __ldg may make a promise about some of its bytes that the launch could break."""
     restricted: bool = False
     overlapped: bool = False
+    held: bool = False
+    """Whether an argument's struct holds its address."""
 
-    def overlaps(self, other: "Placed") -> bool:
-        if not {self.region.space, other.region.space} <= {"global", "constant"}:
-            return False
-        end = min(it.start + it.region.nbytes for it in (self, other))
-        return self.storage == other.storage and max(self.start, other.start) < end
+    @property
+    def start(self) -> int:
+        return self.region.start
+
+    @property
+    def end(self) -> int:
+        return self.region.start + self.region.nbytes
+
+    @property
+    def stored(self) -> bool:
+        return self.region.space in ("global", "constant")
 
     def packed(self) -> tuple[Any, ...]:
         """As api.h's Region."""
-        space, image = get_args(types.Space).index(self.region.space), self.image
+        region, image = self.region, self.image
+        space = get_args(types.Space).index(region.space)
         facts = (*image.size, image.channel_order, image.channel_type) if image else (0,) * 5
-        watches = self.tagged, self.promised, self.restricted, self.overlapped
-        return space, self.storage, self.writable, self.start, self.region.nbytes, (*facts, space), *watches
+        watches = self.tagged, self.promised, self.restricted, self.overlapped, self.held
+        place = space, self.storage, self.writable, region.start, region.nbytes
+        return *place, (*facts, space), *watches, region.origin
 
 
 def pointer_to(region: int, offset: int = 0) -> int:
@@ -59,18 +76,10 @@ def _round_up(value: int, multiple: int) -> int:
     return -(-value // multiple) * multiple
 
 
-def _cells(kind: types.Type) -> tuple[types.Type, tuple[int, ...]]:
-    """The element type and shape of a declared type."""
-    if not isinstance(kind, types.Array):
-        return kind, ()
-    element, shape = _cells(kind.element)
-    return element, (kind.count, *shape)
-
-
 def _cells_of_argument(
     target: types.Type, array: ArrayArgument | LocalArgument
 ) -> tuple[types.Type, tuple[int, ...]]:
-    element, inner = _cells(target)
+    element, inner = types.cells(target)
     if isinstance(element, types.Opaque) or not target.size:
         scalar = array.dtype if array.dtype.kind in "biuf" else np.dtype("u1")
         element, inner = types.Scalar(scalar.name, scalar.name), ()
@@ -94,150 +103,244 @@ def _pointer_field(kind: types.Type, offset: int) -> tuple[str, types.Type]:
 
 class Layout:
     def __init__(self, kernel: ir.Kernel, launch: Launch) -> None:
-        self.launch = launch
+        self.launch, self._kernel, self._map = launch, kernel, inside(launch).memory
         self.placed: list[Placed] = []
-        self.storages: list[NDArray[np.uint8]] = []
+        self.storages: list[Contents] = []
+        """The launch's buffers, and then the memory that only the kernel declares."""
         self.addresses: list[int] = []
+        """Of the storages, for sectors and caches. They count from 0 in every launch."""
+        self.free = self._map.free
+        """The first address that the launch's own memory has not taken."""
         self.sizes = {"local": 0, "private": 0}
+        self._origins: list[int] = []
         self._dynamic: int | None = None
-        for buffer in launch.buffers:
-            self._add_storage(buffer)
+        self._pointers: dict[tuple[int, int], int] = {}
+        """The region to which an argument points, by its parameter and the byte offset there."""
+        for index, buffer in enumerate(launch.buffers):
+            backing = self._map.backings.get(index, Backing())
+            self._add_storage(Contents(buffer, self._map.unset.get(index)), backing.address)
+        self._fixed = {it.key: self._add_storage(Contents(it.data), it.address) for it in self._map.fixed}
+        self._own_storages = len(self.storages)
         for allocation in kernel.allocations:
             self._declare(allocation)
-        self.arguments = [self._pass(kernel, index) for index in range(len(launch.arguments))]
-        """The bytes of each, with its pointers filled in."""
+        self.arguments = [self._pass(index) for index in range(len(launch.arguments))]
+        """The bytes of each, with its addresses filled in."""
+        self._named = len(self.placed)
+        if self._map.follows:
+            self._add_wholes()
+        for space in self.sizes:
+            self._give_addresses(space)
+        for (parameter, offset), index in self._pointers.items():
+            self.arguments[parameter][offset : offset + 8] = self._address_bytes(index)
         self.private_image = np.zeros(self.sizes["private"], np.uint8)
         self.private_unset = np.full(self.sizes["private"], 0xFF, np.uint8)
         for allocation, placed in zip(kernel.allocations, self.placed, strict=False):
             self._initialise(allocation, placed)
-        self._watch(kernel)
+        self._watch()
 
-    def _watch(self, kernel: ir.Kernel) -> None:
-        hazards, parameters = hazards_of(kernel), kernel.signature.parameters
-        restricted = self._among(
-            (frozenset(), frozenset(n for n, it in enumerate(parameters) if it.restrict))
-        )
+    def _watch(self) -> None:
+        hazards, parameters = hazards_of(self._kernel), self._kernel.signature.parameters
+        restricted = {
+            index
+            for index, placed in enumerate(self.placed)
+            if placed.region.parameter is not None and parameters[placed.region.parameter].restrict
+        }
         promising = restricted | (cached := self._among(hazards.read_only))
         for index, placed in enumerate(self.placed):
-            others = enumerate(self.placed) if promising or hazards.calls else ()
-            beside = {number for number, other in others if number != index and placed.overlaps(other)}
-            self.placed[index] = replace(
-                placed,
-                tagged=index in hazards.tagged,
-                promised=index in cached or bool(beside and promising & {index, *beside}),
-                restricted=index in restricted,
-                overlapped=bool(beside),
-            )
+            # A whole array also takes the addresses that were worked out from a view of it, restrict or not.
+            compares = (promising or hazards.calls) and placed.stored and index < self._named
+            beside = {
+                number
+                for number in (self.sharers[placed.storage] if compares else ())
+                if number != index and number < self._named and _overlap(placed, self.placed[number])
+            }
+            placed.tagged, placed.restricted = index in hazards.tagged, index in restricted
+            placed.promised = index in cached or bool(beside and promising & {index, *beside})
+            placed.overlapped = bool(beside)
 
     def _among(self, arrays: Arrays) -> set[int]:
+        if arrays is None or any(
+            self.is_address(given) and given.parameter in arrays[1] and self._bits(given) >= SMALLEST_ADDRESS
+            for given in (self._kernel.inputs if self._map.follows else ())
+        ):
+            return set(range(len(self.placed)))
         return {
             index
             for index, placed in enumerate(self.placed)
-            if arrays is None or index in arrays[0] or placed.region.parameter in arrays[1]
+            if index in arrays[0] or placed.region.parameter in arrays[1]
         }
 
-    @property
+    @cached_property
     def regions(self) -> tuple[Region, ...]:
         return tuple(placed.region for placed in self.placed)
+
+    @cached_property
+    def sharers(self) -> dict[int, list[int]]:
+        """The regions of each storage."""
+        found = defaultdict(list)
+        for index, placed in enumerate(self.placed):
+            if placed.stored:
+                found[placed.storage].append(index)
+        return found
 
     @property
     def local_bytes(self) -> int:
         """What a device sets aside for a group, whether or not the kernel uses the dynamic part."""
         return self.sizes["local"] + (self.launch.shared_bytes if self._dynamic is None else 0)
 
-    def _add_storage(self, data: NDArray[np.uint8]) -> int:
-        end = self.addresses[-1] + self.storages[-1].size if self.storages else 0
+    def _take_addresses(self, nbytes: int) -> int:
+        address, self.free = fitted(self.free, nbytes)
+        return address
+
+    def _add_storage(self, contents: Contents, origin: int | None = None) -> int:
+        end = self.addresses[-1] + self.storages[-1].data.size if self.storages else 0
         self.addresses.append(_round_up(end, _STORAGE_ALIGNMENT))
-        self.storages.append(data)
+        self._origins.append(self._take_addresses(contents.data.size) if origin is None else origin)
+        self.storages.append(contents)
         return len(self.storages) - 1
 
-    def _reserve(self, space: str, size: int) -> int:
-        start = _round_up(self.sizes[space], _REGION_ALIGNMENT)
+    def _reserve(self, space: str, size: int, align: int = 1) -> int:
+        start = _round_up(self.sizes[space], max(align, _REGION_ALIGNMENT))
         self.sizes[space] = start + size
         return start
 
+    def _place(self, region: Region, storage: int, start: int, writable: bool = True) -> Placed:
+        if region.space in self.sizes:
+            region = replace(region, address=start, start=start)
+        else:
+            address, origin = self.addresses[storage] + start, self._origins[storage] + start
+            buffer = storage if storage < len(self.launch.buffers) else None
+            region = replace(region, address=address, origin=origin, buffer=buffer, start=start)
+        self.placed.append(Placed(region, storage, writable and region.space != "constant"))
+        return self.placed[-1]
+
+    def _give_addresses(self, space: str) -> None:
+        """As on a card, every group and every item knows its own memory by the same addresses."""
+        own = [placed for placed in self.placed if placed.region.space == space]
+        ranks = {start: rank for rank, start in enumerate(sorted({placed.start for placed in own}))}
+        base = self._take_addresses(self.sizes[space] + _GAP * len(ranks)) if own else 0
+        for placed in own:
+            placed.region = replace(placed.region, origin=base + placed.start + _GAP * ranks[placed.start])
+
+    def _address_bytes(self, region: int, offset: int = 0) -> bytes:
+        return ((self.placed[region].region.origin + offset) % 2**64).to_bytes(8, "little")
+
     def _declare(self, allocation: ir.Allocation) -> None:
-        element, shape = _cells(allocation.type)
+        element, shape = types.cells(allocation.type)
         size, space, storage, start = allocation.size, allocation.space, 0, 0
         if size is None:
             size = self.launch.shared_bytes
             shape = (size // max(allocation.type.size, 1), *shape)
             # Every `extern __shared__` array is the same memory.
-            start = self._dynamic = self._reserve(space, size) if self._dynamic is None else self._dynamic
+            if self._dynamic is None:
+                self._dynamic = self._reserve(space, size, allocation.align)
+            start = self._dynamic
         elif space in self.sizes:
-            start = self._reserve(space, size)
+            start = self._reserve(space, size, allocation.align)
         elif allocation.name in (kept := dict(self.launch.variables)):
             storage = kept[allocation.name]
+        elif (key := (allocation.symbol, allocation.initial)) in self._fixed:
+            storage = self._fixed[key]
         else:
-            storage = self._add_storage(np.zeros(size, np.uint8))
-            self.storages[storage][: len(allocation.initial or b"")] = np.frombuffer(
-                allocation.initial or b"", np.uint8
-            )
-        address = start if space in self.sizes else self.addresses[storage]
-        region = Region(allocation.name, space, size, element, shape, address, allocation.parameter)
-        self.placed.append(Placed(region, storage, start, writable=space != "constant"))
+            storage = self._add_storage(Contents(np.zeros(size, np.uint8)))
+        self._place(
+            Region(allocation.name, space, size, element, shape, 0, allocation.parameter), storage, start
+        )
 
     def _initialise(self, allocation: ir.Allocation, placed: Placed) -> None:
         private = allocation.space == "private"
+        if not private and (not placed.stored or placed.storage < self._own_storages):
+            return
         if allocation.parameter is not None:
-            patches = [(0, self.arguments[allocation.parameter][: allocation.size])]
+            patches = [(0, bytes(self.arguments[allocation.parameter][: allocation.size]))]
         else:
-            patches = [(0, allocation.initial)] if private and allocation.initial else []
-            patches += [
-                (at, pointer_to(to.allocation, to.offset).to_bytes(8, "little"))
-                for at, to in allocation.pointers
-            ]
+            patches = [(0, allocation.initial or b"")]
+            patches += [(at, self._address_bytes(to.allocation, to.offset)) for at, to in allocation.pointers]
+        memory = self.private_image if private else self.storages[placed.storage].data
         for offset, data in patches:
             span = slice(placed.start + offset, placed.start + offset + len(data))
-            (self.private_image if private else self.storages[placed.storage])[span] = np.frombuffer(
-                data, np.uint8
-            )
+            memory[span] = np.frombuffer(data, np.uint8)
             if private:
                 self.private_unset[span] = 0
 
     def _add_array(
         self,
         name: str,
-        parameter: int,
+        at: tuple[int, int],
         kind: types.Type,
         array: ArrayArgument | LocalArgument,
         image: ImageArgument | None = None,
-    ) -> bytes:
+    ) -> bytearray:
         pointer = kind if isinstance(kind, types.Pointer) else types.Pointer("", types.Opaque("void"))
         element, shape = _cells_of_argument(pointer.target, array)
         extents = kind.extents(array.shape, array.nbytes) if isinstance(kind, types.Accessor) else b""
-        region = Region(name, pointer.space, array.nbytes, element, shape, 0, parameter)
-        region = replace(region, is_image=bool(image), is_accessor=len(extents) > 8)
+        kinds = {"is_image": bool(image), "is_accessor": len(extents) > 8}
+        region = Region(name, pointer.space, array.nbytes, element, shape, 0, at[0], None, None, **kinds)
+        self._pointers[at] = len(self.placed)
         if isinstance(array, LocalArgument):
-            start = self._reserve("local", array.nbytes)
-            self.placed.append(Placed(replace(region, address=start), 0, start, True))
+            placed = self._place(region, 0, self._reserve("local", array.nbytes))
         else:
-            region = replace(region, address=self.addresses[array.buffer] + array.offset)
-            writable = array.writable and pointer.space != "constant"
-            self.placed.append(Placed(region, array.buffer, array.offset, writable, image))
-        return pointer_to(len(self.placed) - 1).to_bytes(8, "little") + extents
+            placed = self._place(region, array.buffer, array.offset, array.writable)
+        placed.image = image
+        placed.held = any(allocation.parameter == at[0] for allocation in self._kernel.allocations)
+        return bytearray(8) + extents
 
-    def _pass(self, kernel: ir.Kernel, index: int) -> bytes:
-        parameter = kernel.signature.parameters[index]
+    def _pass(self, index: int) -> bytearray:
+        parameter = self._kernel.signature.parameters[index]
         match argument := self.launch.arguments[index]:
             case ArrayArgument() | LocalArgument():
-                return self._add_array(parameter.name, index, parameter.type, argument)
+                return self._add_array(parameter.name, (index, 0), parameter.type, argument)
             case ImageArgument():
-                return self._add_array(parameter.name, index, parameter.type, argument.pixels, argument)
+                return self._add_array(parameter.name, (index, 0), parameter.type, argument.pixels, argument)
             case ValueArgument():
-                data = bytearray(argument.data)
                 for offset, array in argument.pointers:
                     path, target = _pointer_field(parameter.type, offset)
-                    data[offset : offset + 8] = self._add_array(
-                        parameter.name + path, index, types.Pointer("", target), array
-                    )
-                return bytes(data)
-        return bytes(8)
+                    self._add_array(parameter.name + path, (index, offset), types.Pointer("", target), array)
+                return bytearray(argument.data)
+        return bytearray(8)
+
+    def _add_wholes(self) -> None:
+        """Gives each storage one region for any address in it, where it has none."""
+        outlines = {index: backing.outline for index, backing in self._map.backings.items()}
+        outlines |= {self._fixed[it.key]: it.outline for it in self._map.fixed}
+        for storage, contents in enumerate(self.storages):
+            parts = [self.placed[index] for index in self.sharers.get(storage, ())]
+            if outline := outlines.get(storage):
+                start, end, writable = 0, contents.data.size, True
+            elif parts:
+                first = min(parts, key=lambda part: part.start)
+                start, end, element = first.start, max(part.end for part in parts), first.region.element
+                outline = Outline(first.region.name, element, ((end - start) // max(element.size, 1),))
+                writable = any(part.writable for part in parts)
+            else:
+                continue
+            if not any(part.start == start and part.end == end for part in parts):
+                self.sharers[storage].append(len(self.placed))
+                region = Region(outline.name, outline.space, end - start, outline.element, outline.shape)
+                self._place(region, storage, start, writable)
 
     def changing_storages(self, written: Arrays) -> set[int]:
         """Those that the kernel may write, and so those in which a race is possible."""
         reached = (self.placed[index] for index in self._among(written))
         return {placed.storage for placed in reached if placed.region.space == "global"}
+
+    def landmarks(self) -> Iterator[Landmark]:
+        """The memory whose addresses end with the launch."""
+        for region in self.regions[: self._named]:
+            if self._map.free <= region.origin < self.free:
+                outline = Outline(region.name, region.element, region.declared_shape, region.space)
+                kind = region.space if region.space in ("local", "private") else "argument"
+                yield Landmark(kind, region.origin, region.nbytes, outline, self._kernel.signature.name)
+
+    def is_address(self, given: Given) -> bool:
+        """Whether `value` gives an address where the register needs a pointer, for the engine to convert."""
+        if isinstance(given, ir.Input):
+            return given.value.type is ir.Type.PTR and (given.parameter, given.offset) not in self._pointers
+        return isinstance(given, ir.Constant) and given.type is ir.Type.PTR
+
+    def _bits(self, given: ir.Input) -> int:
+        data = self.arguments[given.parameter][given.offset : given.offset + given.value.type.size]
+        return int.from_bytes(data, "little") % (1 << given.value.type.bits)
 
     def value(self, given: Given, warp_width: int) -> int:
         match given:
@@ -246,8 +349,8 @@ class Layout:
             case ir.Address(allocation, offset):
                 return pointer_to(allocation, offset)
             case ir.Input(value, parameter, offset):
-                data = self.arguments[parameter][offset : offset + value.type.size]
-                return int.from_bytes(data, "little") % (1 << value.type.bits)
+                region = self._pointers.get((parameter, offset)) if value.type is ir.Type.PTR else None
+                return self._bits(given) if region is None else pointer_to(region)
             case Fact(what, axis, kind):
                 geometry = self.launch.geometry
                 facts = {
@@ -261,11 +364,6 @@ class Layout:
                 }
                 return facts[what] % (1 << kind.bits)
 
-    def string_at(self, pointer: int) -> str:
-        """For `%s`. Only global and constant memory outlast the launch."""
-        region, offset = split_pointer(pointer) or (len(self.placed), 0)
-        if region >= len(self.placed) or self.placed[region].region.space in self.sizes or offset < 0:
-            return "(null)" if pointer == 0 else "(not a string in global or constant memory)"
-        placed = self.placed[region]
-        data = self.storages[placed.storage][placed.start : placed.start + placed.region.nbytes]
-        return data[offset : offset + 4096].tobytes().partition(b"\0")[0].decode(errors="replace")
+
+def _overlap(one: Placed, other: Placed) -> bool:
+    return max(one.start, other.start) < min(one.end, other.end)

@@ -9,7 +9,9 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from hetero_lab import ir
+from hetero_lab.core.addresses import Contents
 from hetero_lab.core.errors import LaunchError, MachineError
+from hetero_lab.core.inside import inside
 from hetero_lab.core.languages import words
 from hetero_lab.core.launch import Launch
 from hetero_lab.core.performance import Occupancy
@@ -21,6 +23,7 @@ from hetero_lab.simulator.layout import Layout
 from hetero_lab.simulator.lowering import lower
 from hetero_lab.simulator.native import engine, ffi, name_of
 from hetero_lab.simulator.optimiser import optimise
+from hetero_lab.simulator.windows import windows_of
 
 DEFAULT_MAX_STEPS = 1_000_000_000
 """About ten seconds. A step is about one simple instruction of one warp, and slower ones count for more."""
@@ -28,10 +31,16 @@ DEFAULT_MAX_STEPS = 1_000_000_000
 MAX_ITEMS = 2**32 - 1
 MAX_BYTES = 1 << 30
 MAX_PRIVATE_BYTES = 512 << 10
+MAX_REGIONS = 50_000
+"""A pointer's top bits number them, and addresses.c needs the numbers above."""
 MAX_MEMORY = 8 << 30
 """For the engine's registers and race records. Most of a large launch's share is never touched."""
 
 _SLICE_STEPS = 2_000_000
+_TOO_LITTLE_MEMORY = (
+    "this machine has too little free memory to check the launch. Close other programs, or use a smaller "
+    "launch."
+)
 
 Progress = Callable[[int, int, int, int], None]
 """Takes the groups that are done and their total, then the steps that count towards the limit and the
@@ -57,6 +66,8 @@ class Finished:
     recent_runs: NDArray[np.uint64]
     """How often each segment ran in the last half of the steps that count towards the limit."""
     occupancy: Occupancy
+    written: dict[int, Contents]
+    """The new contents of the storages that it wrote. The layout's own are as they were."""
 
 
 def _check_limits(kernel: ir.Kernel, launch: Launch, model: DeviceModel, layout: Layout) -> None:
@@ -65,6 +76,11 @@ def _check_limits(kernel: ir.Kernel, launch: Launch, model: DeviceModel, layout:
         raise LaunchError(
             f"the launch has {launch.geometry.item_count:,} {say.item}s, and the simulator takes at "
             f"most {MAX_ITEMS:,}."
+        )
+    if len(layout.regions) > MAX_REGIONS:
+        raise LaunchError(
+            f"{name} can reach {len(layout.regions):,} arrays, and the simulator takes at most "
+            f"{MAX_REGIONS:,}. Keep small arrays in one large one, whose views have addresses too."
         )
     constant = sum(region.nbytes for region in layout.regions if region.space == "constant")
     for space, used, limit, owner, whose in (
@@ -109,15 +125,41 @@ def _device(model: DeviceModel) -> Any:
     return ffi.new("Device *", rules)
 
 
-def _arrays(bytecode: Bytecode, layout: Layout, model: DeviceModel) -> dict[str, Any]:
-    changing = layout.changing_storages(bytecode.written)
+def _spares(layout: Layout, bytecode: Bytecode) -> dict[int, Contents]:
+    """Room for the storages that may be written. The system gives it pages only if they are."""
+    changing = {index: layout.storages[index] for index in layout.changing_storages(bytecode.written)}
+    if inside(layout.launch).disposable:
+        return changing
+    try:
+        return {
+            index: Contents(np.empty_like(it.data), None if it.unset is None else np.empty_like(it.unset))
+            for index, it in changing.items()
+        }
+    except MemoryError:
+        raise MachineError(_TOO_LITTLE_MEMORY) from None
+
+
+def _pointers(contents: Contents | None) -> tuple[Any, ...]:
+    arrays = (contents.data, contents.unset) if contents else (None, None)
+    return tuple(ffi.NULL if it is None else ffi.cast("uint8_t *", it.ctypes.data) for it in arrays)
+
+
+def _arrays(
+    bytecode: Bytecode, layout: Layout, model: DeviceModel, spares: dict[int, Contents]
+) -> dict[str, Any]:
     listened = layout.changing_storages(bytecode.signalling.listened)
     storages = [
-        (ffi.cast("uint8_t *", data.ctypes.data), data.size, address, index in changing, index in listened)
-        for index, (data, address) in enumerate(zip(layout.storages, layout.addresses, strict=True))
+        (*_pointers(it), *_pointers(spares.get(n)), it.data.size, address, n in spares, n in listened)
+        for n, (it, address) in enumerate(zip(layout.storages, layout.addresses, strict=True))
     ]
+    addresses = [index for index, given in enumerate(bytecode.inputs) if layout.is_address(given)]
+    windows = windows_of(layout)
     return {
         "inputs": ffi.new("uint64_t[]", [layout.value(given, model.warp_width) for given in bytecode.inputs]),
+        "address_inputs": ffi.new("uint32_t[]", addresses),
+        "address_input_count": len(addresses),
+        "windows": ffi.new("Window[]", windows),
+        "window_count": len(windows),
         "storages": ffi.new("Storage[]", storages),
         "regions": ffi.new("Region[]", [placed.packed() for placed in layout.placed]),
         "private_image": ffi.from_buffer("uint8_t[]", layout.private_image.data),
@@ -167,7 +209,8 @@ def run(
     fit = occupancy(model, launch.geometry.group_size, layout.local_bytes, code.registers(model))
     resident = fit.groups * model.compute_units
     limit = DEFAULT_MAX_STEPS if launch.max_steps is None else launch.max_steps
-    arrays = _arrays(bytecode, layout, model) | concurrency.settings(
+    spares = _spares(layout, bytecode)
+    arrays = _arrays(bytecode, layout, model, spares) | concurrency.settings(
         kernel, bytecode, layout, model, resident
     )
     if timed:
@@ -195,18 +238,15 @@ def run(
                 f"The engine refused the bytecode of {kernel.signature.name}. This is a fault in hetero-lab."
             )
         if status == "refused_memory":
-            raise MachineError(
-                "this machine has too little free memory to check the launch. Close other programs, or use a "
-                "smaller launch."
-            )
+            raise MachineError(_TOO_LITTLE_MEMORY)
         if status == "no_memory":
             raise LaunchError(
                 "checking this launch needs more memory than the simulator's limit of "
                 f"{MAX_MEMORY >> 30} GiB. Use smaller arrays or a smaller launch."
             )
-        yield Finished(
-            bytecode, layout, report, status == "finished", resident, _runs(report, bytecode) - halfway, fit
-        )
+        storages, recent = arrays["storages"], _runs(report, bytecode) - halfway
+        written = {n: it for n, it in spares.items() if storages[n].bytes == storages[n].spare_bytes}
+        yield Finished(bytecode, layout, report, status == "finished", resident, recent, fit, written)
     finally:
         library.hl_destroy(handle)
 

@@ -89,8 +89,10 @@ def render(template: str, arguments: Iterator[Argument], string_at: Callable[[in
             argument = take()
             if letter == "s":
                 text = string_at(argument[0])[:precision]
-            elif letter in "cp":
-                text = chr(argument[0] % 256) if letter == "c" else f"{argument[0]:#x}"
+            elif letter == "c":
+                text = chr(argument[0] % 256)
+            elif letter == "p":
+                text = f"{argument[0]:#x}" if argument[0] else "(nil)"
             else:
                 prefix, digits, pads = _number(argument, flags, precision, match["length"], letter)
                 text = prefix + digits.rjust(

@@ -1,4 +1,4 @@
-"""The ways to run a launch. Each of them updates the launch's buffers in place."""
+"""The ways to run a launch. None of them changes the launch's buffers."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hetero_lab import ir
+from hetero_lab.core.addresses import Changes, Landmark
 from hetero_lab.core.counters import Counters, Profile
 from hetero_lab.core.launch import Launch
 from hetero_lab.core.performance import Occupancy
@@ -17,6 +18,7 @@ from hetero_lab.simulator.bytecode import SiteInfo
 from hetero_lab.simulator.faults import Fault, read_faults
 from hetero_lab.simulator.layout import Layout
 from hetero_lab.simulator.machine import copy_out
+from hetero_lab.simulator.windows import string_reader
 
 MAX_EVENTS = 1_000_000
 MAX_LANE_RECORDS = 4_000_000
@@ -39,6 +41,7 @@ class Outcome:
     """How many the device could hold at once."""
     occupancy: Occupancy
     traffic: traffic.Traffic
+    changes: Changes
 
 
 def simulate(
@@ -61,7 +64,7 @@ def simulate(
             for block in segment.starts
         }
         return Outcome(
-            printing.output(words, report.prints, prints, run.layout.string_at),
+            printing.output(words, report.prints, prints, string_reader(run.layout, run.written)),
             *counting.count(run),
             read_faults(run),
             sites,
@@ -71,6 +74,7 @@ def simulate(
             run.resident_groups,
             run.occupancy,
             traffic.read(report, run.bytecode),
+            {index: it for index, it in run.written.items() if index < len(launch.buffers)},
         )
 
 
@@ -126,3 +130,10 @@ def local_bytes(kernel: ir.Kernel, launch: Launch) -> int:
     """The local memory that each group takes."""
     machine.check_declared_sizes(kernel)
     return Layout(kernel, launch).local_bytes
+
+
+def own_memory(kernel: ir.Kernel, launch: Launch) -> tuple[int, list[Landmark]]:
+    """The first address that the launch leaves free, and the memory whose addresses end with it."""
+    machine.check_declared_sizes(kernel)
+    layout = Layout(kernel, launch)
+    return layout.free, list(layout.landmarks())

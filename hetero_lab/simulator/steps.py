@@ -9,9 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hetero_lab import ir
+from hetero_lab.core.addresses import Contents
 from hetero_lab.core.errors import LaunchError
+from hetero_lab.core.inside import inside
 from hetero_lab.core.languages import words
-from hetero_lab.core.launch import Launch
+from hetero_lab.core.launch import Launch, with_contents
 from hetero_lab.core.source import Location
 from hetero_lab.core.steps import Array, Extent, Step
 from hetero_lab.core.trace import EVENT, LANE, EventKind, LaneFlag, split_pointer
@@ -100,7 +102,7 @@ class Stepper:
         alone = self._code.residency == "alone" and all(a.space != "global" for a in self._kernel.allocations)
         options = {"tracing": True, "max_events": MAX_EVENTS, "max_lane_records": MAX_LANE_RECORDS}
         for group in range(launch.geometry.group_count):
-            given, sample = (scratch, [group]) if alone else (_copied(launch), None)
+            given, sample = (scratch, [group]) if alone else (launch, None)
             with machine.run(
                 self._kernel, given, model, None, sample, False, traced_group=group, **options
             ) as run:
@@ -220,4 +222,8 @@ class Stepper:
 
 
 def _copied(launch: Launch) -> Launch:
-    return replace(launch, buffers=tuple(buffer.copy() for buffer in launch.buffers))
+    """One that each group's run leaves to the next."""
+    unset = inside(launch).memory.unset
+    copies = {index: Contents(data, unset.get(index)).copy() for index, data in enumerate(launch.buffers)}
+    launch = with_contents(launch, copies)
+    return replace(launch, _inside=replace(inside(launch), disposable=True))

@@ -177,7 +177,7 @@ def test_many_commands_need_no_waiting(kernels, backend):
 def test_neither_events_nor_queues_keep_an_array_alive(kernels, backend):
     q = hl.Queue(backend)
     d = q.zeros(N, np.int32)
-    event, memory = q.launch(kernels["add"], d, 1, global_size=N), weakref.ref(inside(d).storage.memory)
+    event, memory = q.launch(kernels["add"], d, 1, global_size=N), weakref.ref(inside(d).allocation.memory)
     del d
     gc.collect()
     assert memory() is None

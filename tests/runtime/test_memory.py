@@ -107,7 +107,7 @@ def test_an_interrupt_while_results_are_copied_back_leaves_none_half_done(monkey
     memory.place(None)
     for buffer in memory.buffers:
         buffer.view(np.int32)[:] = 9
-    copy_of, calls = memory._copy_of, []
+    copy_of, calls = memory._result, []
 
     def interrupted(view):
         calls.append(view)
@@ -115,7 +115,7 @@ def test_an_interrupt_while_results_are_copied_back_leaves_none_half_done(monkey
             raise KeyboardInterrupt
         return copy_of(view)
 
-    monkeypatch.setattr(memory, "_copy_of", interrupted)
+    monkeypatch.setattr(memory, "_result", interrupted)
     with pytest.raises(KeyboardInterrupt):
         memory.write_back()
     assert a.tolist() == b.tolist() == [9, 9]

@@ -3,6 +3,7 @@
 from hetero_lab import ir
 from hetero_lab.analysis.findings import (
     accesses,
+    addresses,
     arithmetic,
     lanes,
     pointers,
@@ -26,6 +27,7 @@ _RULES = (
     waiting.step_limit,
     waiting.deadlock,
     values.failed_checks,
+    addresses.stray_pointers,
     accesses.out_of_bounds,
     accesses.read_only_writes,
     accesses.misaligned,
@@ -48,10 +50,7 @@ _RULES = (
 
 
 def explain(outcome: Outcome, kernel: ir.Kernel, launch: Launch, model: DeviceModel) -> tuple[Finding, ...]:
-    """Errors come first, and each cause before its effects.
-
-    Remedies are tried out on copies of the launch's buffers, so those should hold what the launch began with.
-    """
+    """Errors come first, and each cause before its effects."""
     scene = Scene(outcome, kernel, launch, model)
     findings = [finding for rule in _RULES for finding in rule(scene)]
     return tuple(map(scene.with_calls, causes_first(scene, findings)))

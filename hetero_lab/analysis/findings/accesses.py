@@ -4,16 +4,15 @@ from collections.abc import Iterator
 from itertools import permutations
 
 from hetero_lab.analysis.findings.overruns import Overrun
-from hetero_lab.analysis.findings.scene import MAX_ADVISED, MEND_OTHERS, Scene, cell, counted, declared_shape
+from hetero_lab.analysis.findings.scene import MAX_ADVISED, MEND_OTHERS, Scene, cell, counted
 from hetero_lab.core.counters import Region
 from hetero_lab.core.findings import Evidence, Finding, pinned
-from hetero_lab.core.launch import NullArgument
-from hetero_lab.core.trace import POINTER_BITS
 from hetero_lab.simulator import Fault
 
 
 def _by_line_and_array(scene: Scene, kind: str) -> list[list[Fault]]:
-    return scene.places(scene.faults(kind), lambda f: (scene.line(f.site), f.region, scene.verb(f.site)))
+    faults = (fault for fault in scene.faults(kind) if fault.region is not None)
+    return scene.places(faults, lambda f: (scene.line(f.site), f.region, scene.verb(f.site)))
 
 
 def _access(scene: Scene, fault: Fault, region: Region) -> Evidence:
@@ -28,7 +27,7 @@ def _access(scene: Scene, fault: Fault, region: Region) -> Evidence:
 
 
 def _extent(region: Region, before_start: bool) -> str:
-    shape = declared_shape(region)
+    shape = region.declared_shape
     if not shape:
         return f"{region.name} is a single {region.element.name}."
     if not region.nbytes:
@@ -42,30 +41,10 @@ def _extent(region: Region, before_start: bool) -> str:
     return f"{region.name} has {size}{'' if before_start else last}."
 
 
-def _stray_pointer(scene: Scene, fault: Fault, count: int) -> Finding:
-    null = fault.values[0] >> POINTER_BITS == 0
-    what = "a null pointer" if null else "a pointer that leads to no array"
-    advice = "A pointer must come from an argument or a variable of this launch, not from a number."
-    if null:
-        given = zip(scene.kernel.signature.parameters, scene.launch.arguments, strict=True)
-        nones = " and ".join(p.name for p, argument in given if isinstance(argument, NullArgument))
-        advice = (
-            f"The launch gave None for {nones}. Pass an array, or test the pointer before using it."
-            if nones
-            else "Point it at an array first, or test it before using it."
-        )
-    evidence = (scene.did(fault, f"{scene.verb(fault.site)} through {what}"),)
-    return Finding(
-        "out-of-bounds", "error", f"access through {what}", scene.at(fault.site), evidence, advice, count
-    )
-
-
 def out_of_bounds(scene: Scene) -> Iterator[Finding]:
     for number, faults in enumerate(_by_line_and_array(scene, "out_of_bounds")):
         fault = faults[0]
-        if fault.region is None:
-            yield _stray_pointer(scene, fault, scene.times(faults))
-            continue
+        assert fault.region is not None
         region = scene.regions[fault.region]
         action = "read of" if scene.verb(fault.site).endswith("reads") else "write to"
         remedy = Overrun(scene, fault, scene.times(faults)).remedy() if number < MAX_ADVISED else MEND_OTHERS

@@ -9,7 +9,7 @@ from hetero_lab.analysis.findings.control import Point
 from hetero_lab.analysis.findings.scene import Scene
 from hetero_lab.analysis.findings.statements import Gap, frames
 from hetero_lab.core.source import Location
-from hetero_lab.simulator import Fault, changing_buffers, simulate
+from hetero_lab.simulator import Fault, simulate
 
 _MAX_BARRIERS = 4
 _MAX_CANDIDATES = 40
@@ -98,9 +98,7 @@ class Barriers:
         flags = ir.Constant(self._flag, ir.Type.I32)
         for block, position in sorted((point for gap in gaps for point in gap.points), reverse=True):
             blocks[block].body.insert(position, ir.Barrier("group", flags))
-        changing = changing_buffers(scene.kernel, scene.launch)
-        buffers = tuple(data.copy() if n in changing else data for n, data in enumerate(scene.launch.buffers))
-        launch = replace(scene.launch, buffers=buffers, max_steps=_TRIAL_STEPS)
+        launch = replace(scene.launch, max_steps=_TRIAL_STEPS)
         outcome = simulate(
             replace(scene.kernel, blocks=tuple(blocks)), launch, scene.model, None, [fault.group]
         )

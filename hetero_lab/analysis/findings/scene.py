@@ -40,15 +40,9 @@ def _path(kind: types.Type, offset: int, size: int) -> str:
     return ""
 
 
-def declared_shape(region: Region) -> tuple[int, ...]:
-    """A kernel indexes an array argument with one number, whatever its NumPy shape."""
-    flat = region.parameter is not None and region.shape and region.space != "private" and not region.is_image
-    return (region.nbytes // region.element.size,) if flat and not region.is_accessor else region.shape
-
-
 def cell(region: Region, offset: int, size: int) -> str:
     index, rest = divmod(offset, max(region.element.size, 1))
-    shape, indices = declared_shape(region), []
+    shape, indices = region.declared_shape, []
     for extent in reversed(shape[1:]):
         index, inner = divmod(index, max(extent, 1))
         indices.append(inner)

@@ -16,6 +16,11 @@ def _meant_to_be_shared(scene: Scene, array: int) -> bool:
 def unset_advice(scene: Scene, fault: Fault) -> str:
     assert fault.region is not None
     region, say = scene.regions[fault.region], scene.say
+    if region.space in ("global", "constant"):
+        return (
+            "An array from empty() holds whatever was in that memory before, and no copy or kernel has set "
+            "this part. Copy the data there first, or make it with zeros()."
+        )
     if region.space != "local" and _meant_to_be_shared(scene, fault.region):
         return (
             f"Each {say.item} has its own {region.name}, and sees nothing that the others write in theirs. "

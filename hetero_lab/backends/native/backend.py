@@ -74,10 +74,10 @@ class NativeDevice:
         if self._current:
             self._current[0].close(why)
 
-    def allocate(self, nbytes: int, mapped: bool) -> NativeMemory:
+    def allocate(self, nbytes: int, mapped: bool, zeroed: bool = True) -> NativeMemory:
         session = self.session
         if not mapped:
-            return NativeMemory(session, session.make("allocate", nbytes, True))
+            return NativeMemory(session, session.make("allocate", nbytes, zeroed))
         host, remote = session.share(nbytes)
         return NativeMemory(session, session.make("wrap", remote), host)
 

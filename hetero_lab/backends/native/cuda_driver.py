@@ -216,6 +216,9 @@ class _Cuda:
             _checked(cu.cuStreamSynchronize(self._chores))
         return _Memory(int(pointer), _Owned(pointer, cu.cuMemFree))
 
+    def address(self, memory: _Memory) -> int:
+        return memory.pointer
+
     def pin(self, host: Bytes) -> _Owned:
         _checked(cu.cuMemHostRegister(host.ctypes.data, host.size, cu.CU_MEMHOSTREGISTER_DEVICEMAP))
         return _Owned(host.ctypes.data, cu.cuMemHostUnregister, host)

@@ -139,6 +139,9 @@ class _Dpcpp:
             raise LaunchError(f"an array of {nbytes:,} bytes is too large for {self.facts.title}.")
         return memory
 
+    def address(self, memory: _Object) -> int:
+        return int(memory.pointer)
+
     def pin(self, host: Bytes) -> None:
         """SYCL copies from any host memory."""
 

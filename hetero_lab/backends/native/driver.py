@@ -31,6 +31,8 @@ class Facts:
     """A sub-device has a multiple of so many compute units. 0 if there are no sub-devices."""
     partition_units: int
     """The compute units that sub-devices can share out."""
+    has_addresses: bool = True
+    """Whether memory keeps one address for as long as it lives."""
 
 
 @dataclass(frozen=True)
@@ -114,6 +116,10 @@ class Driver(Protocol):
     def build(self, build: Build) -> Any: ...
 
     def allocate(self, nbytes: int, zeroed: bool) -> Any: ...
+
+    def address(self, memory: Any) -> int:
+        """Only with `has_addresses`."""
+        ...
 
     def pin(self, host: Bytes) -> Any:
         """Prepare host memory for copies, for as long as the result lives."""

@@ -18,9 +18,11 @@ from hetero_lab.backends.native.driver import (
     SamplerBits,
     Value,
 )
+from hetero_lab.backends.native.relocation import Move, pointer_slots, relocated
 from hetero_lab.backends.native.session import BUILD_TIMEOUT, Handle, Session
 from hetero_lab.backends.native.transfers import NativeCommand, address
 from hetero_lab.backends.protocol import CompiledKernel
+from hetero_lab.core.addresses import Backing
 from hetero_lab.core.errors import LaunchError
 from hetero_lab.core.inside import inside
 from hetero_lab.core.launch import (
@@ -58,6 +60,8 @@ class Built:
     variables: dict[str, Handle] = field(default_factory=dict)
     values: dict[str, bytes] = field(default_factory=dict)
     """What its variables were last set to."""
+    fixed: dict[int, Handle] = field(default_factory=dict)
+    """Copies of the program's fixed data, by their addresses in Python, for variables that point there."""
 
 
 class Launcher:
@@ -89,8 +93,7 @@ class Launcher:
             arrays.value(*pair)
             for pair in zip(job.kernel.signature.parameters, launch.arguments, strict=True)
         ]
-        for name, buffer in launch.variables:
-            arrays.set_variable(built, name, buffer)
+        arrays.set_variables(built)
         command.run(built.build.name, built.handle, launch.geometry, values, arrays.local_bytes)
         for source, deliver in arrays.results:
             command.read(source, deliver)
@@ -195,10 +198,47 @@ class _Arrays:
             self.results.append((whole, lambda received: np.copyto(data, received)))
         return whole
 
-    def set_variable(self, built: Built, name: str, buffer: int) -> None:
-        data = self._job.launch.buffers[buffer]
-        if name not in built.variables:
-            built.variables[name] = self._session.make("variable", built.handle, name, data.size)
+    def set_variables(self, built: Built) -> None:
+        launch = self._job.launch
+        for name, buffer in launch.variables:
+            if name not in built.variables:
+                size = launch.buffers[buffer].size
+                built.variables[name] = self._session.make("variable", built.handle, name, size)
+        backings = {
+            buffer: inside(launch).memory.backings.get(buffer, Backing()) for _, buffer in launch.variables
+        }
+        moves = (
+            self._moves(built, backings) if any(pointer_slots(it.outline) for it in backings.values()) else []
+        )
+        for name, buffer in launch.variables:
+            self._set_variable(built, name, buffer, backings[buffer], moves)
+
+    def _moves(self, built: Built, backings: dict[int, Backing]) -> list[Move]:
+        """Where this kernel finds the program's memory. It also copies the fixed data there."""
+        session, launch, fixed = self._session, self._job.launch, inside(self._job.launch).memory.fixed
+        for it in fixed:
+            if it.address not in built.fixed:
+                built.fixed[it.address] = session.make("allocate", it.data.size, False)
+        places = [
+            *(
+                (backings[n].address, built.variables[name], launch.buffers[n].size)
+                for name, n in launch.variables
+            ),
+            *((it.address, built.fixed[it.address], it.data.size) for it in fixed),
+        ]
+        moves = [
+            (address, session.call("address", handle), size) for address, handle, size in places if address
+        ]
+        for it in fixed:
+            whole = Address(built.fixed[it.address], 0, it.data.size)
+            self._command.write(whole, relocated(it.data, it.outline, moves))
+        return moves
+
+    def _set_variable(
+        self, built: Built, name: str, buffer: int, backing: Backing, moves: list[Move]
+    ) -> None:
+        held = self._job.launch.buffers[buffer]
+        data = relocated(held, backing.outline, moves)
         if built.values.get(name) != data.tobytes():
             # Launches in flight share the variable, and must keep the value that they were given.
             for other in [each for each in self._session.in_flight if each is not self._command]:
@@ -207,4 +247,5 @@ class _Arrays:
         whole = Address(built.variables[name], 0, data.size)
         self._command.write(whole, data)
         if buffer in self._job.outputs:
-            self.results.append((whole, lambda received: np.copyto(data, received)))
+            back = [(target, source, size) for source, target, size in moves]
+            self.results.append((whole, lambda got: np.copyto(held, relocated(got, backing.outline, back))))

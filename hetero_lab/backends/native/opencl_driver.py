@@ -126,6 +126,7 @@ class _OpenCL:
         self._clock_offset, self._clock_set = 0.0, -math.inf
         x, y, z = device.max_work_item_sizes[:3]
         self.facts = Facts(
+            has_addresses=False,
             title=device.name.strip(),
             software=" ".join(device.platform.version.split()[:4]),
             device_count=device_count,
@@ -168,6 +169,9 @@ class _OpenCL:
             raise LaunchError(
                 f"an array of {nbytes:,} bytes is too large: {self.facts.title} takes {most:,}."
             )
+
+    def address(self, memory: _Buffer) -> int:
+        raise LaunchError("an OpenCL buffer has no address that lasts.")
 
     def pin(self, host: Bytes) -> None:
         """OpenCL cannot pin memory that it did not allocate."""

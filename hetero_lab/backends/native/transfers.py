@@ -26,6 +26,14 @@ class NativeMemory:
     def mapped(self) -> bool:
         return self.host is not None
 
+    @property
+    def lost(self) -> bool:
+        return self.session.ending is not None
+
+    def address(self) -> int:
+        self.check()
+        return int(self.session.call("address", self.handle))
+
     def check(self) -> None:
         if why := self.session.ending:
             raise LaunchError(
@@ -33,11 +41,11 @@ class NativeMemory:
                 "Make it again."
             )
 
-    def map(self) -> Bytes:
+    def map(self, offset: int, nbytes: int) -> Bytes:
         assert self.host is not None
         self.check()
         self.session.call("map", self.handle)
-        return self.host
+        return self.host[offset : offset + nbytes]
 
     def unmap(self) -> None:
         if not self.session.ending:

@@ -99,11 +99,10 @@ def translate(assembly: Assembly, debug: Debug, function: Function, signature: S
     )
 
 
-def program_variables(assembly: Assembly, debug: Debug) -> tuple[dict[str, ir.Allocation], frozenset[str]]:
-    """The variables that last from launch to launch, and the names of those that are const.
-
-    One whose initialiser holds an address is left out, because addresses last for only one launch.
-    """
+def program_variables(
+    assembly: Assembly, debug: Debug
+) -> tuple[dict[str, ir.Allocation], frozenset[str], tuple[ir.Allocation, ...]]:
+    """The variables that last from launch to launch, the names of the const ones, and `Module.statics`."""
     storage = Storage(assembly, debug, [])
     variables, read_only = {}, set()
     for variable in map(assembly.variable, assembly.names("@")):
@@ -113,7 +112,7 @@ def program_variables(assembly: Assembly, debug: Debug) -> tuple[dict[str, ir.Al
         address = storage.address(variable.name)
         assert isinstance(address, ir.Address)
         allocation = storage.allocations[address.allocation]
-        if allocation.space == "local" or allocation.pointers:
+        if allocation.space == "local":
             continue
         const = storage.types.is_const(node["type"]) or (
             "constant" in variable.words and "externally_initialized" not in variable.words
@@ -121,4 +120,4 @@ def program_variables(assembly: Assembly, debug: Debug) -> tuple[dict[str, ir.Al
         if not (const and debug.function_around(node)):
             variables[allocation.name] = allocation
             read_only |= {allocation.name} if const else set()
-    return variables, frozenset(read_only)
+    return variables, frozenset(read_only), tuple(storage.allocations)

@@ -4,11 +4,9 @@ Each command takes effect as it is queued. Its time is then placed at the first 
 it follows have ended and the engine that it needs is free. The host takes no time, except to wait.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import cast
-
-import numpy as np
 
 from hetero_lab.backends.commands import (
     Activity,
@@ -22,17 +20,22 @@ from hetero_lab.backends.commands import (
     Witness,
     direction,
     filled_in,
+    merged_views,
     no_progress,
     partition,
 )
 from hetero_lab.backends.protocol import Backend, Progress
 from hetero_lab.backends.sim import Simulator
+from hetero_lab.core.addresses import Contents
 from hetero_lab.core.errors import LaunchError
 from hetero_lab.core.inside import inside
+from hetero_lab.core.launch import with_contents
 from hetero_lab.core.result import Result
 from hetero_lab.devices.model import crossing_seconds, narrowed
 from hetero_lab.runtime.footprint import mapped_sectors
 from hetero_lab.runtime.queue_model.engines import Engine, reserve
+from hetero_lab.runtime.queue_model.memory import ModelledMemory
+from hetero_lab.runtime.running import run_on
 
 
 @dataclass
@@ -44,20 +47,13 @@ _host = _Clock()
 """One for all modelled devices, so that a job split across them has one timeline."""
 
 
-@dataclass(frozen=True, eq=False)
-class _Memory:
-    data: Bytes
-    mapped: bool
-
-    def map(self) -> Bytes:
-        return self.data
-
-    def unmap(self) -> None:
-        pass
+def _memory(span: Span) -> ModelledMemory:
+    return cast(ModelledMemory, span.memory)
 
 
-def _bytes(span: Span) -> Bytes:
-    return cast(_Memory, span.memory).data[span.offset : span.offset + span.nbytes]
+def look(span: Span) -> Contents:
+    """The bytes on a modelled device, until they are next written."""
+    return _memory(span).look(span.offset, span.nbytes)
 
 
 @dataclass
@@ -92,12 +88,12 @@ class ModelledDevice:
         self._inward = Engine() if engines else self.compute
         self._outward = Engine() if engines > 1 else self._inward
 
-    def allocate(self, nbytes: int, mapped: bool) -> _Memory:
+    def allocate(self, nbytes: int, mapped: bool, zeroed: bool = True) -> ModelledMemory:
         if (most := self.backend.limits.max_bytes) is not None and nbytes > most:
             raise LaunchError(
                 f"an array of {nbytes:,} bytes is too large: {self.backend.name} takes {most:,}."
             )
-        return _Memory(np.zeros(nbytes, np.uint8), mapped)
+        return ModelledMemory(nbytes, mapped, zeroed)
 
     def stream(self) -> Stream:
         return _Stream(self, self.backend, self.compute)
@@ -144,24 +140,26 @@ class _Stream:
         return self._place(activity, seconds, nbytes, [(engine, engine.units)], after)
 
     def write(self, target: Span, data: Bytes, after: Sequence[Command]) -> Command:
-        _bytes(target)[:] = data
+        _memory(target).write(target.offset, Contents(data))
         return _Command(Completion((self._transfer("to device", target.nbytes, after),)))
 
     def read(self, source: Span, deliver: Callable[[Bytes], None], after: Sequence[Command]) -> Command:
-        data = _bytes(source).copy()
+        data = _memory(source).for_host(source.offset, source.nbytes)
         return _Command(Completion((self._transfer("to host", source.nbytes, after),)), lambda: deliver(data))
 
     def copy(self, target: Span, source: Span, after: Sequence[Command]) -> Command:
-        _bytes(target)[:] = _bytes(source)
+        _memory(target).write(target.offset, look(source))
         return _Command(Completion((self._transfer(direction(target, source), source.nbytes, after),)))
 
     def launch(
         self, job: Job, after: Sequence[Command], witness: Witness | None, progress: Progress
     ) -> Command:
-        launch, spans = filled_in(job, lambda span: _bytes(span).copy())
+        launch, spans = merged_views(job)
+        loans = {buffer: _memory(span).lend(span.offset, span.nbytes) for buffer, span in spans.items()}
         if witness:
-            witness.before(self._backend, launch)
-        result = self._backend.launch(job.kernel, launch, progress)
+            witness.before(self._backend, launch, loans)
+        launch = with_contents(launch, {buffer: loan.contents for buffer, loan in loans.items()})
+        result, changes = run_on(self._backend, job.kernel, launch, progress)
 
         sizes = {index: data.size for index, data in enumerate(job.launch.buffers) if data.size}
         inward, outward = (
@@ -169,12 +167,12 @@ class _Stream:
             [size for index, size in sizes.items() if index in job.outputs],
         )
         transfers = sum(self._device.copy_cost("to device", size)[0] for size in inward + outward)
-        result = replace(across_link(self._backend, job, result), transfer_seconds=transfers)
+        result = replace(across_link(self._backend, spans, result), transfer_seconds=transfers)
         if witness:
-            witness.after(result)
+            witness.after(result, changes, spans)
 
-        for index, span in spans.items():
-            _bytes(span)[:] = launch.buffers[index]
+        for buffer in spans.keys() & changes.keys():
+            _memory(spans[buffer]).write(spans[buffer].offset, changes[buffer], keep=True)
         units = min(launch.geometry.group_count, self.compute_units)
         needs = [(engine, units) for engine in {self._compute, self._device.compute}]
         intervals = [
@@ -185,18 +183,17 @@ class _Stream:
         return _Command(Completion(tuple(intervals)))
 
 
-def across_link(backend: Backend, job: Job, result: Result) -> Result:
+def across_link(backend: Backend, spans: Mapping[int, Span], result: Result) -> Result:
     """On a card with memory of its own, every access to a mapped array crosses the link, uncached."""
     profile = inside(result).profile
     if not isinstance(backend, Simulator) or backend.model.link.unified or profile is None:
         return result
-    sectors = max(mapped_sectors(job, profile))  # the two directions run side by side
+    sectors = max(mapped_sectors(spans, profile))  # the two directions run side by side
     crossing = crossing_seconds(backend.model.link, round(sectors * backend.model.sector_bytes))
     return replace(result, seconds=max(result.seconds or 0.0, crossing)) if sectors else result
 
 
 def rehearse(backend: Backend, job: Job, progress: Progress) -> Result:
     """Run a launch outside any queue, and throw its writes away."""
-    launch, _ = filled_in(job, _bytes)
-    copy = replace(launch, buffers=tuple(buffer.copy() for buffer in launch.buffers))
-    return across_link(backend, job, backend.launch(job.kernel, copy, progress))
+    result, _ = run_on(backend, job.kernel, filled_in(job, look), progress)
+    return across_link(backend, merged_views(job)[1], result)

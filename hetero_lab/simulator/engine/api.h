@@ -88,10 +88,12 @@ typedef struct {
   uint32_t code_count, block_count, list_count, id_count, register_count, site_count;
 } Program;
 
-// Bytes in global or constant memory. Regions that overlap share one.
+// Bytes in global or constant memory. Regions that overlap share one. What the engine is given here it never
+// writes: at the first write it copies the bytes to the spares, and goes on there.
 typedef struct {
-  uint8_t *bytes;
-  uint64_t size, address;
+  uint8_t *bytes, *unset;              // unset is null if every bit has a value
+  uint8_t *spare_bytes, *spare_unset;  // null unless it may change
+  uint64_t size, address;  // the address is for sectors and caches, and counts from 0 in each launch
   uint32_t may_change;
   uint32_t holds_flags;  // whether anything listens to what is written here
 } Storage;
@@ -103,7 +105,15 @@ typedef struct {
   uint8_t tagged;                // whether lifetimes.c watches it
   uint8_t promised, restricted;  // whether promises.c watches it, and whether its pointer is `restrict`
   uint8_t overlapped;            // whether another region has some of its bytes
+  uint8_t held;                  // whether an argument's struct holds its address
+  uint64_t origin;               // its address, as memory and integers hold it
 } Region;
+
+// The addresses from `start` up to the next window lead to this region, or with NONE nowhere.
+typedef struct {
+  uint64_t start;
+  uint32_t region;
+} Window;
 
 typedef struct {
   uint32_t warp_width, lockstep;
@@ -125,10 +135,12 @@ enum Schedule { SCHEDULE_ORDERED, SCHEDULE_SHUFFLED, SCHEDULE_CONTENDED };
 
 typedef struct {
   uint64_t groups[3], local_size[3], offset[3];
-  const uint64_t *inputs;  // the first registers, alike in every work-item
-  const Storage *storages;
+  uint64_t *inputs;                // the first registers, alike in every work-item
+  const uint32_t *address_inputs;  // those of them that are given as addresses, and become pointers
+  Storage *storages;
   const Region *regions;
-  uint32_t input_count, storage_count, region_count;
+  const Window *windows;
+  uint32_t input_count, address_input_count, storage_count, region_count, window_count;
   uint64_t local_bytes, private_bytes;
   const uint8_t *private_image, *private_unset;  // how an item's private memory starts
   const uint64_t *sample;                        // if not null, the only groups to run

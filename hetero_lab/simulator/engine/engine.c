@@ -142,6 +142,7 @@ static void prepare(Engine *e) {
   }
   e->patterns = allocate(e, p->site_count, sizeof(void *));
   e->fault_slots = allocate(e, FAULT_SLOTS, sizeof(uint16_t));
+  open_addresses(e);
   open_races(e);
   e->report.blocks = allocate(e, p->block_count, sizeof(BlockCount));
   if (l->caches) open_caches(e);

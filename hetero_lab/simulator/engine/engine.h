@@ -20,9 +20,10 @@ typedef struct Caches Caches;
 typedef struct Grid Grid;
 typedef struct Mishap Mishap;
 typedef struct Ledger Ledger;
+typedef struct Source Source;
 typedef uint32_t Cause;  // the site and the item at which a value overflowed, or 0
 
-enum { POINTER_BITS = 48, CHUNK = 16 };
+enum { POINTER_BITS = 48, TAG_SHIFT = 36, TAG_BITS = 12, CHUNK = 16 };
 
 #include "races.h"
 
@@ -132,6 +133,9 @@ struct Engine {
   Grid *grid;
   Ledger *ledgers[2];  // by During
   uint32_t calls;
+  Source *sources;  // these three lines are for addresses.c
+  uint16_t *codes, *tops;
+  uint32_t last_code;
   Pattern **patterns;  // for each site
   uint16_t *fault_slots;
 };
@@ -297,6 +301,10 @@ static inline void follow_operands(Engine *e, Warp *w, const Instruction *in, Ma
   }
 }
 
+// addresses.c
+void open_addresses(Engine *e);
+void convert_pointers(Engine *e, Warp *w, const Instruction *in, Mask mask);
+
 // lifetimes.c
 void change_scope(Engine *e, Warp *w, const Instruction *in, Mask mask);
 void add_tag(Engine *e, Warp *w, const Instruction *in, Mask mask);
@@ -357,8 +365,12 @@ static inline bool writes(const Instruction *in) {
   return in->op == OP_store || (in->op == OP_atomic && in->mode != COMBINE_LOAD);
 }
 
+// Whether it is in a storage, which outlasts the launch.
+static inline bool is_stored(const Region *region) {
+  return region->space == SPACE_GLOBAL || region->space == SPACE_CONSTANT;
+}
+
 // Where a region starts, as sectors and banks see it.
 static inline uint64_t address_of(const Engine *e, const Region *region) {
-  bool stored = region->space == SPACE_GLOBAL || region->space == SPACE_CONSTANT;
-  return region->start + (stored ? e->launch.storages[region->storage].address : 0);
+  return region->start + (is_stored(region) ? e->launch.storages[region->storage].address : 0);
 }

@@ -5,7 +5,7 @@
 // pointer can pass, but a right one never fails.
 #include "engine.h"
 
-enum { TAG_SHIFT = 36, TAG_BITS = 12, LIFE_BITS = 2, GROUP_SPREAD = 421 };
+enum { LIFE_BITS = 2, GROUP_SPREAD = 421 };
 
 // Odd while the variable is out of scope. The rest counts its lives.
 static uint8_t *state_of(Engine *e, Warp *w, uint32_t region, unsigned lane) {

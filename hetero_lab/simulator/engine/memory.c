@@ -100,8 +100,10 @@ INLINE void store(unsigned size, Engine *e, Access *access, uint32_t source, uns
   access->changed |= changed;
   if (!access->unset) return;
   uint8_t *unset = access->unset + skip;
+  // An undefined value that goes to global memory is reported there and then, and not again at each read.
+  const Mask followed = is_stored(access->region) ? 0 : undefined;
   for (int i = 0; i < count; i++) {
-    const Taint *how = undefined & bit(lane[i]) ? &taints(access->warp, source)[lane[i]] : NULL;
+    const Taint *how = followed & bit(lane[i]) ? &taints(access->warp, source)[lane[i]] : NULL;
     put(unset + at[i], size, how ? how->bits : 0);
     if (how && access->region->space == SPACE_LOCAL)
       keep_origin(e, access->warp->group, at[i] + skip, size, *how);
@@ -201,8 +203,19 @@ void locate(const Engine *e, Access *access) {
         access->at[i] += (access->warp->first_item + access->lane[i]) * e->launch.private_bytes;
       }
       break;
-    default: access->bytes = e->launch.storages[access->region->storage].bytes; access->unset = NULL;
+    default:
+      access->bytes = e->launch.storages[access->region->storage].bytes;
+      access->unset = e->launch.storages[access->region->storage].unset;
   }
+}
+
+// Even an atomic that only reads marks its bytes as set.
+static void copy_before_writing(Engine *e, const Access *access) {
+  Storage *s = &e->launch.storages[access->region->storage];
+  if (s->bytes == s->spare_bytes || !(writes(access->in) || s->unset)) return;
+  if (!s->may_change) stop(e, STATUS_INVALID);
+  s->bytes = memcpy(s->spare_bytes, s->bytes, s->size);
+  if (s->unset) s->unset = memcpy(s->spare_unset, s->unset, s->size);
 }
 
 void perform(Engine *e, Access *access) {
@@ -211,12 +224,13 @@ void perform(Engine *e, Access *access) {
   const unsigned size = in->bits / 8u;
   const uint32_t *list = e->program.lists + in->list;
   Warp *w = access->warp;
+  if (in->op != OP_load && is_stored(region)) copy_before_writing(e, access);
   locate(e, access);
   access->changed = access->declined = 0;
   if (in->op == OP_load) {
     for (unsigned n = 0; n < in->count; n++) WITH_SIZE(size, load, e, access, list[n], n * size);
   } else if (in->op == OP_store) {
-    if (w->tainted && !access->unset) check_output(e, access);
+    if (w->tainted && is_stored(region)) check_output(e, access);
     for (unsigned n = 0; n < in->count; n++) WITH_SIZE(size, store, e, access, list[n], n * size);
   } else {
     if (w->tainted) require_defined(e, w, in, in->b, access->mask, USE_ATOMIC);

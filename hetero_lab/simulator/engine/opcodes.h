@@ -126,6 +126,8 @@
   X(scope,       "private region `immediate` goes out of scope, or with `mode` 0 comes into it")      \
   X(tag,         "d = pointer a into private region `immediate`, with its owner's tag")               \
   X(untag,       "d = pointer a without its tag, which is checked for the access at `site`")          \
+  X(address,     "d = the address in pointer a. `mode` is 0 where it is only compared or printed")    \
+  X(pointer,     "d = the pointer for address a")                                                     \
   X(print,       "saves list for printf")                                                             \
   X(check,       "a fault, with list, where a is 0")                                                  \
   X(returning,   "these lanes are leaving by a return statement")                                     \

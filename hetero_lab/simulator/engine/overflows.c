@@ -163,12 +163,12 @@ void move_suspects(Engine *e, const Access *access) {
   const Instruction *in = access->in;
   const uint32_t *list = e->program.lists + in->list;
   const unsigned size = in->bits / 8u;
-  if (in->op == OP_atomic && access->unset) {
+  if (in->op == OP_atomic && !is_stored(access->region)) {
     load_suspects(e, access, in->d, 0);
     if (in->mode == COMBINE_STORE || in->mode == COMBINE_EXCHANGE) store_suspects(e, access, 0, 0);
   }
   for (unsigned n = 0; n < in->count; n++) {
-    if (access->unset) {
+    if (!is_stored(access->region)) {
       (in->op == OP_load ? load_suspects : store_suspects)(e, access, list[n], n * size);
     } else if (in->op == OP_store) {
       report_suspects(e, access->warp, in, list[n], access->mask, USE_OUTPUT);

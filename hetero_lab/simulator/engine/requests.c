@@ -1,7 +1,7 @@
 // Turns a warp's load, store or atomic into checked accesses, and counts what it costs.
 #include "engine.h"
 
-enum { PHASES = 64, NEW_PATTERN_TICKS = 50, STRAY_TICKS = 60 };
+enum { PHASES = 64, NEW_PATTERN_TICKS = 50, STRAY_TICKS = 60, NULL_BITS = 40 };
 
 // How a site's last request spread around its first lane. The next one nearly always spreads alike, and then
 // its bounds follow from the two ends and its cost from where it starts within a sector or a bank.
@@ -150,6 +150,7 @@ static bool check_pointer(Engine *e, const Access *access, unsigned lane) {
     key.kind = FAULT_READ_ONLY;
   } else if (!region || key.offset < 0 || key.offset + access->size > (int64_t)region->size) {
     key.kind = FAULT_OUT_OF_BOUNDS;
+    key.reason = !region && pointer >= bit(NULL_BITS);  // so that a null pointer hides no stale one
   } else if ((region->start + (uint64_t)key.offset) & (in->align - 1u)) {
     key.kind = FAULT_MISALIGNED;
   } else {

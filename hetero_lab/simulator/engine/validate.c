@@ -82,6 +82,15 @@ static bool valid_launch(const Launch *l) {
   for (uint32_t i = 0; i < l->region_count; i++) {
     if (!valid_region(l, &l->regions[i])) return false;
   }
+  for (uint32_t i = 0; i < l->window_count; i++) {
+    if (l->windows[i].region != NONE && l->windows[i].region >= l->region_count) return false;
+  }
+  for (uint32_t i = 0; i < l->address_input_count; i++) {
+    if (l->address_inputs[i] >= l->input_count) return false;
+  }
+  for (const Storage *s = l->storages; s < l->storages + l->storage_count; s++) {
+    if (s->may_change && (!s->spare_bytes || (s->unset && !s->spare_unset))) return false;
+  }
   for (uint64_t i = 0; l->sample && i < l->sample_count; i++) {
     if (l->sample[i] >= groups) return false;
   }

@@ -58,6 +58,8 @@ void run_effect(Engine *e, Warp *w, const Instruction *in, Mask mask) {
     case OP_scope: change_scope(e, w, in, mask); break;
     case OP_tag: add_tag(e, w, in, mask); break;
     case OP_untag: remove_tag(e, w, in, mask); break;
+    case OP_address:
+    case OP_pointer: convert_pointers(e, w, in, mask); break;
     case OP_print: print(e, w, in, mask); break;
     case OP_check: check(e, w, in, mask); break;
     case OP_returning: w->returned |= mask; break;

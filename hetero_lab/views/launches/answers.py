@@ -95,6 +95,8 @@ class Answers:
             {
                 "name": region.name,
                 "space": region.space,
+                "origin": region.origin,
+                "nbytes": region.nbytes,
                 "shape": region.shape,
                 "type": region.element.name,
                 "size": max(region.element.size, 1),

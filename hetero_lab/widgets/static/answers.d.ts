@@ -73,6 +73,8 @@ export interface Region extends Layout {
   space: string;
   shape: number[];
   type: string;
+  origin: number;
+  nbytes: number;
   used: boolean;
 }
 

@@ -113,9 +113,14 @@ function halfValue(bits) {
  * @param {Launch} launch @param {bigint} bits
  */
 function pointerText(launch, bits) {
-  const region = launch.regions[Number(bits >> 48n) - 1];
+  const low = Number(bits & 0xffffffffffffn);
+  const carried = launch.regions[Number(bits >> 48n) - 1];
+  // In memory it is an address. One past the end of an array counts only where no other begins.
+  const around = (/** @type {number} */ slack) =>
+    launch.regions.find(({ origin, nbytes }) => origin <= low && low < origin + nbytes + slack);
+  const region = carried ?? around(0) ?? around(1);
   if (!region) return bits === 0n ? "NULL" : "invalid";
-  const offset = Number((bits & 0xffffffffffffn) - 0x800000000000n);
+  const offset = low - (carried ? 2 ** 47 : region.origin);
   const cell = Math.floor(offset / region.size);
   return `&${cellName(region, cell)}${offset % region.size ? ` + ${offset - cell * region.size} bytes` : ""}`;
 }

@@ -1,0 +1,82 @@
+"""The addresses of device memory, and what lies or once lay at each.
+
+Memory gets its address when something could first tell what it is, and no address is given twice. So a
+program sees the same addresses on every run, and a stale pointer never leads to another array. One space
+serves all simulated devices. Hardware gives its own addresses, which are only recorded here.
+"""
+
+from __future__ import annotations
+
+import itertools
+import threading
+import weakref
+from collections import deque
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from hetero_lab import ir
+from hetero_lab.core.addresses import FIRST_ADDRESS, LAST_ADDRESS, Landmark, fitted
+from hetero_lab.core.errors import LaunchError
+from hetero_lab.core.launch import Launch, with_map
+from hetero_lab.simulator import own_memory
+
+if TYPE_CHECKING:
+    from hetero_lab.runtime.allocations import DeviceAllocation
+
+REMEMBERED = 10_000
+"""Landmarks. A pointer to an older one is still refused, but its memory can no longer be named."""
+
+
+class AddressSpace:
+    def __init__(self) -> None:
+        self._free = FIRST_ADDRESS
+        self._lock = threading.Lock()
+        self._landmarks: deque[Landmark] = deque(maxlen=REMEMBERED)
+        self._arrays: weakref.WeakValueDictionary[int, DeviceAllocation] = weakref.WeakValueDictionary()
+        self._turns = itertools.count()
+
+    def reserve(self, nbytes: int) -> int:
+        with self._lock:
+            address, free = fitted(self._free, nbytes)
+            self._advance(free)
+        return address
+
+    def for_launch(self, kernel: ir.Kernel, launch: Launch) -> Launch:
+        """The launch with addresses for its own memory that no later one will have."""
+        with self._lock:
+            launch = with_map(launch, free=self._free)
+            free, landmarks = own_memory(kernel, launch)
+            self._advance(free)
+        self._landmarks.extendleft(landmarks)
+        return launch
+
+    def _advance(self, free: int) -> None:
+        if free > LAST_ADDRESS:
+            raise LaunchError(
+                "the simulator has given out all its device addresses, since it uses none twice. Restart "
+                "Python, and keep arrays on the device from one launch to the next."
+            )
+        self._free = free
+
+    def remember(self, landmark: Landmark) -> None:
+        """The collector calls this too, at any moment, so it takes no lock."""
+        self._landmarks.appendleft(landmark)
+
+    def enter(self, array: DeviceAllocation, landmark: Landmark) -> weakref.finalize[..., DeviceAllocation]:
+        """From now on a pointer may lead to it. Detach the result if it ends before Python drops it."""
+        self._arrays[next(self._turns)] = array
+        return weakref.finalize(array, self.remember, replace(landmark, whereabouts="dropped"))
+
+    @property
+    def arrays(self) -> list[DeviceAllocation]:
+        """Those that have an address and still exist, in the order in which they got it."""
+        return [array for array in self._arrays.values() if array.usable]
+
+    @property
+    def landmarks(self) -> tuple[Landmark, ...]:
+        """The latest first."""
+        return tuple(self._landmarks.copy())
+
+
+SPACE = AddressSpace()
+"""That of the process. The grader has one for each case, so that no grade depends on what ran before."""

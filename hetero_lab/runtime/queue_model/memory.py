@@ -1,0 +1,75 @@
+"""The bytes of one allocation on a modelled device, and which of them were ever set.
+
+A launch and its snapshot only borrow the bytes. They are copied if they change while someone still has them.
+"""
+
+import weakref
+
+import numpy as np
+
+from hetero_lab.backends.commands import Loan
+from hetero_lab.core.addresses import Bytes, Contents
+
+
+class ModelledMemory:
+    lost = False
+
+    def __init__(self, nbytes: int, mapped: bool, zeroed: bool) -> None:
+        self.mapped = mapped
+        self._whole = Contents(
+            np.zeros(nbytes, np.uint8), None if zeroed else np.full(nbytes, 0xFF, np.uint8)
+        )
+        self._unset_bytes = 0 if zeroed else nbytes
+        self._loans: weakref.WeakValueDictionary[tuple[int, int], Loan] = weakref.WeakValueDictionary()
+
+    def address(self) -> None:
+        """The runtime's address space chooses one."""
+
+    def look(self, offset: int, nbytes: int) -> Contents:
+        """Good until the next write."""
+        part, unset = slice(offset, offset + nbytes), self._whole.unset
+        return Contents(self._whole.data[part], None if unset is None else unset[part])
+
+    def lend(self, offset: int, nbytes: int) -> Loan:
+        return self._loans.setdefault((offset, offset + nbytes), Loan(self.look(offset, nbytes)))
+
+    def for_host(self, offset: int, nbytes: int) -> Bytes:
+        """A copy, whose unset bits are ones: NaN or -1 shows, where a lucky 0 would pass."""
+        contents = self.look(offset, nbytes)
+        return contents.data.copy() if contents.unset is None else contents.data | contents.unset
+
+    def write(self, offset: int, new: Contents, keep: bool = False) -> None:
+        """With `keep`, nobody else will change the arrays, so they need not be copied."""
+        end, old = offset + new.data.size, self.look(offset, new.data.size)
+        self._unset_bytes += _count(new.unset) - _count(old.unset)
+        if new.data.size == self._whole.data.size and not self.mapped and (keep or self._loans):
+            self._whole = new if keep else new.copy()
+            self._loans.clear()
+        else:
+            self._recall(offset, end)
+            old.data[:] = new.data
+            if self._whole.unset is None and self._unset_bytes:
+                self._whole = Contents(self._whole.data, np.zeros(self._whole.data.size, np.uint8))
+            if self._whole.unset is not None:
+                self._whole.unset[offset:end] = 0 if new.unset is None else new.unset
+        if not self._unset_bytes:
+            self._whole = Contents(self._whole.data)
+
+    def _recall(self, start: int, end: int) -> None:
+        for key in [key for key in self._loans if max(key[0], start) < min(key[1], end)]:
+            if loan := self._loans.pop(key, None):
+                loan.contents = loan.contents.copy()
+
+    def map(self, offset: int, nbytes: int) -> Bytes:
+        """What the host sets cannot be seen, so all of it counts as set."""
+        if self._whole.unset is not None:
+            self.write(offset, Contents(self.for_host(offset, nbytes)))
+        self._recall(offset, offset + nbytes)
+        return self.look(offset, nbytes).data
+
+    def unmap(self) -> None:
+        pass
+
+
+def _count(unset: Bytes | None) -> int:
+    return 0 if unset is None else int(np.count_nonzero(unset))

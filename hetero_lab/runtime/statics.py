@@ -1,0 +1,105 @@
+"""A program's own memory, which lasts from launch to launch: its variables, const tables and strings."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from hetero_lab import ir
+from hetero_lab.compiler import Module
+from hetero_lab.core import types
+from hetero_lab.core.addresses import Backing, Bytes, FixedData, Landmark, Outline
+from hetero_lab.runtime.address_space import SPACE, AddressSpace
+
+_Key = tuple[str, bytes | None]
+
+
+def _outline(allocation: ir.Allocation) -> Outline:
+    return Outline(allocation.name, *types.cells(allocation.type), allocation.space)
+
+
+def _lasting(kernel: ir.Kernel) -> list[int]:
+    return [index for index, it in enumerate(kernel.allocations) if it.space in ("global", "constant")]
+
+
+class Statics:
+    """Python holds the values of the variables, and each launch carries those that it may use."""
+
+    def __init__(self, module: Module, space: AddressSpace = SPACE) -> None:
+        self.space = space
+        self._module = module
+        self._settable = module.variables.keys() - module.read_only
+        self._values: dict[str, Bytes] = {}
+        self._addresses: dict[str | _Key, int] = {}
+        self._unfilled: list[tuple[Sequence[ir.Allocation], ir.Allocation]] = []
+        self.fixed: list[FixedData] = []
+        """The data that no launch changes, and that has an address."""
+
+    def used_by(self, kernel: ir.Kernel) -> list[str]:
+        """The variables that it names, and whose values a launch must carry."""
+        used = {kernel.allocations[index].name for index in _lasting(kernel)} & self._settable
+        return [name for name in self._module.variables if name in used]
+
+    @property
+    def addressed(self) -> list[str]:
+        """The variables to which a pointer may lead."""
+        return [key for key in self._addresses if isinstance(key, str)]
+
+    def value(self, name: str) -> Bytes:
+        """The variable itself."""
+        if name not in self._values:
+            self._values[name] = self._initial(self._module.statics, self._module.variables[name])
+            self._fill()
+        return self._values[name]
+
+    def holds_pointers(self, name: str) -> bool:
+        variable = self._module.variables[name]
+        return bool(variable.pointers or types.pointer_offsets(types.cells(variable.type)[0]))
+
+    def is_initial(self, name: str) -> bool:
+        value = self.value(name)
+        return np.array_equal(value, self._initial(self._module.statics, self._module.variables[name]))
+
+    def backing(self, name: str) -> Backing | None:
+        """None for a variable that neither has an address nor holds one."""
+        if name not in self._addresses and not self.holds_pointers(name):
+            return None
+        return Backing(self._addresses.get(name), _outline(self._module.variables[name]))
+
+    def give_addresses(self, kernel: ir.Kernel) -> None:
+        """To all that it uses."""
+        for index in _lasting(kernel):
+            self._address(kernel.allocations, index)
+        self._fill()
+
+    def _key(self, allocation: ir.Allocation) -> str | _Key:
+        """A template's instance is compiled apart, and may number its strings otherwise."""
+        return (
+            allocation.name if allocation.name in self._settable else (allocation.symbol, allocation.initial)
+        )
+
+    def _address(self, allocations: Sequence[ir.Allocation], index: int) -> int:
+        allocation = allocations[index]
+        if (key := self._key(allocation)) not in self._addresses:
+            nbytes = allocation.size or 0
+            address = self._addresses[key] = self.space.reserve(nbytes)
+            self.space.remember(Landmark("variable", address, nbytes, _outline(allocation)))
+            self._unfilled.append((allocations, allocation))
+        return self._addresses[key]
+
+    def _initial(self, allocations: Sequence[ir.Allocation], allocation: ir.Allocation) -> Bytes:
+        data = np.zeros(allocation.size or 0, np.uint8)
+        data[: len(allocation.initial or b"")] = np.frombuffer(allocation.initial or b"", np.uint8)
+        for at, to in allocation.pointers:
+            address = (self._address(allocations, to.allocation) + to.offset) % 2**64
+            data[at : at + 8] = np.frombuffer(address.to_bytes(8, "little"), np.uint8)
+        return data
+
+    def _fill(self) -> None:
+        """Initialisers may point at each other, in a ring or a long chain."""
+        while self._unfilled:
+            allocations, allocation = self._unfilled.pop()
+            if not isinstance(key := self._key(allocation), str):
+                data = self._initial(allocations, allocation)
+                self.fixed.append(FixedData(key, self._addresses[key], _outline(allocation), data))
+            elif key not in self._values:
+                self._values[key] = self._initial(allocations, allocation)

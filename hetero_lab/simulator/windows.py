@@ -1,0 +1,48 @@
+"""The region to which each address of a launch leads."""
+
+from bisect import bisect_right
+from collections.abc import Callable
+from functools import cache
+from itertools import zip_longest
+
+from hetero_lab.core.addresses import Changes, margin
+from hetero_lab.simulator.bytecode import NONE
+from hetero_lab.simulator.layout import Layout
+
+_LONGEST_STRING = 4096
+
+
+def windows_of(layout: Layout) -> list[tuple[int, int]]:
+    """As api.h's Window. Of regions that share a storage or a start, the largest stands for all."""
+    placed = layout.placed
+    own = {it.region.origin: [index] for index, it in reversed(list(enumerate(placed))) if not it.stored}
+    largest = (
+        max(indices, key=lambda index: (placed[index].region.nbytes, placed[index].writable))
+        for indices in (*layout.sharers.values(), *own.values())
+    )
+    spans = sorted((placed[index].region.origin, placed[index].region.nbytes, index) for index in largest)
+    windows: list[tuple[int, int]] = []
+    reached = 0
+    for (origin, nbytes, index), following in zip_longest(spans, spans[1:]):
+        windows.append((max(origin - margin(nbytes), reached), index))
+        reached = origin + nbytes + margin(nbytes)
+        if following:
+            reached = min(reached, (origin + nbytes + following[0] + 1) // 2, following[0])
+        windows.append((reached, NONE))
+    return windows
+
+
+def string_reader(layout: Layout, written: Changes) -> Callable[[int], str]:
+    """For `%s`, from the storages as the launch left them. Only global and constant memory outlast it."""
+    windows = cache(lambda: windows_of(layout))
+
+    def string_at(address: int) -> str:
+        found = bisect_right(windows(), address, key=lambda window: window[0])
+        index = windows()[found - 1][1] if found else NONE
+        placed = None if index == NONE else layout.placed[index]
+        if not placed or not placed.stored or (start := placed.start + address - placed.region.origin) < 0:
+            return "(null)" if address == 0 else "(not a string in global or constant memory)"
+        data = written.get(placed.storage, layout.storages[placed.storage]).data
+        return data[start : start + _LONGEST_STRING].tobytes().partition(b"\0")[0].decode(errors="replace")
+
+    return string_at
