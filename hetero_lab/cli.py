@@ -22,7 +22,7 @@ COMMANDS = {
 """Each module has `add_arguments(parser)` and `run(arguments) -> int`. Only the chosen one is imported."""
 
 
-class _Parser(argparse.ArgumentParser):
+class _CommandParser(argparse.ArgumentParser):
     """It takes no abbreviations, which a later release's new option could make ambiguous."""
 
     def __init__(self, **settings: Any) -> None:
@@ -39,7 +39,7 @@ def _print_alike_everywhere() -> None:
 def main(argv: Sequence[str] | None = None) -> int:
     _print_alike_everywhere()
     words = list(sys.argv[1:] if argv is None else argv)
-    parser = _Parser(
+    parser = _CommandParser(
         prog="hetero-lab", description="Learn GPU programming in Jupyter, with or without a GPU."
     )
     parser.add_argument("--version", action="store_true", help="print the version")

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from hetero_lab.api import output
-from hetero_lab.backends.commands import Job, Span, filled_in
+from hetero_lab.backends.commands import QueuedLaunch, Span, filled_in
 from hetero_lab.core.addresses import Contents
 from hetero_lab.core.errors import LaunchError
 from hetero_lab.core.inside import inside
@@ -167,4 +167,4 @@ def fetched(prepared: Prepared) -> Prepared:
             return look(span).copy()
         return Contents(DeviceArray(allocation, span.offset, (span.nbytes,), np.dtype(np.uint8)).get())
 
-    return replace(prepared, launch=filled_in(Job(prepared.kernel, prepared.launch, spans), fetch))
+    return replace(prepared, launch=filled_in(QueuedLaunch(prepared.kernel, prepared.launch, spans), fetch))

@@ -100,7 +100,7 @@ class Completion:
 
 
 @dataclass(frozen=True)
-class Job:
+class QueuedLaunch:
     """A launch in which some buffers are already on the device."""
 
     kernel: CompiledKernel
@@ -156,7 +156,7 @@ class Stream(Protocol):
     def copy(self, target: Span, source: Span, after: Sequence[Command]) -> Command: ...
 
     def launch(
-        self, job: Job, after: Sequence[Command], witness: Witness | None, progress: Progress
+        self, job: QueuedLaunch, after: Sequence[Command], witness: Witness | None, progress: Progress
     ) -> Command: ...
 
 
@@ -205,7 +205,7 @@ def arrays_in(argument: Argument) -> list[ArrayArgument]:
     return []
 
 
-def merged_views(job: Job) -> tuple[Launch, dict[int, Span]]:
+def merged_views(job: QueuedLaunch) -> tuple[Launch, dict[int, Span]]:
     """The launch with one buffer for views that overlap on the device, and the span that is to fill each.
 
     Each view keeps its alignment, so a buffer may begin before its first view. No two hold the same byte.
@@ -243,7 +243,7 @@ def merged_views(job: Job) -> tuple[Launch, dict[int, Span]]:
     return with_map(launch, backings=backings), merged
 
 
-def filled_in(job: Job, fetch: Callable[[Span], Contents]) -> Launch:
+def filled_in(job: QueuedLaunch, fetch: Callable[[Span], Contents]) -> Launch:
     """The launch with its device arrays as ordinary buffers."""
     launch, spans = merged_views(job)
     return with_contents(launch, {buffer: fetch(span) for buffer, span in spans.items()})

@@ -27,7 +27,7 @@ _MANIFEST, _GRADEBOOK, _CONFIG = "backup.json", "gradebook.sqlite", "jupyterhub_
 _NOT_SAVED = ("./.cache", "./.local/share/jupyter/runtime")
 
 
-class _Manifest(Recorded):
+class _BackupManifest(Recorded):
     format: Literal[1] = 1
     settings: dict[str, Any]
     """Those of class.toml, with that file's own format, and without the database's address and password."""
@@ -75,7 +75,7 @@ def back_up(folder: Folder, book: Gradebook, target: Path) -> list[str]:
         _copy(book, copy)
         logins = [person.login for person in copy.people() if folder.settings.accounts]
         copy.engine.dispose()  # which folds its log into the file
-        manifest = _Manifest(settings=folder.settings.model_dump(exclude={"database"}))
+        manifest = _BackupManifest(settings=folder.settings.model_dump(exclude={"database"}))
         with (
             replacing(target, 0o600) as file,
             zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive,
@@ -88,12 +88,12 @@ def back_up(folder: Folder, book: Gradebook, target: Path) -> list[str]:
     return list(filter(None, troubles))
 
 
-def _opened(source: Path) -> tuple[zipfile.ZipFile, _Manifest]:
+def _opened(source: Path) -> tuple[zipfile.ZipFile, _BackupManifest]:
     damaged = ClassError(f"{source} is damaged, or is not a class's backup.")
     try:
         archive = zipfile.ZipFile(source)
         # The version comes first, since a later format may have other members.
-        manifest = from_json(_Manifest, archive.read(_MANIFEST), str(source))
+        manifest = from_json(_BackupManifest, archive.read(_MANIFEST), str(source))
         if archive.testzip() or not {_GRADEBOOK, _CONFIG} <= set(archive.namelist()):
             raise damaged
     except (zipfile.BadZipFile, zlib.error, EOFError, KeyError):

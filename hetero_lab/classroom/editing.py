@@ -4,7 +4,7 @@ import codecs
 import re
 
 from hetero_lab.classroom.folder import ClassError
-from hetero_lab.classroom.sheets import Sheet
+from hetero_lab.classroom.sheets import Spreadsheet
 
 # The longer first, since UTF-32's starts with UTF-16's.
 _MARKS = {
@@ -19,7 +19,7 @@ _MARKS = {
 class Editor:
     """Columns count as in the sheet, whatever has been added since."""
 
-    def __init__(self, sheet: Sheet) -> None:
+    def __init__(self, sheet: Spreadsheet) -> None:
         self._sheet = sheet
         self._changed: dict[int, dict[int, str]] = {}
         self._added: list[int] = []

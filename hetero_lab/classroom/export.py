@@ -11,7 +11,7 @@ from hetero_lab.classroom import grade_columns
 from hetero_lab.classroom.editing import Editor
 from hetero_lab.classroom.folder import ClassError
 from hetero_lab.classroom.roster import ROUNDED, id_key, login_of
-from hetero_lab.classroom.sheets import Reading, Sheet, plain, read_sheet, tidy
+from hetero_lab.classroom.sheets import FileSettings, Spreadsheet, plain, read_sheet, tidy
 from hetero_lab.classroom.standings import Standings, figure
 from hetero_lab.classroom.tables import Assignment, Person
 from hetero_lab.views.grades.spreadsheet import spreadsheet_text
@@ -48,7 +48,7 @@ def plain_csv(standings: Standings, assignments: Sequence[Assignment]) -> bytes:
 
 
 def _without_strangers(
-    sheet: Sheet, rows: dict[int, dict[str, str]], matched: dict[int, Person], notes: list[str]
+    sheet: Spreadsheet, rows: dict[int, dict[str, str]], matched: dict[int, Person], notes: list[str]
 ) -> dict[int, Person]:
     """Where the file's IDs are of the class's kind, a row with another ID is someone else's."""
     agrees = {
@@ -67,7 +67,7 @@ def _without_strangers(
     return {index: person for index, person in matched.items() if index not in strangers}
 
 
-def _matches(sheet: Sheet, people: Sequence[Person], notes: list[str]) -> dict[int, Person]:
+def _matches(sheet: Spreadsheet, people: Sequence[Person], notes: list[str]) -> dict[int, Person]:
     logins = {person.login: person for person in people}
     ids = {id_key(person.student_id): person for person in people if id_key(person.student_id)}
     emails = defaultdict(list)
@@ -116,7 +116,7 @@ def _number(text: str) -> float | None:
     return float(f"{re.sub(r'[^-0-9]', '', match[1])}.{match[3] or 0}")
 
 
-def _maximum(sheet: Sheet, index: int, column: int) -> float:
+def _maximum(sheet: Spreadsheet, index: int, column: int) -> float:
     if (most := _number(text := sheet.cell(index, column))) is None or most < 0:
         raise ClassError(f"{sheet.place(index)}: write the most points as a plain number, not {text!r}.")
     return most
@@ -131,7 +131,7 @@ def _decimal_mark(cells: Iterable[str]) -> str:
 class _Filling:
     """The teacher's file, while it is being changed."""
 
-    def __init__(self, sheet: Sheet, standings: Standings, replace: bool) -> None:
+    def __init__(self, sheet: Spreadsheet, standings: Standings, replace: bool) -> None:
         self.editor, self.notes = Editor(sheet), list(filter(None, [sheet.encoding_note()]))
         self._sheet, self._standings, self._replace = sheet, standings, replace
         self._matched = _matches(sheet, standings.people, self.notes)
@@ -252,7 +252,7 @@ def fill(
     assignments: Sequence[Assignment],
     data: bytes,
     what: str,
-    reading: Reading | None = None,
+    reading: FileSettings | None = None,
     into: str | None = None,
     replace: bool = False,
 ) -> Filled:

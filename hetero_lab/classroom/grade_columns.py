@@ -5,7 +5,7 @@ import unicodedata
 from difflib import get_close_matches
 
 from hetero_lab.classroom.folder import ClassError
-from hetero_lab.classroom.sheets import Sheet, known, plain, tidy
+from hetero_lab.classroom.sheets import Spreadsheet, known, plain, tidy
 from hetero_lab.classroom.tables import Assignment
 
 # Canvas has "Lab 1 (4711)". Its importer skips every heading that holds the name of one of its totals.
@@ -31,13 +31,13 @@ def _words(text: str) -> list[str]:
     return re.findall(r"\d+(?:[.,]\d+)*|[^\W\d_]+|[^\w\s:-]", text)
 
 
-def _names(sheet: Sheet, heading: str) -> set[str]:
+def _names(sheet: Spreadsheet, heading: str) -> set[str]:
     """The heading, and what is left of it without what Canvas or Moodle adds."""
     match = (_CANVAS if sheet.canvas else _MOODLE).fullmatch(heading := _folded(heading))
     return {heading, *filter(None, match.groups() if match else ())}
 
 
-def points_possible(sheet: Sheet) -> int | None:
+def points_possible(sheet: Spreadsheet) -> int | None:
     """Canvas's row of numbers that is nobody's. Its label depends on the teacher's language."""
     if not sheet.canvas:
         return None
@@ -51,7 +51,7 @@ def points_possible(sheet: Sheet) -> int | None:
     return None
 
 
-def worksheet_columns(sheet: Sheet) -> tuple[int, int] | None:
+def worksheet_columns(sheet: Spreadsheet) -> tuple[int, int] | None:
     """The grade's and the maximum's, if this is Moodle's grading worksheet of one assignment."""
     # The grade is the nearest before the maximum, since a teacher may add a Note.
     found: dict[str, int] = {}
@@ -70,7 +70,7 @@ def worksheet_columns(sheet: Sheet) -> tuple[int, int] | None:
     return None
 
 
-def _open_columns(sheet: Sheet) -> dict[int, str]:
+def _open_columns(sheet: Spreadsheet) -> dict[int, str]:
     """Those that may hold an assignment's grades. Canvas's notes have neither an id nor points."""
     possible = points_possible(sheet)
     return {
@@ -87,7 +87,7 @@ def _open_columns(sheet: Sheet) -> dict[int, str]:
     }
 
 
-def _only(sheet: Sheet, found: list[int], name: str) -> int:
+def _only(sheet: Spreadsheet, found: list[int], name: str) -> int:
     if found[1:]:
         both = " and ".join(repr(sheet.headings[column]) for column in found)
         raise ClassError(
@@ -96,7 +96,7 @@ def _only(sheet: Sheet, found: list[int], name: str) -> int:
     return found[0]
 
 
-def column_of(sheet: Sheet, assignment: Assignment) -> int | None:
+def column_of(sheet: Spreadsheet, assignment: Assignment) -> int | None:
     """By its title to the letter, then by its title's words, then by its name to the letter."""
     names = {column: _names(sheet, heading) for column, heading in _open_columns(sheet).items()}
     title = _folded(assignment.title)
@@ -110,7 +110,7 @@ def column_of(sheet: Sheet, assignment: Assignment) -> int | None:
     return None
 
 
-def column_called(sheet: Sheet, name: str) -> int:
+def column_called(sheet: Spreadsheet, name: str) -> int:
     columns = _open_columns(sheet)
     whole = [column for column, heading in columns.items() if _folded(heading) == _folded(name)]
     if found := whole or [column for column, it in columns.items() if _folded(name) in _names(sheet, it)]:
@@ -119,7 +119,7 @@ def column_called(sheet: Sheet, name: str) -> int:
     raise ClassError(f"{sheet.what} has no column of grades called {name!r}. It has: {others}.")
 
 
-def similar(sheet: Sheet, assignment: Assignment) -> list[str]:
+def similar(sheet: Spreadsheet, assignment: Assignment) -> list[str]:
     """Headings that the teacher may have meant."""
     columns = _open_columns(sheet).values()
     bare = {plain(name): tidy(heading) for heading in columns for name in _names(sheet, heading)}
@@ -128,7 +128,7 @@ def similar(sheet: Sheet, assignment: Assignment) -> list[str]:
     return list(dict.fromkeys(bare[it] for it in near))[:3]
 
 
-def place_for_new(sheet: Sheet) -> int:
+def place_for_new(sheet: Spreadsheet) -> int:
     """Before Canvas's totals. It drops what stands before its last column of notes, read-only or not."""
     column = len(sheet.headings)
     while sheet.canvas and (CANVAS_TOTAL.search(last := sheet.headings[column - 1]) or not last.strip()):

@@ -23,7 +23,7 @@ MAX_TRIES = 5
 """An answer that was being graded each time the service died is set aside after so many."""
 
 
-class Refusal(HeteroLabError):
+class HttpRefusal(HeteroLabError):
     """With the HTTP status that goes with it."""
 
     def __init__(self, status: int, message: str, retry_after: int | None = None) -> None:
@@ -36,17 +36,19 @@ def open_to(standings: Standings, person: Person, exercise: str, now: float) -> 
     standing = standings.at(person, exercise)
     if not standing or (now < standing.assignment.opens and not person.staff):
         lists = "`%submissions` or `hetero-lab class history` lists them"
-        raise Refusal(404, f"no open assignment has an exercise {exercise!r}. {lists}.")
+        raise HttpRefusal(404, f"no open assignment has an exercise {exercise!r}. {lists}.")
     return standing
 
 
 def _digest(text: str) -> str:
     if len(text) > MAX_CHARACTERS:
-        raise Refusal(413, f"the answer has {len(text):,} characters, and the limit is {MAX_CHARACTERS:,}.")
+        raise HttpRefusal(
+            413, f"the answer has {len(text):,} characters, and the limit is {MAX_CHARACTERS:,}."
+        )
     if not text.strip():
-        raise Refusal(400, "the answer is empty.")
+        raise HttpRefusal(400, "the answer is empty.")
     if "\0" in text or text.encode(errors="ignore").decode() != text:
-        raise Refusal(400, "the answer is not plain text. Save it as UTF-8.")
+        raise HttpRefusal(400, "the answer is not plain text. Save it as UTF-8.")
     return hashlib.sha256(text.encode()).hexdigest()
 
 
@@ -81,21 +83,21 @@ def accept(
                 same.state, same.tries = "queued", 0
             return standing, False
         if attempt not in (None, number):
-            raise Refusal(
+            raise HttpRefusal(
                 409,
                 f"nothing was handed in, since your next attempt at {exercise} is {number}, not {attempt}.",
             )
         if not person.staff and standing.due and standing.closed(now):
-            raise Refusal(403, f"{assignment.title} is closed. It was due {folder.when(standing.due)}.")
+            raise HttpRefusal(403, f"{assignment.title} is closed. It was due {folder.when(standing.due)}.")
         if not person.staff and assignment.attempts and not standing.attempts_left:
-            raise Refusal(
+            raise HttpRefusal(
                 403, f"{exercise} allows {count(assignment.attempts, 'attempt')}, and none is left."
             )
         own = select(Submission.submitted).where(Submission.login == person.login)
         recent = sorted(session.scalars(own.where(Submission.submitted > now - 60)))
         if len(recent) >= (most := folder.settings.submissions_per_minute):
             wait = math.ceil(recent[-most] + 60 - now)
-            raise Refusal(
+            raise HttpRefusal(
                 429, f"the limit is {count(most, 'submission')} a minute. Try again in {wait} s.", wait
             )
         submission = Submission(

@@ -64,7 +64,7 @@ def unit_file(folder: Folder) -> Path:
 
 
 def enrol(
-    folder: Folder, book: Gradebook, entries: Sequence[roster.Entry], whole: bool, dry_run: bool = False
+    folder: Folder, book: Gradebook, entries: Sequence[roster.RosterEntry], whole: bool, dry_run: bool = False
 ) -> roster.Changes:
     if folder.settings.accounts:
         accounts.need_root()

@@ -10,7 +10,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from hetero_lab.classroom.folder import ClassError
-from hetero_lab.classroom.sheets import Sheet, known, plain, tidy
+from hetero_lab.classroom.sheets import Spreadsheet, known, plain, tidy
 from hetero_lab.classroom.tables import Person
 
 MAX_PEOPLE = 5000
@@ -25,7 +25,7 @@ _TOTAL = re.compile(r"(?:totals?|average|gesamt|summe|razem|итого|всег�
 
 
 @dataclass(frozen=True)
-class Entry:
+class RosterEntry:
     place: str
     login: str
     name: str
@@ -61,7 +61,7 @@ def id_key(student_id: str) -> str:
     return _NO_DECIMALS.sub("", unicodedata.normalize("NFKC", student_id).casefold()).lstrip("0")
 
 
-def login_of(sheet: Sheet, fields: dict[str, str]) -> tuple[str, str]:
+def login_of(sheet: Spreadsheet, fields: dict[str, str]) -> tuple[str, str]:
     """The field that this file's logins come from, and this row's."""
     source = next((it for it in ("login", "email", "student_id") if it in sheet.columns), "name")
     if source == "name":
@@ -76,7 +76,7 @@ def _role(cell: str) -> str | None:
     return None if None in roles else min(filter(None, roles), key=_RANKS.index, default="")
 
 
-def _refuse_unread_roles(sheet: Sheet) -> None:
+def _refuse_unread_roles(sheet: Spreadsheet) -> None:
     """Only the teacher can say that a column gives people the staff's rights."""
     if "role" in sheet.columns or "role" in sheet.reading.headings:
         return
@@ -93,7 +93,7 @@ def _refuse_unread_roles(sheet: Sheet) -> None:
             )
 
 
-def notes_on(sheet: Sheet) -> list[str]:
+def notes_on(sheet: Spreadsheet) -> list[str]:
     """What the teacher should know of how a roster was read."""
     notes = [sheet.encoding_note()]
     if unused := ", ".join(map(sheet.heading, sheet.unused)):
@@ -110,10 +110,10 @@ def notes_on(sheet: Sheet) -> list[str]:
     return list(filter(None, notes))
 
 
-def read_roster(sheet: Sheet) -> list[Entry]:
+def read_roster(sheet: Spreadsheet) -> list[RosterEntry]:
     _refuse_unread_roles(sheet)
-    entries: dict[str, Entry] = {}
-    ids: dict[str, Entry] = {}
+    entries: dict[str, RosterEntry] = {}
+    ids: dict[str, RosterEntry] = {}
     for index, fields in sheet.people():
         place, (source, login) = sheet.place(index), login_of(sheet, fields)
         if (role := _role(fields["role"])) is None:
@@ -134,7 +134,7 @@ def read_roster(sheet: Sheet) -> list[Entry]:
         if _TOTAL.fullmatch(login):
             raise ClassError(f"{place}: {login!r} looks like a total, not a person. Take the row out.")
         login = checked_login(login, place)
-        entry = Entry(place, **fields | {"login": login, "name": fields["name"] or login, "role": role})
+        entry = RosterEntry(place, **fields | {"login": login, "name": fields["name"] or login, "role": role})
         first = entries.setdefault(login, entry)
         # One student in two sections has two rows, but two rows with only a name may be two people.
         same = (first.name, first.student_id, first.email) == (entry.name, entry.student_id, entry.email)
@@ -158,7 +158,7 @@ def _name_key(name: str) -> tuple[str, ...]:
     return tuple(sorted(map(plain, name.replace(",", " ").split())))
 
 
-def _namesake(entry: Entry, leaving: Sequence[Person]) -> Person | None:
+def _namesake(entry: RosterEntry, leaving: Sequence[Person]) -> Person | None:
     """Of those who leave and have the entry's name, one whom no ID or email tells apart."""
     return next(
         (it for it in leaving if not (it.student_id and entry.student_id) and not (it.email and entry.email)),
@@ -166,7 +166,7 @@ def _namesake(entry: Entry, leaving: Sequence[Person]) -> Person | None:
     )
 
 
-def _update(person: Person, entry: Entry) -> list[str]:
+def _update(person: Person, entry: RosterEntry) -> list[str]:
     """An empty cell changes nothing, nor does an ID that has lost its zeros. Gives what was replaced."""
     name = "" if entry.name == entry.login else entry.name
     replaced = [
@@ -182,7 +182,7 @@ def _update(person: Person, entry: Entry) -> list[str]:
     return replaced
 
 
-def enrol(session: Session, entries: Sequence[Entry], whole: bool) -> Changes:
+def enrol(session: Session, entries: Sequence[RosterEntry], whole: bool) -> Changes:
     """If the list is the `whole` class, students who are not on it leave. Nobody is ever deleted."""
     people = {person.login: person for person in session.scalars(select(Person))}
     by_id = {id_key(person.student_id): person for person in people.values() if id_key(person.student_id)}

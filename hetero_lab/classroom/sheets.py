@@ -53,7 +53,7 @@ def _value(field: str, cell: str) -> str:
 
 
 @dataclass(frozen=True)
-class Reading:
+class FileSettings:
     """What the teacher says of a file. The rest is found out."""
 
     encoding: str | None = None
@@ -62,7 +62,7 @@ class Reading:
 
 
 @dataclass(frozen=True)
-class Sheet:
+class Spreadsheet:
     what: str
     rows: list[list[str]]
     """All of them, as they were."""
@@ -73,7 +73,7 @@ class Sheet:
     columns: dict[str, int]
     encoding: str
     regional: bool
-    reading: Reading
+    reading: FileSettings
 
     @property
     def headings(self) -> list[str]:
@@ -162,7 +162,7 @@ class Sheet:
             yield index, fields
 
 
-def _columns(row: list[str], reading: Reading) -> dict[str, int]:
+def _columns(row: list[str], reading: FileSettings) -> dict[str, int]:
     keys = [plain(cell) for cell in row]
     named = {
         name: keys.index(key) for name, it in reading.headings.items() if it and (key := plain(it)) in keys
@@ -198,12 +198,14 @@ def _decoded(data: bytes, what: str, encoding: str | None) -> Decoded:
         raise ClassError(f"{what} {error}. Save it as CSV in UTF-8, or name its encoding.") from None
 
 
-def _with_header(decoded: Decoded, what: str, reading: Reading) -> Sheet:
+def _with_header(decoded: Decoded, what: str, reading: FileSettings) -> Spreadsheet:
     found = []
     for delimiter in ",;\t|":
         with suppress(csv.Error):
             rows, lines = _rows(decoded.text, delimiter)
-            whole = Sheet(what, rows, lines, delimiter, 0, {}, decoded.encoding, decoded.regional, reading)
+            whole = Spreadsheet(
+                what, rows, lines, delimiter, 0, {}, decoded.encoding, decoded.regional, reading
+            )
             found += [
                 replace(whole, header=n, columns=_columns(it, reading)) for n, it in enumerate(rows[:20])
             ]
@@ -229,8 +231,8 @@ def _with_header(decoded: Decoded, what: str, reading: Reading) -> Sheet:
     return sheet
 
 
-def read_sheet(data: bytes, what: str, reading: Reading | None = None) -> Sheet:
-    reading = reading or Reading()
+def read_sheet(data: bytes, what: str, reading: FileSettings | None = None) -> Spreadsheet:
+    reading = reading or FileSettings()
     sheet = _with_header(_decoded(data, what, reading.encoding), what, reading)
     keys = sheet.keys
     for column in sheet.columns.values():

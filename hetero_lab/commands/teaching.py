@@ -14,8 +14,8 @@ from hetero_lab.classroom import backup as backups
 from hetero_lab.classroom.export import fill, plain_csv
 from hetero_lab.classroom.folder import SERVICE, ClassError, Folder, Settings
 from hetero_lab.classroom.gradebook import Gradebook, assignment_in, person_in
-from hetero_lab.classroom.roster import Entry, checked_login, notes_on, read_roster
-from hetero_lab.classroom.sheets import MAX_BYTES, Reading, plain, read_sheet, tidy
+from hetero_lab.classroom.roster import RosterEntry, checked_login, notes_on, read_roster
+from hetero_lab.classroom.sheets import MAX_BYTES, FileSettings, plain, read_sheet, tidy
 from hetero_lab.classroom.standings import Standings
 from hetero_lab.classroom.web.told import terms
 from hetero_lab.commands.pools import cluster_pool
@@ -47,11 +47,11 @@ def _bytes(path: Path) -> bytes:
         return file.read(MAX_BYTES + 1)
 
 
-def _reading(arguments: Namespace) -> Reading:
-    return Reading(arguments.encoding, dict(arguments.column or ()))
+def _reading(arguments: Namespace) -> FileSettings:
+    return FileSettings(arguments.encoding, dict(arguments.column or ()))
 
 
-def _entries(arguments: Namespace) -> list[Entry]:
+def _entries(arguments: Namespace) -> list[RosterEntry]:
     sheet = read_sheet(_bytes(arguments.roster), str(arguments.roster), _reading(arguments))
     # First, since they may explain why a row is refused.
     print("".join(f"{note}\n" for note in notes_on(sheet)), end="", flush=True)
@@ -82,7 +82,7 @@ def init(arguments: Namespace) -> None:
         listed = next((entry for entry in entries if entry.login == teacher), None)
         if wanted and listed and not arguments.teacher:
             raise ClassError(f"{listed.place}: a student has the login 'teacher'. Give yours with --teacher.")
-        staff = [Entry("--teacher", teacher, teacher, role="teacher")] if wanted else []
+        staff = [RosterEntry("--teacher", teacher, teacher, role="teacher")] if wanted else []
         lifecycle.enrol(folder, book, [*entries, *staff], whole=True)
     people = book.people()
     students, teachers = (
@@ -137,7 +137,7 @@ def staff(arguments: Namespace) -> None:
             person.role, person.active = "student", False
         print(f"{login} has left the class.")
     else:
-        lifecycle.enrol(folder, book, [Entry("LOGIN", login, login, role=arguments.role)], whole=False)
+        lifecycle.enrol(folder, book, [RosterEntry("LOGIN", login, login, role=arguments.role)], whole=False)
         print(f"{login} has the role {arguments.role}.")
     _tell_passwords(folder, lifecycle.make_accounts(folder, book))
 

@@ -45,7 +45,7 @@ class Flags:
     exercise: str | None
 
 
-class _Parser(argparse.ArgumentParser):
+class _FlagParser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         raise MagicError(f"{message}. The source starts on the next line, and this one takes:\n{_USAGE}")
 
@@ -95,7 +95,7 @@ def has_variable(text: str) -> bool:
 
 
 def read_flags(line: str) -> Flags:
-    parser = _Parser(add_help=False, allow_abbrev=False)
+    parser = _FlagParser(add_help=False, allow_abbrev=False)
     parser.add_argument("--lang", type=str.lower)
     parser.add_argument("--backend")
     parser.add_argument("-D", dest="defines", action="append", default=[])

@@ -111,7 +111,7 @@ class _Process:
     def wait_until_ready(self) -> None:
         if not self.ready:
             try:
-                self.ready = bool(self.receive(_Limits(self, processor_seconds=_START_SECONDS)))
+                self.ready = bool(self.receive(_CallWatch(self, processor_seconds=_START_SECONDS)))
             except WorkerTimeout:
                 raise WorkerCrashed("the worker process did not finish starting") from None
 
@@ -157,7 +157,7 @@ class _Process:
         self.log.close()
 
 
-class _Limits:
+class _CallWatch:
     """Watches one call, from now on."""
 
     def __init__(
@@ -255,7 +255,7 @@ class Worker:
         request = pickle.dumps((function, arguments))
         with self._lock, self._replaced_on_failure() as process:
             process.send(request)
-            reply = process.receive(_Limits(process, memory=self._memory_limit, seconds=timeout), waiting)
+            reply = process.receive(_CallWatch(process, memory=self._memory_limit, seconds=timeout), waiting)
         return cast(T, _unpacked(reply))
 
     def compute(self, function: Callable[..., T], *arguments: Any, seconds: float) -> T:
@@ -284,7 +284,7 @@ class Worker:
                 process.calls += 1
                 process.send_without_waiting(request)
                 reply = process.receive(
-                    _Limits(process, memory=self._memory_limit, processor_seconds=seconds)
+                    _CallWatch(process, memory=self._memory_limit, processor_seconds=seconds)
                 )
             return _unpacked(reply)
         except MachineError:

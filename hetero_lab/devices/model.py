@@ -15,12 +15,12 @@ Count = Annotated[int, Interval(ge=1, lt=2**31)]
 Size = Annotated[int, Interval(ge=0, lt=2**31)]
 
 
-class _Table:
+class _TomlTable:
     __pydantic_config__: Any = {"extra": "forbid", "allow_inf_nan": False}  # noqa: RUF012
 
 
 @dataclass(frozen=True)
-class Rates(_Table):
+class Rates(_TomlTable):
     """What one compute unit finishes in a clock cycle. Instructions are counted for each work-item."""
 
     issue: Positive
@@ -45,7 +45,7 @@ class Rates(_Table):
 
 
 @dataclass(frozen=True)
-class Delays(_Table):
+class Delays(_TomlTable):
     """Clock cycles from an instruction's start until its result can be used."""
 
     arithmetic: Positive
@@ -70,7 +70,7 @@ class Delays(_Table):
 
 
 @dataclass(frozen=True)
-class Link(_Table):
+class Link(_TomlTable):
     """The way to the host's memory."""
 
     bandwidth: Positive
@@ -87,7 +87,7 @@ def crossing_seconds(link: Link, nbytes: int) -> float:
 
 
 @dataclass(frozen=True)
-class Energy(_Table):
+class Energy(_TomlTable):
     """Picojoules, except for `base_watts`."""
 
     base_watts: Amount
@@ -104,7 +104,7 @@ class Energy(_Table):
 
 
 @dataclass(frozen=True)
-class DeviceModel(_Table):
+class DeviceModel(_TomlTable):
     name: str
     title: str
     calibrated: bool

@@ -45,7 +45,7 @@ class Answer:
 
 
 @dataclass(frozen=True)
-class Built:
+class CompiledAnswer:
     module: compiler.Module
     kernels: dict[str, CompiledKernel]
     sizes: dict[str, Sizes]
@@ -77,14 +77,14 @@ def compile_answer(paper: Paper, answer: Answer) -> compiler.Module:
     return compiler.compile_source(Source(text, language, headers=headers))
 
 
-def build(paper: Paper, answer: Answer) -> Built:
+def build(paper: Paper, answer: Answer) -> CompiledAnswer:
     """Raises CompileError or Rejected."""
     module = compile_answer(paper, answer)
     text = dict(module.listing.included).get(f"answer{SUFFIXES[module.source.language]}", module.source.text)
     # A launch line is a comment, so the compiler has left a web page's spaces in it.
     text = re.sub(r"[^\S\n]", " ", re.sub("[\u00ad\u200b-\u200f\u2060\ufeff]", "", text))
     kernels = {launch.name: _kernel(module, launch) for launch in paper.rules.launch}
-    return Built(module, kernels, _chosen_sizes(text, paper.rules.launch), _macros(text))
+    return CompiledAnswer(module, kernels, _chosen_sizes(text, paper.rules.launch), _macros(text))
 
 
 def _kernel(module: compiler.Module, launch: LaunchSpec) -> CompiledKernel:

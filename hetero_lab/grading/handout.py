@@ -29,7 +29,7 @@ SUFFIX = ".handout"
 _MAX_BYTES = 1 << 30
 
 
-class _Expected(Stored):
+class _StoredExpected(Stored):
     values: str
     allowed: str
     poisoned: bool
@@ -40,7 +40,7 @@ class _Case(Stored):
     measured: bool
     sizes: dict[str, int | float | str]
     values: dict[str, Any]
-    expected: dict[str, _Expected]
+    expected: dict[str, _StoredExpected]
     shuffle: int | None
 
 
@@ -77,7 +77,9 @@ def write_handout(paper: Paper) -> bytes:
             sizes=case.sizes,
             values={name: encoded(value) for name, value in case.values.items()},
             expected={
-                name: _Expected(values=member(it.values), allowed=member(it.allowed), poisoned=it.poisoned)
+                name: _StoredExpected(
+                    values=member(it.values), allowed=member(it.allowed), poisoned=it.poisoned
+                )
                 for name, it in case.expected.items()
             },
             shuffle=case.shuffle,

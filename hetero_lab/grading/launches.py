@@ -24,7 +24,7 @@ from hetero_lab.core.result import Result, Workings, errors_in
 from hetero_lab.core.signature import Signature
 from hetero_lab.devices.lookup import changed, find_model, model_names
 from hetero_lab.grading import arithmetic
-from hetero_lab.grading.answer import Built, Rejected
+from hetero_lab.grading.answer import CompiledAnswer, Rejected
 from hetero_lab.grading.arithmetic import BadArithmetic
 from hetero_lab.grading.drawing import MAX_CASE_BYTES, generator
 from hetero_lab.grading.outputs import poison
@@ -36,7 +36,7 @@ from hetero_lab.runtime import sizes
 from hetero_lab.runtime.address_space import AddressSpace
 from hetero_lab.runtime.arguments import Local, bind
 from hetero_lab.runtime.launching import execute, prepare
-from hetero_lab.runtime.memory import Memory
+from hetero_lab.runtime.memory import LaunchBuffers
 from hetero_lab.runtime.options import LaunchOptions
 from hetero_lab.runtime.record import Record
 from hetero_lab.runtime.statics import Statics
@@ -115,7 +115,7 @@ def _with_fixed_limit(record: Record) -> Record:
 
 
 def run_case(
-    paper: Paper, case: Case, built: Built, schedule: int | None = None, timed: bool = True
+    paper: Paper, case: Case, built: CompiledAnswer, schedule: int | None = None, timed: bool = True
 ) -> Trial:
     """`schedule` is the seed of a contended one. Raises Rejected if the answer cannot be launched."""
     backend = simulator_for(paper.rules)
@@ -136,7 +136,7 @@ def run_case(
 
 class _Runner:
     def __init__(
-        self, rules: Rules, case: Case, built: Built, backend: Simulator | Npu, schedule: int | None
+        self, rules: Rules, case: Case, built: CompiledAnswer, backend: Simulator | Npu, schedule: int | None
     ) -> None:
         self._rules, self._case, self._built, self._schedule = rules, case, built, schedule
         self._backend = backend
@@ -300,7 +300,7 @@ def _check_signature(launch: LaunchSpec, signature: Signature, values: list[Any]
         if constant and not _CONSTANT.match(launch.parameters[position - 1]):
             raise Rejected(f"{wanted} {parameter.name} must point to global memory.", "signature")
         try:
-            bind(replace(signature, parameters=(parameter,)), [value], Memory())
+            bind(replace(signature, parameters=(parameter,)), [value], LaunchBuffers())
         except LaunchError as error:
             # A number that is too large for a fitting type needs the runtime's own words.
             fitting = isinstance(parameter.type, types.Scalar) and isinstance(value, int)

@@ -10,7 +10,7 @@ from hetero_lab.core.findings import Finding
 from hetero_lab.core.inside import inside
 from hetero_lab.core.languages import words
 from hetero_lab.grading import measures, schedules, tiers
-from hetero_lab.grading.answer import Answer, Built, Rejected, build
+from hetero_lab.grading.answer import Answer, CompiledAnswer, Rejected, build
 from hetero_lab.grading.blame import blame
 from hetero_lab.grading.launches import Trial, run_case
 from hetero_lab.grading.outputs import mismatch
@@ -144,7 +144,9 @@ def _judged(check: Check, paper: Paper, index: int, trial: Trial) -> Check:
     return _passed(check, **details)
 
 
-def _under_contention(row: Check, paper: Paper, index: int, built: Built, bound: int | None) -> Check | None:
+def _under_contention(
+    row: Check, paper: Paper, index: int, built: CompiledAnswer, bound: int | None
+) -> Check | None:
     """The failure of a case that passed its ordinary run, if another schedule gives one."""
     for seed, trial in schedules.contended(paper, index, built, bound):
         if (check := _judged(row, paper, index, trial)).status == "failed":
@@ -160,7 +162,7 @@ def _under_contention(row: Check, paper: Paper, index: int, built: Built, bound:
 
 
 def _batch(
-    paper: Paper, built: Built, rows: Sequence[Check], hidden: bool, trials: dict[int, Trial]
+    paper: Paper, built: CompiledAnswer, rows: Sequence[Check], hidden: bool, trials: dict[int, Trial]
 ) -> list[Check]:
     """The public cases or the hidden ones. Other schedules come last, so that a plain fault is told first."""
     checks: dict[int, Check] = {}
@@ -188,7 +190,9 @@ def _batch(
     return list(checks.values())
 
 
-def _cases(paper: Paper, built: Built, rows: Sequence[Check], trials: dict[int, Trial]) -> Iterator[Check]:
+def _cases(
+    paper: Paper, built: CompiledAnswer, rows: Sequence[Check], trials: dict[int, Trial]
+) -> Iterator[Check]:
     """Adds the measured cases' trials to `trials`."""
     yield from (public := _batch(paper, built, rows, False, trials))
     if all(check.status == "passed" for check in public):
@@ -247,7 +251,9 @@ def mark(paper: Paper, answer: Answer) -> Report:
     return report_of(paper, answer, done, built.module.source.language)
 
 
-def screen(paper: Paper, built: Built, limits: Sequence[int]) -> Literal["wrong", "slow", "full marks"]:
+def screen(
+    paper: Paper, built: CompiledAnswer, limits: Sequence[int]
+) -> Literal["wrong", "slow", "full marks"]:
     """As `mark` would grade it, but quickly: with a limit of steps for each case, and no word on why."""
     unseen = replace(paper, cases=tuple(replace(case, hidden=True) for case in paper.cases))
     row, trials = checklist(paper)[0], {}

@@ -13,7 +13,7 @@ from hetero_lab.grading.stored import ExerciseError, NewerFormat, Recorded, from
 from hetero_lab.grading.user_data import save, user_folder
 
 
-class Standing(Recorded):
+class Practice(Recorded):
     format: Literal[1] = 1
     exercise: str
     title: str = ""
@@ -32,7 +32,7 @@ def _is_built_in(exercise: str, title: str) -> bool:
     return folder is not None and folder.name == exercise and Exercise(folder).spec.title == title
 
 
-def _of_built_in(record: Standing) -> bool:
+def _of_built_in(record: Practice) -> bool:
     if record.built_in is None:
         return _is_built_in(record.exercise, record.title)
     return record.built_in
@@ -42,25 +42,25 @@ def _file(exercise: str) -> Path:
     return user_folder() / "progress" / f"{exercise}.json"
 
 
-def _stored(exercise: str) -> Standing:
+def _stored(exercise: str) -> Practice:
     """Raises OSError for a file that is there but cannot be read just now, so that it is not written over."""
     try:
-        return from_json(Standing, _file(exercise).read_bytes(), str(_file(exercise)))
+        return from_json(Practice, _file(exercise).read_bytes(), str(_file(exercise)))
     except NewerFormat:
         raise
     except (FileNotFoundError, ExerciseError):
-        return Standing(exercise=exercise)
+        return Practice(exercise=exercise)
 
 
-def standing(exercise: str) -> Standing:
+def standing(exercise: str) -> Practice:
     """A damaged file counts as none. Raises NewerFormat."""
     try:
         return _stored(exercise)
     except OSError:
-        return Standing(exercise=exercise)
+        return Practice(exercise=exercise)
 
 
-def standings() -> dict[str, Standing]:
+def standings() -> dict[str, Practice]:
     """By name. A class's own exercise never has the key of a built-in one."""
     found = {}
     for record in (standing(path.stem) for path in sorted(user_folder().glob("progress/*.json"))):

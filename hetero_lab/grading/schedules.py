@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from hetero_lab import ir
 from hetero_lab.core.inside import inside
-from hetero_lab.grading.answer import Built
+from hetero_lab.grading.answer import CompiledAnswer
 from hetero_lab.grading.drawing import generator
 from hetero_lab.grading.launches import Trial, run_case
 from hetero_lab.grading.paper import Paper
@@ -40,7 +40,9 @@ def bound(paper: Paper, ordinary: Trial) -> int | None:
     return ordinary.steps * _SLOWDOWN * warps
 
 
-def contended(paper: Paper, index: int, built: Built, most_steps: int | None) -> Iterator[tuple[int, Trial]]:
+def contended(
+    paper: Paper, index: int, built: CompiledAnswer, most_steps: int | None
+) -> Iterator[tuple[int, Trial]]:
     """Each schedule's seed, and the case's trial under it. `most_steps` is from `bound`."""
     if most_steps is None:
         return

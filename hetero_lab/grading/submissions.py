@@ -62,7 +62,7 @@ class _Candidate:
 
 
 @dataclass
-class _Reading:
+class _StudentWork:
     """What one student's files hold."""
 
     candidates: list[_Candidate] = field(default_factory=list)
@@ -127,8 +127,8 @@ class _Collector:
             if file.kind != "text" or marked or any(defined & names for names in self._kernels.values()):
                 yield _Candidate(file, replace(found, exercise=name))
 
-    def _read(self, files: Sequence[File], passed_over: Callable[[Unused], object]) -> _Reading:
-        reading = _Reading()
+    def _read(self, files: Sequence[File], passed_over: Callable[[Unused], object]) -> _StudentWork:
+        reading = _StudentWork()
         # The usual kinds come first, so that a heap of data files cannot use up the limit.
         waiting = [(file, False) for file in sorted(files, key=lambda it: it.kind not in _USUAL)]
         opened = {True: 0, False: 0}
@@ -212,7 +212,7 @@ class _Collector:
             return {paper.name for paper in self._papers if self._answers(paper, candidates)}
         return set(self.exercises)
 
-    def _row(self, row: Row, reading: _Reading, answers: Sequence[_Candidate]) -> Row:
+    def _row(self, row: Row, reading: _StudentWork, answers: Sequence[_Candidate]) -> Row:
         refused = [
             f"{it.place} is not an answer: {it.found.refusal}."
             for it in reading.candidates
@@ -235,7 +235,7 @@ class _Collector:
                 note = f"There are {len(answers)} different answers: {places}. Keep one."
                 return replace(row, status="duplicate", note=note)
 
-    def _unused(self, reading: _Reading, chosen: Sequence[Sequence[_Candidate]]) -> dict[File, str]:
+    def _unused(self, reading: _StudentWork, chosen: Sequence[Sequence[_Candidate]]) -> dict[File, str]:
         graded = [answers[0] for answers in chosen if len(answers) == 1]
         rivals = {it.file for answers in chosen if answers[1:] for it in answers}
         copies = {_squeezed(it.found.text): it.place for it in graded}

@@ -12,7 +12,7 @@ from hetero_lab.backends.native.text import standalone_source
 from hetero_lab.backends.protocol import CompiledKernel
 from hetero_lab.core.launch import ArrayArgument, Launch, ValueArgument
 from hetero_lab.core.types import Pointer, Scalar, Type
-from hetero_lab.host_code.data import Block, blocks, identifier, numbers, source_text
+from hetero_lab.host_code.data import HostBuffer, blocks, identifier, numbers, source_text
 
 _C_TYPES = {
     "bool": "unsigned char",
@@ -42,7 +42,7 @@ def _is_built_in(kind: Type) -> bool:
     return isinstance(kind, Scalar) and bool(_BUILT_IN.fullmatch(kind.name.removeprefix("const ")))
 
 
-def _pointer(array: ArrayArgument, found: dict[int, Block]) -> str:
+def _pointer(array: ArrayArgument, found: dict[int, HostBuffer]) -> str:
     if not array.nbytes:
         return "nullptr"
     name = f"{found[array.buffer].name}_device"

@@ -18,7 +18,7 @@ SAMPLE = 1024
 
 
 @dataclass(frozen=True)
-class Block:
+class HostBuffer:
     """One buffer."""
 
     name: str
@@ -48,8 +48,8 @@ def plain(dtype: np.dtype[Any]) -> np.dtype[Any]:
     return kind if dtype.itemsize % kind.itemsize == 0 else np.dtype(np.uint8)
 
 
-def blocks(kernel: CompiledKernel, launch: Launch) -> dict[int, Block]:
-    found: dict[int, Block] = {}
+def blocks(kernel: CompiledKernel, launch: Launch) -> dict[int, HostBuffer]:
+    found: dict[int, HostBuffer] = {}
     written = changeable(kernel, launch)
 
     def add(
@@ -61,7 +61,9 @@ def blocks(kernel: CompiledKernel, launch: Launch) -> dict[int, Block]:
             values = values.reshape(shape or (1,))
         if not name or name in [block.name for block in found.values()]:
             name = f"{name or 'array'}_{buffer}"
-        found.setdefault(buffer, Block(name, values, _form(values.reshape(-1)), buffer in written, variable))
+        found.setdefault(
+            buffer, HostBuffer(name, values, _form(values.reshape(-1)), buffer in written, variable)
+        )
 
     for parameter, argument in zip(kernel.signature.parameters, launch.arguments, strict=True):
         for array in arrays_in(argument):

@@ -18,7 +18,7 @@ from hetero_lab.core.launch import (
 )
 from hetero_lab.core.signature import Parameter
 from hetero_lab.core.types import ImageType, SamplerType, Scalar, numpy_dtype
-from hetero_lab.host_code.data import Block, blocks, numbers, plain, source_text
+from hetero_lab.host_code.data import HostBuffer, blocks, numbers, plain, source_text
 
 
 def _dtype(dtype: np.dtype[Any]) -> str:
@@ -29,7 +29,7 @@ def _listed(values: np.ndarray[Any, Any]) -> str:
     return f"[{', '.join(numbers(values, 'np.nan', 'np.inf'))}]"
 
 
-def _array(block: Block) -> str:
+def _array(block: HostBuffer) -> str:
     dtype, shape, size = _dtype(block.values.dtype), block.values.shape, block.values.size
     whole = shape if len(shape) > 1 else size
     if block.form == "same":
@@ -44,7 +44,7 @@ def _array(block: Block) -> str:
     return f"{flat}.reshape{shape}" if len(shape) > 1 else flat
 
 
-def _argument(parameter: Parameter, argument: Argument, found: dict[int, Block]) -> str:
+def _argument(parameter: Parameter, argument: Argument, found: dict[int, HostBuffer]) -> str:
     match argument, parameter.type:
         case ValueArgument(data=data), SamplerType():
             bits = int.from_bytes(data, "little")

@@ -20,7 +20,7 @@ class Ran:
     """Whether its cell has since been run with other text, which did not become the answer."""
 
 
-class Answers:
+class AnswerLog:
     """A kernel cannot see the notebook. It knows a `%submit` cell's answer by the one that ran before it."""
 
     def __init__(self, shell: Any) -> None:

@@ -17,7 +17,7 @@ from hetero_lab.core.diagnostics import CompileError, Diagnostic
 from hetero_lab.core.inside import inside
 from hetero_lab.core.languages import LANGUAGES, TITLES
 from hetero_lab.notebook import shadows
-from hetero_lab.notebook.helpers import Build, Cell, Helpers, has_kernel_keyword
+from hetero_lab.notebook.helpers import Cell, CellBuild, Helpers, has_kernel_keyword
 
 _FAILED = "the last attempt to compile it failed. Mend its %%kernel cell and run that again."
 _HELPER_FAILED = "a helper cell that it uses has an error. Mend that cell and run it again."
@@ -114,7 +114,7 @@ class Workspace:
                     inside(definition.program).retired = _HELPER_FAILED
             raise
 
-    def _compile(self, cell: Cell) -> Build:
+    def _compile(self, cell: Cell) -> CellBuild:
         language = language_of(cell.text, cell.lang)
         try:
             return self._helpers.compile(cell, language)
@@ -143,7 +143,7 @@ class Workspace:
                     f"To share {name}, move it to a %%kernel cell with no kernel in it",
                 )
 
-    def define(self, cell: Cell, build: Build) -> None:
+    def define(self, cell: Cell, build: CellBuild) -> None:
         program = Program(build.module, cell.backend, cell.text)
         names = _names(program)
         _announce(program)

@@ -20,9 +20,9 @@ from hetero_lab.grading import drafts, grader, hub_client, progress
 from hetero_lab.grading.answer import Answer, Rejected, compile_answer
 from hetero_lab.grading.exercise import built_in_folder, exercises_in
 from hetero_lab.grading.handout import find_paper
-from hetero_lab.notebook.answers import Answers, Ran
+from hetero_lab.notebook.answers import AnswerLog, Ran
 from hetero_lab.notebook.cells import Workspace
-from hetero_lab.notebook.helpers import Build, Cell
+from hetero_lab.notebook.helpers import Cell, CellBuild
 from hetero_lab.notebook.pace import Pace
 from hetero_lab.notebook.submitting import Handing
 from hetero_lab.views.grades import exercise as views
@@ -36,7 +36,7 @@ def _show(html: str, plain: str) -> None:
     display({"text/html": str(html), "text/plain": plain}, raw=True)  # type: ignore[no-untyped-call]
 
 
-class _Parser(argparse.ArgumentParser):
+class _MagicParser(argparse.ArgumentParser):
     def __init__(self, usage: str) -> None:
         super().__init__(usage=usage, add_help=False, allow_abbrev=False)
 
@@ -49,7 +49,7 @@ class Tutor:
         self._shell, self._pace = shell, Pace(shell)
         self._language: Language | None = None
         """The one that was last asked for or answered in."""
-        self._answers = Answers(shell)
+        self._answers = AnswerLog(shell)
 
     def answer(self, workspace: Workspace, cell: Cell, name: str) -> None:
         """A wrong answer raises nothing, so that Run All goes on past an unsolved exercise."""
@@ -61,7 +61,7 @@ class Tutor:
             drafts.note(paper.name, answer.text)
         with suppress(CompileError, Rejected), workspace.retiring_on_failure(cell.identity, cell.text):
             module = compile_answer(paper, answer)
-            workspace.define(cell, Build(module))
+            workspace.define(cell, CellBuild(module))
             self._language = module.source.language
         grade = Grade(paper, answer)
         self._answers.note(replace(ran, failed=not grade.correct))
@@ -74,7 +74,7 @@ class Tutor:
 
     def submit(self, words: list[str], cell: str | None) -> None:
         member = hub_client.membership()
-        parser = _Parser("%submit NAME [--attempt N], as in: %submit vector-add")
+        parser = _MagicParser("%submit NAME [--attempt N], as in: %submit vector-add")
         parser.add_argument("name", metavar="NAME")
         parser.add_argument("--attempt", type=int)
         flags = parser.parse_args(words)
@@ -93,7 +93,7 @@ class Tutor:
         _show(receipts.history_html(history), receipts.history_text(history))
 
     def exercise(self, words: list[str], cell: str | None) -> None:
-        parser = _Parser("%exercise [NAME] [--lang LANGUAGE] [--no-starter]")
+        parser = _MagicParser("%exercise [NAME] [--lang LANGUAGE] [--no-starter]")
         parser.add_argument("name", nargs="?")
         parser.add_argument("--lang")
         parser.add_argument("--no-starter", action="store_true")

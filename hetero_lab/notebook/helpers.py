@@ -36,7 +36,7 @@ class Cell:
 
 
 @dataclass(frozen=True)
-class Build:
+class CellBuild:
     module: compiler.Module
     used: frozenset[str] = frozenset()
     """The helper cells that it includes."""
@@ -55,7 +55,7 @@ def _files(diagnostic: Diagnostic) -> list[str]:
     return [part.location.file for part in (diagnostic, *diagnostic.notes) if part.location]
 
 
-def _redefined(build: Build) -> set[str]:
+def _redefined(build: CellBuild) -> set[str]:
     """The helpers whose macros the cell itself defines differently."""
     clashes = (_files(each) for each in build.module.diagnostics if _CLASH.search(each.message))
     return {file for files in clashes if files[:1] == [""] for file in files if file in build.used}
@@ -78,13 +78,13 @@ def _source(cell: Cell, language: Language, helpers: dict[str, Cell]) -> Source:
     )
 
 
-def _together(cell: Cell, language: Language, helpers: dict[str, Cell]) -> Build:
+def _together(cell: Cell, language: Language, helpers: dict[str, Cell]) -> CellBuild:
     helpers, displaced = dict(helpers), set[str]()
     failure: CompileError | None = None
     while True:
         try:
             module = compiler.compile_source(_source(cell, language, helpers))
-            return Build(module, frozenset(helpers), frozenset(displaced))
+            return CellBuild(module, frozenset(helpers), frozenset(displaced))
         except CompileError as error:
             errors = [diagnostic for diagnostic in error.diagnostics if diagnostic.severity == "error"]
             clashes = (_files(each)[1:] for each in errors if _CLASH.search(each.message))
@@ -106,13 +106,13 @@ class Helpers:
     def __init__(self) -> None:
         self._helpers: dict[str, _Helper] = {}
 
-    def compile(self, cell: Cell, language: Language) -> Build:
+    def compile(self, cell: Cell, language: Language) -> CellBuild:
         helpers = self._visible(cell, language)
         tested = {word for line in _CONDITION.findall(cell.text) for word in re.findall(r"\w+", line)}
         # `#ifdef DEBUG` compiles without the helper that defines DEBUG, but means something else.
         if not any(tested.intersection(_MACRO.findall(helper.text)) for helper in helpers.values()):
             try:
-                return Build(compiler.compile_source(_source(cell, language, {})))
+                return CellBuild(compiler.compile_source(_source(cell, language, {})))
             except CompileError:
                 if not helpers:
                     raise
@@ -120,7 +120,7 @@ class Helpers:
 
     def add(self, cell: Cell) -> tuple[set[str], bool]:
         """Gives the helpers whose meaning has changed, and whether the cell takes another one's place."""
-        builds: dict[Language, Build] = {}
+        builds: dict[Language, CellBuild] = {}
         for language in [language_of(cell.text, cell.lang)] if cell.lang else LANGUAGES:
             try:
                 builds[language] = _together(cell, language, self._visible(cell, language))

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from IPython.core.interactiveshell import InteractiveShell
 
 
-class _Meter:
+class _CellMeter:
     """Plain HTML that is updated in place, so it needs no widget support and leaves nothing behind."""
 
     def __init__(self) -> None:
@@ -83,4 +83,4 @@ def attach(shell: "InteractiveShell | None") -> None:
     shell.events.register("pre_run_cell", sink.cell_started)
     shell.events.register("post_run_cell", sink.cell_ended)
     if hasattr(shell, "kernel"):
-        progress.new_meter = _Meter
+        progress.new_meter = _CellMeter

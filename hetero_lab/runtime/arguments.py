@@ -22,7 +22,7 @@ from hetero_lab.core.launch import (
 )
 from hetero_lab.core.signature import Parameter, Signature
 from hetero_lab.runtime.layouts import check_array, describe, only_scalar, spell
-from hetero_lab.runtime.memory import Memory, Resident
+from hetero_lab.runtime.memory import LaunchBuffers, Resident
 from hetero_lab.runtime.options import checked_dtype, checked_shape
 from hetero_lab.runtime.values import as_address, pack
 
@@ -40,7 +40,7 @@ class Local:
         return f"Local({self._inside.dtype}, {self._inside.shape})"
 
 
-def bind(signature: Signature, values: Sequence[object], memory: Memory) -> list[Argument]:
+def bind(signature: Signature, values: Sequence[object], memory: LaunchBuffers) -> list[Argument]:
     """Arrays in the result are stand-ins, for `relocate` to replace once `memory` has placed them."""
     _check_count(signature, values)
     arguments = []
@@ -80,7 +80,7 @@ def _check_count(signature: Signature, values: Sequence[object]) -> None:
     raise LaunchError(f"{signature} takes {wanted} argument{'s' * (wanted != 1)}, but got {given}. {fix}")
 
 
-def _bind(parameter: Parameter, value: object, memory: Memory) -> Argument:
+def _bind(parameter: Parameter, value: object, memory: LaunchBuffers) -> Argument:
     kind = parameter.type
     match kind:
         case types.Accessor(space="local"):
@@ -121,7 +121,7 @@ def _shaped(accessor: types.Accessor, array: _Shaped) -> _Shaped:
     raise LaunchError(f"it takes the shape ({', '.join(axes)}), but got the shape {shape}.")
 
 
-def _array(name: str, pointer: types.Pointer, value: object, memory: Memory) -> ArrayArgument:
+def _array(name: str, pointer: types.Pointer, value: object, memory: LaunchBuffers) -> ArrayArgument:
     if isinstance(value, Local):
         raise LaunchError(
             "it takes a NumPy array, but got an hl.Local, which is for OpenCL's __local pointers "

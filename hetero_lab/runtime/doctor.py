@@ -14,7 +14,7 @@ from hetero_lab.core.languages import TITLES
 from hetero_lab.devices.lookup import model_names
 from hetero_lab.runtime import registry
 from hetero_lab.runtime.conformance.checks import arrays_are_updated_in_place
-from hetero_lab.runtime.conformance.trial import Trial
+from hetero_lab.runtime.conformance.trial import BackendTrial
 
 _WIDTH = 100
 _NVIDIA_OPENCL = (
@@ -87,7 +87,7 @@ def _prove(name: str, backend: Backend) -> Verdict:
         details = [f"{details[0]} on a model of an Ascend-style NPU, with modelled times"]
     try:
         for language in backend.languages:
-            arrays_are_updated_in_place(Trial(backend, language))
+            arrays_are_updated_in_place(BackendTrial(backend, language))
     except Exception as error:
         return Verdict(name, "broken", (*details, f"A test launch failed: {error}"))
     return Verdict(name, "works", tuple(details))

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from hetero_lab.backends.commands import Job, Span, changeable
+from hetero_lab.backends.commands import QueuedLaunch, Span, changeable
 from hetero_lab.core.counters import Profile, Region
 
 
@@ -21,7 +21,7 @@ def _on_device(spans: Mapping[int, Span], profile: Profile) -> Iterator[tuple[in
             yield index, region, spans[region.buffer]
 
 
-def declared_uses(job: Job) -> list[Use]:
+def declared_uses(job: QueuedLaunch) -> list[Use]:
     """The most that the kernel's signature and its stored pointers allow."""
     written = changeable(job.kernel, job.launch)
     return [Use(span, buffer in written) for buffer, span in job.resident.items()]

@@ -16,7 +16,7 @@ from hetero_lab.core.signature import Signature
 from hetero_lab.runtime import sizes
 from hetero_lab.runtime.allocations import Residence
 from hetero_lab.runtime.arguments import bind, relocate
-from hetero_lab.runtime.memory import Memory
+from hetero_lab.runtime.memory import LaunchBuffers
 from hetero_lab.runtime.options import LaunchOptions, checked
 from hetero_lab.runtime.progress import watching
 from hetero_lab.runtime.reach import Reach
@@ -35,7 +35,7 @@ class Prepared:
     kernel: CompiledKernel
     backend: Backend
     launch: Launch
-    _memory: Memory
+    _memory: LaunchBuffers
 
     @property
     def residents(self) -> dict[int, Residence]:
@@ -71,7 +71,7 @@ def prepare(
     """`variables` holds the program-scope variables that the kernel names. `portable` is as for Reach."""
     signature = kernel.signature
     check_language(signature, backend.name, backend.languages)
-    memory = Memory()
+    memory = LaunchBuffers()
     bound = bind(signature, arguments, memory)
     geometry = sizes.geometry(signature, options, backend.limits)
     options = checked(options, signature.language)

@@ -43,7 +43,7 @@ Array = NDArray[Any] | Resident
 
 
 @dataclass(frozen=True)
-class _View:
+class _CallerArray:
     """One of the caller's arrays, and its place in a buffer."""
 
     name: str
@@ -65,7 +65,7 @@ def _opaque(array: NDArray[Any]) -> NDArray[np.void]:
     return array.view(np.dtype((np.void, array.itemsize)))
 
 
-def _elements(view: _View, buffer: NDArray[np.uint8]) -> NDArray[np.void]:
+def _elements(view: _CallerArray, buffer: NDArray[np.uint8]) -> NDArray[np.void]:
     place = view.argument
     data = buffer[place.offset : place.offset + place.nbytes]
     return data.view(np.dtype((np.void, place.dtype.itemsize))).reshape(place.shape)
@@ -98,12 +98,12 @@ def _clusters(arrays: dict[int, NDArray[Any]]) -> list[list[int]]:
     return sorted([*contiguous, *strided.values()], key=min)
 
 
-class Memory:
+class LaunchBuffers:
     """Collects a launch's arrays with `add`, gives them buffers with `place`, and ends with `write_back`."""
 
     def __init__(self) -> None:
         self._given: list[tuple[str, Array]] = []
-        self._views: list[_View] = []
+        self._views: list[_CallerArray] = []
         self.buffers: list[NDArray[np.uint8]] = []
         self._places: dict[Residence, int] = {}
         self.residents: dict[int, Residence] = {}
@@ -137,7 +137,7 @@ class Memory:
                 array = arrays[slot]
                 offset = _address(array) - origin
                 placed[slot] = ArrayArgument(buffer, offset, array.shape, array.dtype, _writable(array))
-                self._views.append(_View(self._given[slot][0], array, placed[slot]))
+                self._views.append(_CallerArray(self._given[slot][0], array, placed[slot]))
             sizes.append(max(placed[slot].offset + placed[slot].nbytes for slot in cluster))
         self._allocate(sizes, max_bytes)
         for view in self._views:
@@ -176,12 +176,12 @@ class Memory:
                 f"{total}, and there is no memory for a copy. Use a smaller problem."
             ) from None
 
-    def _result(self, view: _View) -> NDArray[np.void] | None:
+    def _result(self, view: _CallerArray) -> NDArray[np.void] | None:
         """None if its buffer was only read."""
         contents = (self.changes or {}).get(view.argument.buffer)
         return None if contents is None else _elements(view, contents.data)
 
-    def _changed(self, view: _View) -> bool:
+    def _changed(self, view: _CallerArray) -> bool:
         result = self._result(view)
         return result is not None and result.tobytes() != _opaque(view.array).tobytes()
 

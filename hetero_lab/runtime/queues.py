@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from hetero_lab.backends.commands import Bytes, Device, Job, Loan, Span, changeable, filled_in
+from hetero_lab.backends.commands import Bytes, Device, Loan, QueuedLaunch, Span, changeable, filled_in
 from hetero_lab.backends.native.backend import NativeBackend
 from hetero_lab.backends.protocol import Backend
 from hetero_lab.core.addresses import Changes, Contents
@@ -110,7 +110,9 @@ def launch(
     `conclude` is called if there is anything to show or to give back already, and may raise.
     """
     lane, kernel, backend = entry.lane, prepared.kernel, prepared.backend
-    job = Job(kernel, prepared.launch, resident, changeable(kernel, prepared.launch) - resident.keys())
+    job = QueuedLaunch(
+        kernel, prepared.launch, resident, changeable(kernel, prepared.launch) - resident.keys()
+    )
     record = Record(
         kernel, job.launch.geometry, Result(backend.name, lane.device.title), None, None, _NO_SNAPSHOT
     )
@@ -118,7 +120,7 @@ def launch(
         outputs = {buffer: Contents(job.launch.buffers[buffer].copy()) for buffer in job.outputs}
         inputs = with_contents(filled_in(job, lambda span: _peek(entry, span)), outputs)
         record = replace(record, snapshot=STORE.keep(inputs))
-    witness = _Witness(entry, prepared, record, declared_uses(job), conclude, strict)
+    witness = _RaceWitness(entry, prepared, record, declared_uses(job), conclude, strict)
     with watching(f"{entry.label} on {backend.name}") as progress:
         command = lane.stream.launch(job, entry.dependencies, witness, progress)
     entry.queued(command)
@@ -139,7 +141,7 @@ def _peek(entry: Entry, span: Span) -> Contents:
 
 
 @dataclass
-class _Witness:
+class _RaceWitness:
     entry: Entry
     prepared: Prepared
     record: Record

@@ -21,7 +21,7 @@ from hetero_lab.core.inside import inside
 from hetero_lab.core.launch import Argument, Launch, ValueArgument
 from hetero_lab.runtime.address_space import SPACE
 from hetero_lab.runtime.allocations import Residence
-from hetero_lab.runtime.memory import Memory
+from hetero_lab.runtime.memory import LaunchBuffers
 from hetero_lab.runtime.statics import Statics
 from hetero_lab.simulator import addressing_of
 
@@ -97,7 +97,7 @@ class Reach:
             raise self._refusal(f"keeps a pointer in the variable {name}")
         return True
 
-    def add_arrays(self, memory: Memory) -> None:
+    def add_arrays(self, memory: LaunchBuffers) -> None:
         for place in memory.places if self._does.sees and self._mapped else ():
             if self._is_here(place.allocation.backend):
                 place.allocation.take_address()

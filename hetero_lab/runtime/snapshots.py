@@ -30,7 +30,11 @@ class Snapshot:
     """A launch as it was before it ran. It lasts until its Run is dropped or the store needs the room."""
 
     def __init__(
-        self, store: "Store", launch: Launch | None, nbytes: int, loans: Mapping[int, Loan] | None = None
+        self,
+        store: "SnapshotStore",
+        launch: Launch | None,
+        nbytes: int,
+        loans: Mapping[int, Loan] | None = None,
     ) -> None:
         self.store = store
         self._launch, self._loans = launch, loans or {}
@@ -72,7 +76,7 @@ class Reordered(Snapshot):
         return simulator.contended(self._original.peek(), self._seed, self._profile)
 
 
-class Store:
+class SnapshotStore:
     """Holds `capacity` bytes, or one snapshot if that is larger. The one unused for longest goes first."""
 
     def __init__(self, capacity: int = CAPACITY) -> None:
@@ -107,7 +111,7 @@ class Store:
                 self._kept.move_to_end(weakref.ref(snapshot))
 
 
-STORE = Store()
+STORE = SnapshotStore()
 
 
 def _forgotten(nbytes: int) -> Snapshot:

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
-from hetero_lab.backends.commands import Job, Span, changeable
+from hetero_lab.backends.commands import QueuedLaunch, Span, changeable
 from hetero_lab.backends.native.backend import NativeBackend, NativeDevice
 from hetero_lab.backends.protocol import Progress
 from hetero_lab.core.launch import ArrayArgument, ValueArgument
@@ -27,7 +27,7 @@ def repeat(
     prepared: Prepared, resident: dict[int, Span], repeats: int | None, warmup: int | None
 ) -> list[Result]:
     """A modelled time is the same each time, so it gives one Result."""
-    job = Job(prepared.kernel, prepared.launch, resident)
+    job = QueuedLaunch(prepared.kernel, prepared.launch, resident)
     for span in resident.values():
         for entry in hazards.users(span, writing=True):
             entry.wait()
@@ -55,7 +55,7 @@ def repeat(
 
 
 @contextlib.contextmanager
-def _repeatable(prepared: Prepared, job: Job) -> Iterator[Once]:
+def _repeatable(prepared: Prepared, job: QueuedLaunch) -> Iterator[Once]:
     backend = prepared.backend
     if not isinstance(backend, NativeBackend):
         yield lambda progress: rehearse(backend, job, progress)
@@ -68,7 +68,7 @@ def _repeatable(prepared: Prepared, job: Job) -> Iterator[Once]:
 
 
 @contextlib.contextmanager
-def _on_device(device: NativeDevice, job: Job) -> Iterator[Once]:
+def _on_device(device: NativeDevice, job: QueuedLaunch) -> Iterator[Once]:
     """Host arrays go to the device once. What the kernel can write is saved there, and put back."""
     stream, spans = device.stream(), dict(job.resident)
 

@@ -16,7 +16,7 @@ _FEWEST_SHARERS = 8
 
 
 @dataclass(frozen=True)
-class Flow:
+class TrafficFlow:
     lines: float
     new_sectors: float
     old_sectors: float
@@ -37,9 +37,9 @@ class SiteTraffic:
     lines: float
     served: tuple[float, ...]
     """The requests that wait for the L1 cache, the L2 cache and main memory."""
-    l2: Flow
-    fetched: Flow
-    dirtied: Flow
+    l2: TrafficFlow
+    fetched: TrafficFlow
+    dirtied: TrafficFlow
     unfilled_sectors: float
     local_turns: float
     """The passes that its atomics on local memory take."""
@@ -103,7 +103,7 @@ def _site(seen: Any, counted: Any) -> SiteTraffic:
     )
     scale = requests.requests / max(seen.requests, 1)
     l2, fetched, dirtied = (
-        Flow(flow.lines * scale, flow.new_sectors * scale, flow.old_sectors * scale)
+        TrafficFlow(flow.lines * scale, flow.new_sectors * scale, flow.old_sectors * scale)
         for flow in (seen.l2, seen.fetched, seen.dirtied)
     )
     return SiteTraffic(

@@ -31,7 +31,7 @@ BUILT_IN_TITLE = exercise.find("transpose").spec.title
 def service(course, monkeypatch, tmp_path):
     """The service's real handler of handouts, with Ada signed in. Calling the fixture stops it."""
 
-    class Handout(api.Handout):
+    class Handout(api.HandoutApi):
         async def prepare(self):
             self.person = course.book.person("ada")
 

@@ -4,7 +4,7 @@ import pytest
 
 from hetero_lab.classroom.folder import ClassError
 from hetero_lab.classroom.roster import notes_on, read_roster
-from hetero_lab.classroom.sheets import Reading, read_sheet
+from hetero_lab.classroom.sheets import FileSettings, read_sheet
 
 
 @pytest.mark.parametrize(
@@ -31,7 +31,9 @@ def test_a_list_from_excel_is_read_and_the_guess_is_shown(header, names, encodin
 
 
 def roles(text, **headings):
-    return {it.login: it.role for it in read_roster(read_sheet(text.encode(), "f", Reading(None, headings)))}
+    return {
+        it.login: it.role for it in read_roster(read_sheet(text.encode(), "f", FileSettings(None, headings)))
+    }
 
 
 @pytest.mark.parametrize("heading", ["Roles", "Role(s)", "Enrollment Type", "Rollen", "Rôles"])

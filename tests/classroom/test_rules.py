@@ -14,7 +14,7 @@ from sqlalchemy import update
 from hetero_lab.classroom import accounts, assignments, intake
 from hetero_lab.classroom.folder import ClassError, Folder
 from hetero_lab.classroom.gradebook import Gradebook
-from hetero_lab.classroom.intake import Refusal
+from hetero_lab.classroom.intake import HttpRefusal
 from hetero_lab.classroom.tables import Task
 from hetero_lab.classroom.web import told
 from hetero_lab.grading.answer import Answer
@@ -51,7 +51,7 @@ def test_an_earlier_answer_is_handed_in_again_only_as_a_named_attempt(course):
     assert (standing(course).points, standing(course).attempts_left) == (90, 2)
     assert [send(course, "early", 3) for _ in range(2)] == [True, False]
     assert (send(course, "late", 3), send(course, "early", 4)) == (False, False)
-    with pytest.raises(Refusal, match="next attempt at vector-add is 4, not 3"):
+    with pytest.raises(HttpRefusal, match="next attempt at vector-add is 4, not 3"):
         send(course, "new", 3)
     assert standing(course).attempts_left == 1
 

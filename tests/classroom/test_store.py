@@ -15,7 +15,7 @@ from sqlalchemy import select, text, true
 from hetero_lab.classroom import assignments, intake
 from hetero_lab.classroom.folder import ClassError, Folder
 from hetero_lab.classroom.gradebook import Gradebook
-from hetero_lab.classroom.intake import Refusal
+from hetero_lab.classroom.intake import HttpRefusal
 from hetero_lab.classroom.marker import Marker
 from hetero_lab.classroom.standings import Standings
 from hetero_lab.classroom.tables import Submission, Table
@@ -93,7 +93,7 @@ def test_late_work_is_reduced_then_refused_and_an_extension_mends_both(course):
     assert standing(course).points == 50
     submit(course, "b", at=DUE + DAY + 1, points=100)
     assert standing(course).points == 80
-    with pytest.raises(Refusal, match=r"closed.*2031-01-01 23:59 CET"):
+    with pytest.raises(HttpRefusal, match=r"closed.*2031-01-01 23:59 CET"):
         submit(course, "c", at=DUE + 2 * DAY + 1)
     course.run("extend", "lab", "Ada", "2031-01-05")
     submit(course, "c", at=DUE + 2 * DAY + 1, points=10)
@@ -141,7 +141,7 @@ def test_an_exercise_may_be_called_by_its_kernel_s_name(course):
 
 def test_what_has_not_opened_is_there_only_for_staff(course):
     course.run("release", "lab", "--opens", "2030-12-01")
-    with pytest.raises(Refusal, match="no open assignment"):
+    with pytest.raises(HttpRefusal, match="no open assignment"):
         submit(course, "a", at=DUE - 40 * DAY)
     assert submit(course, "a", "teacher", at=DUE - 40 * DAY).attempt == 1
 
@@ -152,7 +152,7 @@ def test_the_cap_holds_when_requests_race(course):
     def attempt(number):
         try:
             return submit(course, f"answer {number}").attempt
-        except Refusal as refusal:
+        except HttpRefusal as refusal:
             return refusal.status
 
     with ThreadPoolExecutor(8) as pool:
@@ -172,12 +172,12 @@ def test_bad_and_frequent_submissions_are_refused(course):
         ("a\0", "plain"),
         ("\ud800", "plain"),
     ):
-        with pytest.raises(Refusal, match=words):
+        with pytest.raises(HttpRefusal, match=words):
             submit(course, source)
     now = time.time()
     for second in range(6):
         submit(course, f"answer {second}", at=now + second)
-    with pytest.raises(Refusal, match=r"6 submissions a minute\. Try again in 50 s"):
+    with pytest.raises(HttpRefusal, match=r"6 submissions a minute\. Try again in 50 s"):
         submit(course, "more", at=now + 10)
     assert submit(course, "more", "bob", at=now + 10).attempt == 1
     assert submit(course, "more", at=now + 60.5).attempt == 7

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import hetero_lab as hl
-from hetero_lab.runtime.memory import Memory
+from hetero_lab.runtime.memory import LaunchBuffers
 
 SOURCE = """
 __kernel void number(__global int* x) { x[get_global_id(0)] = get_global_id(0); }
@@ -101,7 +101,7 @@ def test_too_much_memory_is_refused_before_it_is_copied(program):
 
 
 def test_an_interrupt_while_results_are_copied_back_leaves_none_half_done(monkeypatch):
-    memory, a, b = Memory(), ints(2), ints(2)
+    memory, a, b = LaunchBuffers(), ints(2), ints(2)
     memory.add("a", a)
     memory.add("b", b)
     memory.place(None)

@@ -8,12 +8,12 @@ import hetero_lab as hl
 from hetero_lab.core.errors import SnapshotGone
 from hetero_lab.core.inside import inside
 from hetero_lab.runtime import launching
-from hetero_lab.runtime.snapshots import Store
+from hetero_lab.runtime.snapshots import SnapshotStore
 
 
 @pytest.fixture
 def launch(monkeypatch):
-    monkeypatch.setattr(launching, "STORE", Store(capacity=3000))
+    monkeypatch.setattr(launching, "STORE", SnapshotStore(capacity=3000))
     kernel = hl.compile("__kernel void k(__global uchar* x) { x[get_global_id(0)] += 1; }")["k"]
     return lambda size=1000: kernel(np.full(size, 5, np.uint8), global_size=64, local_size=32)
 

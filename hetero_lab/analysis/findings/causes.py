@@ -18,7 +18,7 @@ _NO_BAD_VALUE = (
 _ACCESSES = ("out-of-bounds", "data-race", "read-only-write")
 
 
-class _Case:
+class _Subject:
     """What a finding is about, in the kernel's terms."""
 
     def __init__(self, scene: Scene, finding: Finding) -> None:
@@ -103,7 +103,7 @@ class _Case:
         return store if across or not scene.control.loops_around(scene.control.point(store)[0]) else None
 
 
-def _by_value(cause: _Case, effect: _Case) -> bool:
+def _by_value(cause: _Subject, effect: _Subject) -> bool:
     if cause.kind in _NO_BAD_VALUE or not cause.instructions:
         return False
     if cause.is_race:
@@ -119,7 +119,7 @@ def _by_value(cause: _Case, effect: _Case) -> bool:
     return as_index and effect.kind in _ACCESSES and effect.involves(cause.instructions[0])
 
 
-def _by_subscript(cause: _Case, effect: _Case) -> bool:
+def _by_subscript(cause: _Subject, effect: _Subject) -> bool:
     """An index that leaves its row lands on the cell of another item, or on one that has no value."""
     scene = cause.scene
     if not cause.is_subscript or not effect.is_race:
@@ -131,7 +131,7 @@ def _by_subscript(cause: _Case, effect: _Case) -> bool:
     return same_item or any(f.site == f.other_site and f.region in cause.arrays for f in scene.faults("race"))
 
 
-def _by_memory(cause: _Case, effect: _Case) -> bool:
+def _by_memory(cause: _Subject, effect: _Subject) -> bool:
     if cause.kind == "aliased-shared":
         return effect.is_race and effect.arrays == cause.arrays
     if cause.kind == "out-of-bounds" and not cause.is_subscript:
@@ -147,7 +147,7 @@ def _by_memory(cause: _Case, effect: _Case) -> bool:
     return False
 
 
-def _by_barrier(cause: _Case, effect: _Case) -> bool:
+def _by_barrier(cause: _Subject, effect: _Subject) -> bool:
     scene = cause.scene
     if cause.kind != "barrier-divergence":
         return False
@@ -163,7 +163,9 @@ _LINKS = (_by_value, _by_subscript, _by_memory, _by_barrier)
 
 def causes_first(scene: Scene, findings: Sequence[Finding]) -> list[Finding]:
     """A warning that leads to an error becomes one, so that whatever tells of errors starts with it."""
-    cases = {n: _Case(scene, finding) for n, finding in enumerate(findings[:MAX_ADVISED]) if finding.evidence}
+    cases = {
+        n: _Subject(scene, finding) for n, finding in enumerate(findings[:MAX_ADVISED]) if finding.evidence
+    }
     causes: dict[int, int] = {}
 
     def root(number: int) -> int:

@@ -31,7 +31,7 @@ class Gap:
     """One for each call of its function."""
 
 
-class _File:
+class _ParsedFile:
     def __init__(self, listing: Listing, name: str) -> None:
         self.lines = lines = listing.lines(name)
         text, line, line_start, seen = "\n".join(lines.values()), min(lines), 0, 0
@@ -96,12 +96,12 @@ def frames(at: Location) -> list[Location]:
 class Statements:
     def __init__(self, kernel: ir.Kernel, control: Control) -> None:
         self._listing, self._control = kernel.listing, control
-        self._files: dict[str, _File] = {}
+        self._files: dict[str, _ParsedFile] = {}
         self.gaps = [*self._before_statements(), *self._ends_of_loops()]
 
-    def _file(self, name: str) -> _File:
+    def _file(self, name: str) -> _ParsedFile:
         if name not in self._files:
-            self._files[name] = _File(self._listing, name)
+            self._files[name] = _ParsedFile(self._listing, name)
         return self._files[name]
 
     def same(self, one: Location, other: Location) -> bool:

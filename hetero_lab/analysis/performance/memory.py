@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from hetero_lab.core.counters import Site
 from hetero_lab.devices import DeviceModel
 from hetero_lab.simulator import Outcome
-from hetero_lab.simulator.traffic import Flow, SiteTraffic
+from hetero_lab.simulator.traffic import SiteTraffic, TrafficFlow
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,7 @@ class MemoryFlow:
     """For each site, the share of its misses that the whole launch would also have."""
 
 
-def _real_share(flows: list[Flow], array_sectors: float, unshared: float) -> float:
+def _real_share(flows: list[TrafficFlow], array_sectors: float, unshared: float) -> float:
     new, old = sum(flow.new_sectors for flow in flows), sum(flow.old_sectors for flow in flows)
     return 1 - max(new - array_sectors, 0) * (1 - unshared) / (new + old) if new else 1
 

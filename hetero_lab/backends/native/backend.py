@@ -9,7 +9,7 @@ from typing import cast
 from hetero_lab.backends.commands import (
     Bytes,
     Command,
-    Job,
+    QueuedLaunch,
     Span,
     Stream,
     Witness,
@@ -128,7 +128,7 @@ class NativeStream:
         return command
 
     def launch(
-        self, job: Job, after: Sequence[Command], witness: Witness | None, progress: Progress
+        self, job: QueuedLaunch, after: Sequence[Command], witness: Witness | None, progress: Progress
     ) -> Command:
         session, launcher = self._device.current()
         built = launcher.built(job.kernel, job.launch)
@@ -161,7 +161,7 @@ class NativeBackend:
         """Held by whoever uses `scratch`."""
 
     def launch(self, kernel: CompiledKernel, launch: Launch, progress: Progress) -> Result:
-        job = Job(kernel, launch, outputs=frozenset(range(len(launch.buffers))))
+        job = QueuedLaunch(kernel, launch, outputs=frozenset(range(len(launch.buffers))))
         with self.lock:
             try:
                 stream = self.scratch.stream()

@@ -19,9 +19,9 @@ from cuda.core import Device
 
 from hetero_lab.backends.native import nvrtc
 from hetero_lab.backends.native.driver import (
-    Address,
     Build,
     Bytes,
+    DeviceAddress,
     DeviceFault,
     Driver,
     Facts,
@@ -70,19 +70,19 @@ class _Owned:
 
 
 @dataclass(frozen=True)
-class _Memory:
+class _CudaMemory:
     pointer: int
     owner: _Owned
 
 
 @dataclass(frozen=True)
-class _Stream:
+class _CudaStream:
     owner: _Owned
     compute_units: int
 
 
 @dataclass(frozen=True)
-class _Kernel:
+class _CudaKernel:
     library: _Owned
     handle: Any
     function: Any
@@ -102,7 +102,7 @@ class _Anchor:
 
 
 @dataclass(frozen=True)
-class _Ticket:
+class _CudaTicket:
     start: _Owned
     end: _Owned
     anchor: _Anchor
@@ -164,10 +164,10 @@ class _Cuda:
             return list(slices[:count])
         return []
 
-    def stream(self, counts: tuple[int, ...], index: int) -> _Stream:
+    def stream(self, counts: tuple[int, ...], index: int) -> _CudaStream:
         flags = cu.CUstream_flags.CU_STREAM_NON_BLOCKING
         if not counts:
-            return _Stream(
+            return _CudaStream(
                 _Owned(_checked(cu.cuStreamCreate(flags)), cu.cuStreamDestroy), self.facts.compute_units
             )
         if (counts, index) not in self._parts:
@@ -177,9 +177,9 @@ class _Cuda:
             default = cu.CUgreenCtxCreate_flags.CU_GREEN_CTX_DEFAULT_STREAM
             self._parts[counts, index] = _checked(cu.cuGreenCtxCreate(description, self._device, default))
         stream = _checked(cu.cuGreenCtxStreamCreate(self._parts[counts, index], flags, 0))
-        return _Stream(_Owned(stream, cu.cuStreamDestroy), counts[index])
+        return _CudaStream(_Owned(stream, cu.cuStreamDestroy), counts[index])
 
-    def build(self, build: Build) -> _Kernel:
+    def build(self, build: Build) -> _CudaKernel:
         code, symbols = nvrtc.compile_cubin(build, self._architecture)
         loaded = _checked(cu.cuLibraryLoadData(code, [], [], 0, [], [], 0))
         library = _Owned(loaded, cu.cuLibraryUnload, code)
@@ -195,15 +195,15 @@ class _Cuda:
         limit = names.CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES
         _checked(cu.cuKernelSetAttribute(limit, dynamic, handle, self._device))
         # The driver takes a kernel in a function's place, and finds the function for the stream's context.
-        return _Kernel(
+        return _CudaKernel(
             library, cu.CUfunction(int(handle)), function, build, symbols, threads, dynamic, registers
         )
 
     @functools.cached_property
-    def _pause(self) -> _Kernel:
+    def _pause(self) -> _CudaKernel:
         return self.build(Build(Path(__file__).with_name("pause.cu").read_text("utf-8"), "pause"))
 
-    def allocate(self, nbytes: int, zeroed: bool) -> _Memory:
+    def allocate(self, nbytes: int, zeroed: bool) -> _CudaMemory:
         try:
             pointer = _checked(cu.cuMemAlloc(max(nbytes, 1)))
         except LaunchError:
@@ -214,55 +214,61 @@ class _Cuda:
         if zeroed:
             _checked(cu.cuMemsetD8Async(pointer, 0, nbytes, self._chores))
             _checked(cu.cuStreamSynchronize(self._chores))
-        return _Memory(int(pointer), _Owned(pointer, cu.cuMemFree))
+        return _CudaMemory(int(pointer), _Owned(pointer, cu.cuMemFree))
 
-    def address(self, memory: _Memory) -> int:
+    def address(self, memory: _CudaMemory) -> int:
         return memory.pointer
 
     def pin(self, host: Bytes) -> _Owned:
         _checked(cu.cuMemHostRegister(host.ctypes.data, host.size, cu.CU_MEMHOSTREGISTER_DEVICEMAP))
         return _Owned(host.ctypes.data, cu.cuMemHostUnregister, host)
 
-    def wrap(self, host: Bytes) -> _Memory:
+    def wrap(self, host: Bytes) -> _CudaMemory:
         pinned = self.pin(host)
-        return _Memory(int(_checked(cu.cuMemHostGetDevicePointer(pinned.handle, 0))), pinned)
+        return _CudaMemory(int(_checked(cu.cuMemHostGetDevicePointer(pinned.handle, 0))), pinned)
 
-    def map(self, memory: _Memory) -> None:
+    def map(self, memory: _CudaMemory) -> None:
         """Both sides see pinned memory at all times."""
 
-    def unmap(self, memory: _Memory) -> None:
+    def unmap(self, memory: _CudaMemory) -> None:
         pass
 
     def image(self, form: ImageFormat) -> None:
         raise LaunchError("images are OpenCL's. In CUDA, pass the pixels as an array.")
 
-    def variable(self, kernel: _Kernel, name: str, nbytes: int) -> _Memory:
+    def variable(self, kernel: _CudaKernel, name: str, nbytes: int) -> _CudaMemory:
         if name not in kernel.symbols:  # the compiler found that nothing needs it
             return self.allocate(nbytes, zeroed=False)
         pointer, _ = _checked(cu.cuLibraryGetGlobal(kernel.library.handle, kernel.symbols[name]))
-        return _Memory(int(pointer), kernel.library)
+        return _CudaMemory(int(pointer), kernel.library)
 
-    def write(self, stream: _Stream, target: Address, host: Bytes, after: Sequence[_Ticket]) -> _Ticket:
+    def write(
+        self, stream: _CudaStream, target: DeviceAddress, host: Bytes, after: Sequence[_CudaTicket]
+    ) -> _CudaTicket:
         arguments = pointer_to(target), host.ctypes.data, target.nbytes, stream.owner.handle
         return self._timed(stream, after, cu.cuMemcpyHtoDAsync, arguments)
 
-    def read(self, stream: _Stream, source: Address, host: Bytes, after: Sequence[_Ticket]) -> _Ticket:
+    def read(
+        self, stream: _CudaStream, source: DeviceAddress, host: Bytes, after: Sequence[_CudaTicket]
+    ) -> _CudaTicket:
         arguments = host.ctypes.data, pointer_to(source), source.nbytes, stream.owner.handle
         return self._timed(stream, after, cu.cuMemcpyDtoHAsync, arguments)
 
-    def copy(self, stream: _Stream, target: Address, source: Address, after: Sequence[_Ticket]) -> _Ticket:
+    def copy(
+        self, stream: _CudaStream, target: DeviceAddress, source: DeviceAddress, after: Sequence[_CudaTicket]
+    ) -> _CudaTicket:
         arguments = pointer_to(target), pointer_to(source), source.nbytes, stream.owner.handle
         return self._timed(stream, after, cu.cuMemcpyAsync, arguments)
 
     def launch(
         self,
-        stream: _Stream,
-        kernel: _Kernel,
+        stream: _CudaStream,
+        kernel: _CudaKernel,
         geometry: Geometry,
         values: Sequence[Value],
         shared_bytes: int,
-        after: Sequence[_Ticket],
-    ) -> _Ticket:
+        after: Sequence[_CudaTicket],
+    ) -> _CudaTicket:
         self._check_fit(stream, kernel, geometry, shared_bytes)
         stored = [ctypes.create_string_buffer(packed(value)) for value in values]
         table = (ctypes.c_void_p * len(stored))(*map(ctypes.addressof, stored))
@@ -272,7 +278,9 @@ class _Cuda:
             return self._timed(stream, after, cu.cuLaunchCooperativeKernel, arguments, self._pause)
         return self._timed(stream, after, cu.cuLaunchKernel, (*arguments, 0), self._pause)
 
-    def _check_fit(self, stream: _Stream, kernel: _Kernel, geometry: Geometry, shared_bytes: int) -> None:
+    def _check_fit(
+        self, stream: _CudaStream, kernel: _CudaKernel, geometry: Geometry, shared_bytes: int
+    ) -> None:
         name, title, size = kernel.build.name, self.facts.title, geometry.group_size
         if size > kernel.max_group_size:
             raise LaunchError(
@@ -298,12 +306,12 @@ class _Cuda:
 
     def _timed(
         self,
-        stream: _Stream,
-        after: Sequence[_Ticket],
+        stream: _CudaStream,
+        after: Sequence[_CudaTicket],
         command: Callable[..., Any],
         arguments: tuple[Any, ...],
-        pause: _Kernel | None = None,
-    ) -> _Ticket:
+        pause: _CudaKernel | None = None,
+    ) -> _CudaTicket:
         handle, anchor = stream.owner.handle, self._recent_anchor()
         start, end = _event(), _event()
         if pause and cu.cuStreamQuery(handle)[0] == cu.CUresult.CUDA_SUCCESS:
@@ -317,7 +325,7 @@ class _Cuda:
         )
         for answer in answers:
             _checked(answer)
-        return _Ticket(start, end, anchor)
+        return _CudaTicket(start, end, anchor)
 
     def _recent_anchor(self) -> _Anchor:
         """CUDA gives only float32 differences between events, which are coarse if they are far apart."""
@@ -329,7 +337,7 @@ class _Cuda:
         assert self._anchor is not None
         return self._anchor
 
-    def wait(self, tickets: Sequence[_Ticket]) -> list[tuple[float, float]]:
+    def wait(self, tickets: Sequence[_CudaTicket]) -> list[tuple[float, float]]:
         for ticket in tickets:
             _checked(cu.cuEventSynchronize(ticket.end.handle))
         return [

@@ -11,9 +11,9 @@ from typing import Any
 
 from hetero_lab.backends.native import dpcpp_compiler
 from hetero_lab.backends.native.driver import (
-    Address,
     Build,
     Bytes,
+    DeviceAddress,
     DeviceFault,
     Driver,
     Facts,
@@ -26,7 +26,7 @@ from hetero_lab.core.errors import LaunchError
 from hetero_lab.core.launch import Geometry
 
 
-class _Facts(ctypes.Structure):
+class _DpcppFacts(ctypes.Structure):
     """As in dpcpp_runtime.cpp."""
 
     _fields_ = (
@@ -42,7 +42,7 @@ class _Facts(ctypes.Structure):
     )
 
 
-class _Launch(ctypes.Structure):
+class _DpcppLaunch(ctypes.Structure):
     """As in dpcpp_entry.hpp. A ticket starts with the event that is timed."""
 
     _fields_ = (
@@ -65,7 +65,7 @@ class _Object:
 
 
 @dataclass(frozen=True)
-class _Kernel:
+class _DpcppKernel:
     name: str
     entry: Any
 
@@ -88,7 +88,7 @@ class _Dpcpp:
         self._compiler = dpcpp_compiler.find()
         text = Path(__file__).with_name("dpcpp_runtime.cpp").read_text("utf-8")
         self._runtime = _load(dpcpp_compiler.library(self._compiler, text, "the backend's own SYCL code"))
-        self._found = found = _Facts()
+        self._found = found = _DpcppFacts()
         self._call("open", index, ctypes.addressof(found))
         if not found.device_count:
             raise LaunchError(
@@ -127,11 +127,11 @@ class _Dpcpp:
     def stream(self, counts: tuple[int, ...], index: int) -> _Object:
         return self._new("queue")
 
-    def build(self, build: Build) -> _Kernel:
+    def build(self, build: Build) -> _DpcppKernel:
         path = dpcpp_compiler.library(self._compiler, build.text, f"{build.name}, though the simulator does")
         entry = getattr(_load(path), build.entry)
         self._call("finish_build")
-        return _Kernel(build.name, entry)
+        return _DpcppKernel(build.name, entry)
 
     def allocate(self, nbytes: int, zeroed: bool) -> _Object:
         memory = self._new("memory", max(nbytes, 1), zeroed)
@@ -159,7 +159,7 @@ class _Dpcpp:
     def image(self, form: ImageFormat) -> None:
         raise LaunchError("images are OpenCL's. In SYCL, pass the pixels as an array.")
 
-    def variable(self, kernel: _Kernel, name: str, nbytes: int) -> None:
+    def variable(self, kernel: _DpcppKernel, name: str, nbytes: int) -> None:
         raise LaunchError(f"a SYCL kernel cannot use the variable {name}. Pass it as an argument.")
 
     def _ticket(self, stream: _Object, after: Sequence[_Object]) -> _Object:
@@ -175,19 +175,21 @@ class _Dpcpp:
         self._call("copy", ticket.pointer, stream.pointer, target, source, size)
         return ticket
 
-    def write(self, stream: _Object, target: Address, host: Bytes, after: Sequence[_Object]) -> _Object:
+    def write(self, stream: _Object, target: DeviceAddress, host: Bytes, after: Sequence[_Object]) -> _Object:
         return self._copy(stream, pointer_to(target), host.ctypes.data, target.nbytes, after)
 
-    def read(self, stream: _Object, source: Address, host: Bytes, after: Sequence[_Object]) -> _Object:
+    def read(self, stream: _Object, source: DeviceAddress, host: Bytes, after: Sequence[_Object]) -> _Object:
         return self._copy(stream, host.ctypes.data, pointer_to(source), source.nbytes, after)
 
-    def copy(self, stream: _Object, target: Address, source: Address, after: Sequence[_Object]) -> _Object:
+    def copy(
+        self, stream: _Object, target: DeviceAddress, source: DeviceAddress, after: Sequence[_Object]
+    ) -> _Object:
         return self._copy(stream, pointer_to(target), pointer_to(source), source.nbytes, after)
 
     def launch(
         self,
         stream: _Object,
-        kernel: _Kernel,
+        kernel: _DpcppKernel,
         geometry: Geometry,
         values: Sequence[Value],
         shared_bytes: int,
@@ -200,7 +202,7 @@ class _Dpcpp:
             )
         ticket = self._ticket(stream, after)
         arguments = (c_char_p * len(values))(*map(packed, values))
-        launch = _Launch(stream.pointer, geometry.groups, geometry.local_size, arguments, ticket.pointer)
+        launch = _DpcppLaunch(stream.pointer, geometry.groups, geometry.local_size, arguments, ticket.pointer)
         if kernel.entry(ctypes.byref(launch)):
             raise LaunchError(f"SYCL refused {kernel.name}: {launch.error.decode(errors='replace')}")
         ticket.submitted = time.perf_counter()  # its accessors were set up first

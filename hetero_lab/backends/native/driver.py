@@ -57,7 +57,7 @@ class ImageFormat:
 
 
 @dataclass(frozen=True)
-class Address:
+class DeviceAddress:
     memory: Any
     offset: int
     nbytes: int
@@ -78,21 +78,21 @@ class Patched:
     """A struct with device addresses at these byte offsets."""
 
     data: bytes
-    pointers: tuple[tuple[int, Address], ...]
+    pointers: tuple[tuple[int, DeviceAddress], ...]
 
 
-Value = bytes | Patched | Address | LocalBytes | SamplerBits | None
+Value = bytes | Patched | DeviceAddress | LocalBytes | SamplerBits | None
 Bytes = NDArray[np.uint8]
 
 
-def pointer_to(address: Address) -> int:
+def pointer_to(address: DeviceAddress) -> int:
     """For a runtime whose memory has a plain `pointer`."""
     return int(address.memory.pointer + address.offset)
 
 
 def packed(value: Value) -> bytes:
     match value:
-        case Address():
+        case DeviceAddress():
             return pointer_to(value).to_bytes(8, "little")
         case Patched():
             data = bytearray(value.data)
@@ -137,11 +137,13 @@ class Driver(Protocol):
 
     def variable(self, kernel: Any, name: str, nbytes: int) -> Any: ...
 
-    def write(self, stream: Any, target: Address, host: Bytes, after: Sequence[Any]) -> Any: ...
+    def write(self, stream: Any, target: DeviceAddress, host: Bytes, after: Sequence[Any]) -> Any: ...
 
-    def read(self, stream: Any, source: Address, host: Bytes, after: Sequence[Any]) -> Any: ...
+    def read(self, stream: Any, source: DeviceAddress, host: Bytes, after: Sequence[Any]) -> Any: ...
 
-    def copy(self, stream: Any, target: Address, source: Address, after: Sequence[Any]) -> Any: ...
+    def copy(
+        self, stream: Any, target: DeviceAddress, source: DeviceAddress, after: Sequence[Any]
+    ) -> Any: ...
 
     def launch(
         self,

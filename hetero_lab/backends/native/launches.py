@@ -8,10 +8,10 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from hetero_lab import ir
-from hetero_lab.backends.commands import Bytes, Job, arrays_in, changeable
+from hetero_lab.backends.commands import Bytes, QueuedLaunch, arrays_in, changeable
 from hetero_lab.backends.native.driver import (
-    Address,
     Build,
+    DeviceAddress,
     ImageFormat,
     LocalBytes,
     Patched,
@@ -86,7 +86,7 @@ class Launcher:
             known[listed] = built
         return built
 
-    def submit(self, job: Job, built: Built, command: NativeCommand) -> None:
+    def submit(self, job: QueuedLaunch, built: Built, command: NativeCommand) -> None:
         launch = job.launch
         arrays = _Arrays(self._session, job, command)
         values = [
@@ -102,11 +102,11 @@ class Launcher:
 class _Arrays:
     """Finds each array of a launch its place on the device."""
 
-    def __init__(self, session: Session, job: Job, command: NativeCommand) -> None:
+    def __init__(self, session: Session, job: QueuedLaunch, command: NativeCommand) -> None:
         self._session, self._job, self._command = session, job, command
         self.local_bytes = job.launch.shared_bytes
         self._copies: dict[tuple[int, int], Handle] = {}
-        self.results: list[tuple[Address, Callable[[Bytes], None]]] = []
+        self.results: list[tuple[DeviceAddress, Callable[[Bytes], None]]] = []
 
     def value(self, parameter: Parameter, argument: Argument) -> Value:
         match argument, parameter.type:
@@ -132,13 +132,13 @@ class _Arrays:
                 return LocalBytes(local.nbytes)
         return None
 
-    def _array(self, name: str, array: ArrayArgument) -> Address:
+    def _array(self, name: str, array: ArrayArgument) -> DeviceAddress:
         job, alignment = self._job, self._session.facts.alignment
         if array.buffer in job.resident:
             whole = address(job.resident[array.buffer])
             if (offset := whole.offset + array.offset) % alignment:
                 raise self._misaligned(name, array, offset, "Slice it at")
-            return Address(whole.memory, offset, array.nbytes)
+            return DeviceAddress(whole.memory, offset, array.nbytes)
         start = 0
         if array.offset % alignment:
             if array.buffer in changeable(job.kernel, job.launch):
@@ -148,7 +148,9 @@ class _Arrays:
             start = array.offset  # nothing writes these bytes, so a copy of their own does as well
         if (array.buffer, start) not in self._copies:
             self._copies[array.buffer, start] = self._guarded_copy(array.buffer, start)
-        return Address(self._copies[array.buffer, start], GUARD_BYTES + array.offset - start, array.nbytes)
+        return DeviceAddress(
+            self._copies[array.buffer, start], GUARD_BYTES + array.offset - start, array.nbytes
+        )
 
     def _misaligned(self, name: str, array: ArrayArgument, offset: int, fix: str) -> LaunchError:
         alignment = self._session.facts.alignment
@@ -165,7 +167,7 @@ class _Arrays:
         # Each array has its own value, so that copying from one's guard to another's shows too.
         guard = np.full(GUARD_BYTES, 0x4B + buffer % 32, np.uint8)
         nbytes = data.size + 2 * GUARD_BYTES
-        whole = Address(self._session.make("allocate", nbytes, False), 0, nbytes)
+        whole = DeviceAddress(self._session.make("allocate", nbytes, False), 0, nbytes)
         self._command.write(whole, guard, data, guard)
 
         def deliver(received: Bytes) -> None:
@@ -188,11 +190,11 @@ class _Arrays:
             each.name for each, given in pairs if buffer in [array.buffer for array in arrays_in(given)]
         )
 
-    def _image(self, image: ImageArgument, kind: ImageType) -> Address:
+    def _image(self, image: ImageArgument, kind: ImageType) -> DeviceAddress:
         pixels = image.pixels
         form = ImageFormat(image.size, kind.dimensions, kind.layered, image.channel_order, image.channel_type)
         data = self._job.launch.buffers[pixels.buffer][pixels.offset : pixels.offset + pixels.nbytes]
-        whole = Address(self._session.make("image", form), 0, data.size)
+        whole = DeviceAddress(self._session.make("image", form), 0, data.size)
         self._command.write(whole, data)
         if kind.access != "read_only":
             self.results.append((whole, lambda received: np.copyto(data, received)))
@@ -230,7 +232,7 @@ class _Arrays:
             (address, session.call("address", handle), size) for address, handle, size in places if address
         ]
         for it in fixed:
-            whole = Address(built.fixed[it.address], 0, it.data.size)
+            whole = DeviceAddress(built.fixed[it.address], 0, it.data.size)
             self._command.write(whole, relocated(it.data, it.outline, moves))
         return moves
 
@@ -244,7 +246,7 @@ class _Arrays:
             for other in [each for each in self._session.in_flight if each is not self._command]:
                 other.wait()
             built.values[name] = data.tobytes()
-        whole = Address(built.variables[name], 0, data.size)
+        whole = DeviceAddress(built.variables[name], 0, data.size)
         self._command.write(whole, data)
         if buffer in self._job.outputs:
             back = [(target, source, size) for source, target, size in moves]

@@ -11,9 +11,9 @@ import numpy as np
 import pyopencl
 
 from hetero_lab.backends.native.driver import (
-    Address,
     Build,
     Bytes,
+    DeviceAddress,
     DeviceFault,
     Driver,
     Facts,
@@ -66,13 +66,13 @@ class _Buffer:
 
 
 @dataclass(frozen=True)
-class _Image:
+class _OpenclImage:
     object: Any
     region: tuple[int, ...]
 
 
 @dataclass(frozen=True)
-class _Variable:
+class _OpenclVariable:
     """OpenCL gives the host no way to a program-scope variable, so a generated kernel carries its bytes."""
 
     carrier: Any
@@ -80,7 +80,7 @@ class _Variable:
 
 
 @dataclass(frozen=True)
-class _Ticket:
+class _OpenclTicket:
     event: Any
     asked: float
     """The host's time just before it was queued."""
@@ -195,7 +195,7 @@ class _OpenCL:
         memory.mapping.base.release(self._chores).wait()
         memory.mapping = None
 
-    def image(self, form: ImageFormat) -> _Image:
+    def image(self, form: ImageFormat) -> _OpenclImage:
         if not self._device.image_support:
             raise LaunchError(f"{self.facts.title} has no images.")
         region = (*form.size[: form.dimensions], *form.size[2:] * form.layered)
@@ -210,7 +210,9 @@ class _OpenCL:
         description.buffer = None
         pixel = cl.ImageFormat(form.channel_order, form.channel_type)
         try:
-            return _Image(cl.Image(self._context, cl.mem_flags.READ_WRITE, pixel, desc=description), region)
+            return _OpenclImage(
+                cl.Image(self._context, cl.mem_flags.READ_WRITE, pixel, desc=description), region
+            )
         except cl.Error as error:
             size = " x ".join(map(str, region))
             raise LaunchError(
@@ -218,21 +220,27 @@ class _OpenCL:
             ) from None
 
     @_refusing("the variable")
-    def variable(self, kernel: BuiltKernel, name: str, nbytes: int) -> _Variable:
-        return _Variable(cl.Kernel(kernel.program, f"hl_carry_{name}"), self.allocate(nbytes, False).object)
+    def variable(self, kernel: BuiltKernel, name: str, nbytes: int) -> _OpenclVariable:
+        return _OpenclVariable(
+            cl.Kernel(kernel.program, f"hl_carry_{name}"), self.allocate(nbytes, False).object
+        )
 
     @_refusing("the copy")
-    def write(self, stream: Any, target: Address, host: Bytes, after: Sequence[_Ticket]) -> _Ticket:
+    def write(
+        self, stream: Any, target: DeviceAddress, host: Bytes, after: Sequence[_OpenclTicket]
+    ) -> _OpenclTicket:
         asked, memory = time.perf_counter(), target.memory
         event = _transfer(stream, target, host, True, after)
-        if isinstance(memory, _Variable):
+        if isinstance(memory, _OpenclVariable):
             memory.carrier(stream, (target.nbytes,), None, memory.object, np.int32(1))
         return _sent(stream, event, asked)
 
     @_refusing("the copy")
-    def read(self, stream: Any, source: Address, host: Bytes, after: Sequence[_Ticket]) -> _Ticket:
+    def read(
+        self, stream: Any, source: DeviceAddress, host: Bytes, after: Sequence[_OpenclTicket]
+    ) -> _OpenclTicket:
         asked, memory = time.perf_counter(), source.memory
-        if isinstance(memory, _Variable):
+        if isinstance(memory, _OpenclVariable):
             memory.carrier(stream, (source.nbytes,), None, memory.object, np.int32(0))
         return _sent(
             stream,
@@ -241,7 +249,9 @@ class _OpenCL:
         )
 
     @_refusing("the copy")
-    def copy(self, stream: Any, target: Address, source: Address, after: Sequence[_Ticket]) -> _Ticket:
+    def copy(
+        self, stream: Any, target: DeviceAddress, source: DeviceAddress, after: Sequence[_OpenclTicket]
+    ) -> _OpenclTicket:
         asked = time.perf_counter()
         if not source.nbytes:
             return _sent(stream, cl.enqueue_marker(stream, _events(after)), asked)
@@ -262,8 +272,8 @@ class _OpenCL:
         geometry: Geometry,
         values: Sequence[Value],
         shared_bytes: int,
-        after: Sequence[_Ticket],
-    ) -> _Ticket:
+        after: Sequence[_OpenclTicket],
+    ) -> _OpenclTicket:
         # PoCL aborts the process when local memory is short.
         local = kernel.local_bytes + sum(value.nbytes for value in values if isinstance(value, LocalBytes))
         if local > (most := self._device.local_mem_size):
@@ -300,8 +310,8 @@ class _OpenCL:
                 addressing = cl.addressing_mode.NONE + (bits >> 1 & 7)
                 filtering = cl.filter_mode.LINEAR if bits & 0x20 else cl.filter_mode.NEAREST
                 return cl.Sampler(self._context, bool(bits & 1), addressing, filtering)
-            case Address(memory=memory, offset=offset, nbytes=nbytes):
-                if isinstance(memory, _Image) or nbytes == memory.object.size:
+            case DeviceAddress(memory=memory, offset=offset, nbytes=nbytes):
+                if isinstance(memory, _OpenclImage) or nbytes == memory.object.size:
                     return memory.object
                 key = (id(memory), offset, nbytes)
                 if key not in made:
@@ -314,14 +324,14 @@ class _OpenCL:
             case _:
                 return value
 
-    def wait(self, tickets: Sequence[_Ticket]) -> list[tuple[float, float]]:
+    def wait(self, tickets: Sequence[_OpenclTicket]) -> list[tuple[float, float]]:
         try:
             cl.wait_for_events(_events(tickets))
             return [self._times(ticket) for ticket in tickets]
         except cl.Error as error:
             raise DeviceFault(f"OpenCL reported {error}") from None
 
-    def _times(self, ticket: _Ticket) -> tuple[float, float]:
+    def _times(self, ticket: _OpenclTicket) -> tuple[float, float]:
         profile = ticket.event.profile
         # One offset serves many commands, so that their gaps are the device's own. It is renewed because
         # the clocks drift, or when a command shows that the host was held up as the offset was taken.
@@ -331,21 +341,23 @@ class _OpenCL:
         return profile.start * 1e-9 + self._clock_offset, (profile.end - profile.start) * 1e-9
 
 
-def _events(tickets: Sequence[_Ticket]) -> list[Any]:
+def _events(tickets: Sequence[_OpenclTicket]) -> list[Any]:
     return [ticket.last or ticket.event for ticket in tickets]
 
 
-def _sent(stream: Any, event: Any, asked: float, keep: Any = None) -> _Ticket:
+def _sent(stream: Any, event: Any, asked: float, keep: Any = None) -> _OpenclTicket:
     stream.flush()
-    return _Ticket(event, asked, keep)
+    return _OpenclTicket(event, asked, keep)
 
 
-def _transfer(stream: Any, device: Address, host: Bytes, inward: bool, after: Sequence[_Ticket]) -> Any:
+def _transfer(
+    stream: Any, device: DeviceAddress, host: Bytes, inward: bool, after: Sequence[_OpenclTicket]
+) -> Any:
     memory, host = device.memory, host[: device.nbytes]
     how = {"wait_for": _events(after), "is_blocking": False}
     if not device.nbytes:
         return cl.enqueue_marker(stream, _events(after))
-    if isinstance(memory, _Image):  # enqueue_copy knows no one-dimensional images
+    if isinstance(memory, _OpenclImage):  # enqueue_copy knows no one-dimensional images
         enqueue = cl._cl._enqueue_write_image if inward else cl._cl._enqueue_read_image  # noqa: SLF001
         return enqueue(stream, memory.object, (0, 0, 0), memory.region, host, **how)
     if inward:
@@ -353,7 +365,9 @@ def _transfer(stream: Any, device: Address, host: Bytes, inward: bool, after: Se
     return cl.enqueue_copy(stream, host, memory.object, src_offset=device.offset, **how)
 
 
-def _across_link(stream: Any, target: Address, source: Address, after: Sequence[_Ticket]) -> Any:
+def _across_link(
+    stream: Any, target: DeviceAddress, source: DeviceAddress, after: Sequence[_OpenclTicket]
+) -> Any:
     """A copy from buffer to buffer would first move the mapped one to the device, unseen by any event."""
     inward = source.memory.on_host
     host, device = (source, target) if inward else (target, source)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import cast
 
 from hetero_lab.backends.commands import Activity, Bytes, Completion, Interval, Span, no_progress
-from hetero_lab.backends.native.driver import Address
+from hetero_lab.backends.native.driver import DeviceAddress
 from hetero_lab.backends.native.session import DEFAULT_TIMEOUT, Handle, Session, Stage
 from hetero_lab.backends.protocol import Progress
 from hetero_lab.core.errors import LaunchError
@@ -52,14 +52,14 @@ class NativeMemory:
             self.session.call("unmap", self.handle)
 
 
-def address(span: Span) -> Address:
+def address(span: Span) -> DeviceAddress:
     memory = cast(NativeMemory, span.memory)
     memory.check()
-    return Address(memory.handle, span.offset, span.nbytes)
+    return DeviceAddress(memory.handle, span.offset, span.nbytes)
 
 
 @dataclass(frozen=True)
-class _Step:
+class _TransferStep:
     activity: Activity
     ticket: Handle
     nbytes: int
@@ -80,7 +80,7 @@ class NativeCommand:
         """What must not be freed while it runs."""
         self._stream = stream
         self._after = [other.steps[-1].ticket for other in after if other.steps and other.session is session]
-        self.steps: list[_Step] = []
+        self.steps: list[_TransferStep] = []
         self._completion: Completion | None = None
 
     @property
@@ -91,25 +91,27 @@ class NativeCommand:
     def lost(self) -> bool:
         return not self.settled and self.session.ending is not None
 
-    def write(self, target: Address, *pieces: Bytes) -> None:
+    def write(self, target: DeviceAddress, *pieces: Bytes) -> None:
         stage, at = self.session.borrow(target.nbytes), 0
         for piece in pieces:
             stage.host[at : at + piece.size] = piece
             at += piece.size
-        self._add(_Step("to device", self._send("write", target, stage.remote), target.nbytes, stage))
+        self._add(_TransferStep("to device", self._send("write", target, stage.remote), target.nbytes, stage))
 
-    def read(self, source: Address, deliver: Callable[[Bytes], None]) -> None:
+    def read(self, source: DeviceAddress, deliver: Callable[[Bytes], None]) -> None:
         stage = self.session.borrow(source.nbytes)
-        self._add(_Step("to host", self._send("read", source, stage.remote), source.nbytes, stage, deliver))
+        self._add(
+            _TransferStep("to host", self._send("read", source, stage.remote), source.nbytes, stage, deliver)
+        )
 
-    def copy(self, activity: Activity, target: Address, source: Address) -> None:
-        self._add(_Step(activity, self._send("copy", target, source), source.nbytes))
+    def copy(self, activity: Activity, target: DeviceAddress, source: DeviceAddress) -> None:
+        self._add(_TransferStep(activity, self._send("copy", target, source), source.nbytes))
 
     def run(self, name: str, *arguments: object) -> None:
         # Noted first, because a kernel can end the worker before the call returns.
         self.session.in_flight[self] = name
         try:
-            self._add(_Step("kernel", self._send("launch", *arguments), 0))
+            self._add(_TransferStep("kernel", self._send("launch", *arguments), 0))
         except LaunchError:
             if not self.steps:
                 self.session.in_flight.pop(self, None)
@@ -119,7 +121,7 @@ class NativeCommand:
         self.keep.append(arguments)
         return self.session.make(method, self._stream, *arguments, self._after)
 
-    def _add(self, step: _Step) -> None:
+    def _add(self, step: _TransferStep) -> None:
         self.steps.append(step)
         self._after = []
         self.session.in_flight.setdefault(self, None)

@@ -5,7 +5,7 @@ import re
 
 from hetero_lab.classroom import assignments, intake
 from hetero_lab.classroom.folder import ClassError
-from hetero_lab.classroom.intake import Refusal
+from hetero_lab.classroom.intake import HttpRefusal
 from hetero_lab.classroom.tables import Submission
 from hetero_lab.classroom.web.base import Page
 
@@ -34,7 +34,7 @@ class Regrade(Action):
         else:
             which = Submission.exercise == self.get_argument("exercise")
         if not intake.regrade(self.context.book, which):
-            raise Refusal(404, "nothing has been submitted there, so there is nothing to regrade.")
+            raise HttpRefusal(404, "nothing has been submitted there, so there is nothing to regrade.")
         self.context.marker.wake()
 
 

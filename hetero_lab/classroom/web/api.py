@@ -9,7 +9,7 @@ from typing import Annotated
 from pydantic import Field, ValidationError
 
 from hetero_lab.classroom import intake
-from hetero_lab.classroom.intake import Refusal
+from hetero_lab.classroom.intake import HttpRefusal
 from hetero_lab.classroom.web import told
 from hetero_lab.classroom.web.base import EVERYONE, Handler
 from hetero_lab.core.source import Language
@@ -22,7 +22,7 @@ _HANDOUT_SEED = 0
 """Each submission is graded with a fresh seed, so this one gives nothing away."""
 
 
-class _Request(Stored):
+class _SubmitBody(Stored):
     exercise: Annotated[str, Field(max_length=255)]
     source: str
     language: Language | None = None
@@ -40,7 +40,9 @@ class Api(Handler):
     roles = EVERYONE
 
     def ask_for_login(self) -> None:
-        raise Refusal(403, "the hub does not accept your token. Make a new one, and run `class join` again.")
+        raise HttpRefusal(
+            403, "the hub does not accept your token. Make a new one, and run `class join` again."
+        )
 
     def refuse(self, message: str) -> None:
         self.finish({"message": message})
@@ -49,7 +51,7 @@ class Api(Handler):
         self.finish(record.model_dump(mode="json"))
 
 
-class Handout(Api):
+class HandoutApi(Api):
     async def get(self, name: str) -> None:
         data = await asyncio.to_thread(self._read, name, self.get_query_argument("only", "") == "own")
         self.set_header("Content-Type", "application/octet-stream")
@@ -59,20 +61,20 @@ class Handout(Api):
         standing = intake.open_to(self.standings(self.person.login), self.person, name, time.time())
         exercise = self.context.folder.exercise(standing.task.exercise)
         if exercise.built_in and only_own:
-            raise Refusal(404, f"{exercise.name} is built in, so you have all of it already.")
+            raise HttpRefusal(404, f"{exercise.name} is built in, so you have all of it already.")
         version = (exercise.revision, exercise.task, *exercise.starters.values())
         return _handout(exercise.folder, version, standing.assignment.hints)
 
 
-class Submit(Api):
+class SubmitApi(Api):
     async def post(self) -> None:
         context = self.context
         try:
-            sent = _Request.model_validate_json(self.request.body)
+            sent = _SubmitBody.model_validate_json(self.request.body)
         except ValidationError as error:
             problem = error.errors()[0]
             place = "".join(map(str, problem["loc"][:1]))[:40] or "its JSON"
-            raise Refusal(400, f"the request is not valid, at {place}: {problem['msg']}.") from None
+            raise HttpRefusal(400, f"the request is not valid, at {place}: {problem['msg']}.") from None
         answer = Answer(sent.source, sent.language, sent.first_line)
         standing, new = await asyncio.to_thread(
             intake.accept,
@@ -95,13 +97,13 @@ class Submit(Api):
         self.reply(receipt.model_copy(update={"repeated": not new}))
 
 
-class Receipt(Api):
+class ReceiptApi(Api):
     async def get(self, receipt: str) -> None:
         standing, submission = await asyncio.to_thread(self.submission, receipt)
         self.reply(told.receipt(self.context.folder, standing, submission, submission.report))
 
 
-class History(Api):
+class HistoryApi(Api):
     async def get(self) -> None:
         standings = await asyncio.to_thread(self.standings, self.person.login)
         self.reply(told.history(self.context.folder, standings, self.person))

@@ -15,7 +15,7 @@ from hetero_lab.classroom.folder import ClassError, Folder
 from hetero_lab.classroom.gradebook import Gradebook
 from hetero_lab.classroom.marker import Grade, Marker
 from hetero_lab.classroom.web import actions, api, pages
-from hetero_lab.classroom.web.base import Context, FreshAuth
+from hetero_lab.classroom.web.base import FreshAuth, ServiceContext
 
 _MAX_REQUEST_BYTES = 10 << 20
 
@@ -25,14 +25,14 @@ class _Callback(HubOAuthCallbackHandler):  # type: ignore[misc]
 
 
 ROUTES = {
-    "api/v1/exercises/([^/]+)": api.Handout,
-    "api/v1/submissions": api.Submit,
-    "api/v1/submissions/([^/]+)": api.Receipt,
-    "api/v1/history": api.History,
+    "api/v1/exercises/([^/]+)": api.HandoutApi,
+    "api/v1/submissions": api.SubmitApi,
+    "api/v1/submissions/([^/]+)": api.ReceiptApi,
+    "api/v1/history": api.HistoryApi,
     "?": pages.Home,
     "submissions/([^/]+)": pages.OneSubmission,
     "dashboard": pages.Dashboard,
-    "students/([^/]+)": pages.Student,
+    "students/([^/]+)": pages.StudentPage,
     r"grades\.csv": pages.Export,
     "regrade": actions.Regrade,
     "override": actions.SetPoints,
@@ -45,7 +45,7 @@ ROUTES = {
 async def _serve(folder: Folder, grade: Grade) -> None:
     book = Gradebook(folder.database)
     prefix, address = os.environ["JUPYTERHUB_SERVICE_PREFIX"], urlsplit(os.environ["JUPYTERHUB_SERVICE_URL"])
-    context = Context(folder, book, Marker(folder, book, grade), prefix, ThreadPoolExecutor(1))
+    context = ServiceContext(folder, book, Marker(folder, book, grade), prefix, ThreadPoolExecutor(1))
     routes = [(prefix + path, handler) for path, handler in ROUTES.items()]
     application = Application(routes, cookie_secret=secrets.token_bytes(32), context=context)  # type: ignore[arg-type, unused-ignore]
     # The port comes first: while another service holds it, the queue is that one's.

@@ -15,7 +15,7 @@ from tornado.web import Finish, RequestHandler
 
 from hetero_lab.classroom.folder import ClassError, Folder
 from hetero_lab.classroom.gradebook import Gradebook
-from hetero_lab.classroom.intake import Refusal
+from hetero_lab.classroom.intake import HttpRefusal
 from hetero_lab.classroom.marker import Marker
 from hetero_lab.classroom.standings import Standing, Standings, figure
 from hetero_lab.classroom.tables import Person, Submission
@@ -37,7 +37,7 @@ _POLICY = (  # no page has a script, so none that slipped into one could run
 
 
 @dataclass(frozen=True)
-class Context:
+class ServiceContext:
     folder: Folder
     book: Gradebook
     marker: Marker
@@ -63,8 +63,8 @@ class Handler(HubOAuthenticated, RequestHandler):  # type: ignore[misc]
     """When the whole request was here. A slow hub must not make it late."""
 
     @property
-    def context(self) -> Context:
-        context: Context = self.settings["context"]
+    def context(self) -> ServiceContext:
+        context: ServiceContext = self.settings["context"]
         return context
 
     def set_default_headers(self) -> None:
@@ -82,9 +82,11 @@ class Handler(HubOAuthenticated, RequestHandler):  # type: ignore[misc]
             self.check_xsrf_cookie()
         person = await asyncio.to_thread(self.context.book.person, user["name"])
         if not (person and person.active):
-            raise Refusal(403, f"{user['name']} is not on this class's roster. Ask your teacher.")
+            raise HttpRefusal(403, f"{user['name']} is not on this class's roster. Ask your teacher.")
         if person.role not in self.roles:
-            raise Refusal(403, f"this is only for the class's {' and '.join(f'{it}s' for it in self.roles)}.")
+            raise HttpRefusal(
+                403, f"this is only for the class's {' and '.join(f'{it}s' for it in self.roles)}."
+            )
         self.person = person
 
     def ask_for_login(self) -> None:
@@ -102,7 +104,7 @@ class Handler(HubOAuthenticated, RequestHandler):  # type: ignore[misc]
         with self.context.book.reading() as session:
             found = session.get(Submission, receipt)
             if not found or not (self.person.staff or found.login == self.person.login):
-                raise Refusal(404, "you have no submission with that receipt.")
+                raise HttpRefusal(404, "you have no submission with that receipt.")
             session.refresh(found, ["source", "report"])
             standings = Standings(session, found.login)
         standing = standings.at(standings.people[0], found.exercise)
@@ -113,14 +115,14 @@ class Handler(HubOAuthenticated, RequestHandler):  # type: ignore[misc]
         return str(super().decode_argument(value.replace(b"\0", b" "), name))  # PostgreSQL takes no NUL
 
     def log_exception(self, kind: Any, error: Any, traceback: Any) -> None:
-        if not isinstance(error, Refusal | ClassError):
+        if not isinstance(error, HttpRefusal | ClassError):
             super().log_exception(kind, error, traceback)
 
     def write_error(self, status_code: int, **details: Any) -> None:
         error = details.get("exc_info", (None, None))[1]
-        if isinstance(error, Refusal | ClassError):
-            self.set_status(error.status if isinstance(error, Refusal) else 400)
-            if isinstance(error, Refusal) and error.retry_after:
+        if isinstance(error, HttpRefusal | ClassError):
+            self.set_status(error.status if isinstance(error, HttpRefusal) else 400)
+            if isinstance(error, HttpRefusal) and error.retry_after:
                 self.set_header("Retry-After", error.retry_after)
             self.refuse(str(error))
         else:
@@ -135,7 +137,7 @@ class Page(Handler):
 
     def ask_for_login(self) -> None:
         if self.request.method != "GET":
-            raise Refusal(403, "your login has lapsed. Go back, load the page again, and repeat this.")
+            raise HttpRefusal(403, "your login has lapsed. Go back, load the page again, and repeat this.")
         self.redirect(self.get_login_url())
         raise Finish
 

@@ -16,7 +16,7 @@ _VIEWS = ("memory", "work_items", "timeline", "profile")
 
 
 @dataclass(frozen=True)
-class Evidence:
+class Showing:
     report: Report | None
     pictures: list[Titled]
     """The first is the one that the grader chose."""
@@ -26,19 +26,19 @@ class Evidence:
     """The report shows the hidden cases, since one of them is the cause."""
 
 
-def evidence(folder: Folder, submission: Submission) -> Evidence:
+def evidence(folder: Folder, submission: Submission) -> Showing:
     if not submission.report:
-        return Evidence(None, [])
+        return Showing(None, [])
     report, answer = Report.from_json(submission.report), answer_of(submission)
     try:
         paper = folder.exercise(submission.exercise).draw(submission.seed).revealed()
         if paper.revision != report.revision:
-            return Evidence(report, [], outdated=True)
+            return Showing(report, [], outdated=True)
         if revealed := bool(report.failure and report.failure.reason == "hidden"):
             report = grader.grade(paper, answer)
         place = report.failure.picture if report.failure else Picture(case=0, launch=0)
         views = sorted(_VIEWS, key=lambda view: view != (place and place.view))
-        return Evidence(report, pictures(paper, answer, place, views) if place else [], revealed=revealed)
+        return Showing(report, pictures(paper, answer, place, views) if place else [], revealed=revealed)
     except (ExerciseError, MachineError, LookupError, ValueError):
         logging.getLogger(__name__).exception("Submission %s has no pictures.", submission.receipt)
-        return Evidence(report, [])
+        return Showing(report, [])

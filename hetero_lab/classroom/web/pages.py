@@ -9,9 +9,9 @@ from urllib.parse import quote
 
 from hetero_lab.classroom import export
 from hetero_lab.classroom.folder import ClassError
-from hetero_lab.classroom.intake import Refusal
+from hetero_lab.classroom.intake import HttpRefusal
 from hetero_lab.classroom.marker import answer_of
-from hetero_lab.classroom.sheets import Reading
+from hetero_lab.classroom.sheets import FileSettings
 from hetero_lab.classroom.standings import WAITING, Standing, Standings
 from hetero_lab.classroom.tables import Assignment
 from hetero_lab.classroom.web import evidence, told
@@ -37,7 +37,7 @@ def _chosen(standings: Standings, name: str) -> list[Assignment]:
     """All of them, for no name."""
     chosen = [it for it in standings.assignments if name in ("", it.name)]
     if name and not chosen:
-        raise Refusal(404, f"there is no assignment {name!r}.")
+        raise HttpRefusal(404, f"there is no assignment {name!r}.")
     return chosen
 
 
@@ -93,11 +93,11 @@ class Dashboard(Page):
         }
 
 
-class Student(Page):
+class StudentPage(Page):
     async def get(self, login: str) -> None:
         standings = await asyncio.to_thread(self.standings, login)
         if not standings.people:
-            raise Refusal(404, f"nobody in the class has the login {login!r}.")
+            raise HttpRefusal(404, f"nobody in the class has the login {login!r}.")
         person = standings.people[0]
         sheets = [(it, standings.of(person, it)) for it in standings.assignments]
         await self.show("student.html", lambda: {"person": person, "sheets": sheets, "shade": shade})
@@ -139,7 +139,7 @@ class Export(Page):
         standings = await asyncio.to_thread(self.standings)
         chosen = _chosen(standings, self.get_argument("assignment"))
         headings = {it: text for it in ("login", "student_id") if (text := self.get_argument(it, ""))}
-        reading = Reading(self.get_argument("encoding", "") or None, headings)
+        reading = FileSettings(self.get_argument("encoding", "") or None, headings)
         how = reading, self.get_argument("into", "") or None, bool(self.get_argument("replace", ""))
         filled = await asyncio.to_thread(
             export.fill, standings, chosen, files[0].body, files[0].filename, *how

@@ -22,7 +22,7 @@ _HOLDS = {
 
 
 @dataclass(frozen=True)
-class _Image:
+class _ImageFacts:
     name: str
     pixels: Pixels
     dimensions: int
@@ -31,7 +31,7 @@ class _Image:
 
 
 @dataclass(frozen=True)
-class _Sampler:
+class _SamplerFlags:
     """Each is an I1, and a constant unless the sampler is a kernel argument."""
 
     normalized: Operand
@@ -39,15 +39,17 @@ class _Sampler:
     addressing: dict[str, Operand]
 
 
-def _sampler(b: Builder, bits: Operand) -> _Sampler:
+def _sampler(b: Builder, bits: Operand) -> _SamplerFlags:
     normalized, filtered = (
         b.op("ne", b.op("and", bits, flag), 0) for flag in (NORMALIZED_COORDINATES, FILTERS["linear"])
     )
     mode = b.op("and", bits, 0xE)
-    return _Sampler(normalized, filtered, {name: b.op("eq", mode, code) for name, code in ADDRESSING.items()})
+    return _SamplerFlags(
+        normalized, filtered, {name: b.op("eq", mode, code) for name, code in ADDRESSING.items()}
+    )
 
 
-def _open(call: Call) -> _Image:
+def _open(call: Call) -> _ImageFacts:
     b, image = call.builder, call.scalars[0]
     match = _IMAGE.fullmatch(call.parameters[0][0])
     if not match:
@@ -65,7 +67,7 @@ def _open(call: Call) -> _Image:
         f"expects {holds}",
         f"{call.name} needs {needed}. The endings f, i and ui are for floats, signed and unsigned integers.",
     )
-    return _Image(
+    return _ImageFacts(
         name, pixels, dimensions, [b.define(Type.I32, ir.Describe, image, what) for what in extents]
     )
 
@@ -74,7 +76,9 @@ def _inside(b: Builder, indices: list[Operand], sizes: list[Operand]) -> Operand
     return b.combine("and", [b.op("ult", index, size) for index, size in zip(indices, sizes, strict=False)])
 
 
-def _require_inside(call: Call, image: _Image, indices: list[Operand], excused: Operand, advice: str) -> None:
+def _require_inside(
+    call: Call, image: _ImageFacts, indices: list[Operand], excused: Operand, advice: str
+) -> None:
     """One check for each axis, so that the finding can name the axis and its size."""
     b = call.builder
     verb = "reads" if call.result else "writes"
@@ -94,7 +98,7 @@ def _clamp(b: Builder, index: Operand, size: Operand) -> Operand:
     return b.op("smin", b.op("smax", index, 0), b.op("sub", size, 1))
 
 
-def _fetch(b: Builder, image: _Image, sampler: _Sampler, indices: list[Operand]) -> Operands:
+def _fetch(b: Builder, image: _ImageFacts, sampler: _SamplerFlags, indices: list[Operand]) -> Operands:
     """Reads the nearest pixel that exists, so that no work-item branches away at the border."""
     nearest = [_clamp(b, index, size) for index, size in zip(indices, image.sizes, strict=True)]
     stored = image.pixels.read(linear(b, nearest, image.sizes))
@@ -103,7 +107,7 @@ def _fetch(b: Builder, image: _Image, sampler: _Sampler, indices: list[Operand])
     return tuple(b.select(keep, channel, 0) for channel in stored)
 
 
-def _position(b: Builder, sampler: _Sampler, coordinate: Operand, size: Operand) -> Operand:
+def _position(b: Builder, sampler: _SamplerFlags, coordinate: Operand, size: Operand) -> Operand:
     """A float coordinate in pixels."""
     repeated = b.op("fsub", coordinate, b.op("floor", coordinate))
     nearest_even = b.op("fmul", b.op("rint", b.op("fmul", coordinate, 0.5)), 2)
@@ -114,7 +118,7 @@ def _position(b: Builder, sampler: _Sampler, coordinate: Operand, size: Operand)
     return b.select(sampler.normalized, scaled, coordinate)
 
 
-def _wrap(b: Builder, sampler: _Sampler, index: Operand, size: Operand) -> Operand:
+def _wrap(b: Builder, sampler: _SamplerFlags, index: Operand, size: Operand) -> Operand:
     """Repeating leaves an index at most one step outside."""
     below = b.select(b.op("slt", index, 0), b.op("add", index, size), index)
     return b.select(sampler.addressing["repeat"], b.select(b.op("eq", index, size), 0, below), index)
@@ -125,7 +129,7 @@ def _floor(b: Builder, x: Operand) -> Operand:
 
 
 def _filter(
-    b: Builder, image: _Image, sampler: _Sampler, positions: list[Operand], layer: list[Operand]
+    b: Builder, image: _ImageFacts, sampler: _SamplerFlags, positions: list[Operand], layer: list[Operand]
 ) -> Operands:
     """A loop over the corners, which keeps the code small. A sampler that turns out to be nearest has one."""
     starts = [b.select(sampler.linear, b.op("fsub", position, 0.5), position) for position in positions]
@@ -147,7 +151,7 @@ def _filter(
     return b.loop(constant(0, Type.I32), corners, 1, add_corner, *[constant(0, Type.F32)] * 4)
 
 
-def _require_fitting_sampler(call: Call, sampler: _Sampler, whole: bool, access: str) -> None:
+def _require_fitting_sampler(call: Call, sampler: _SamplerFlags, whole: bool, access: str) -> None:
     b = call.builder
     repeats = b.op("or", sampler.addressing["repeat"], sampler.addressing["mirrored_repeat"])
     title = f"{call.name} with a sampler that does not suit it"

@@ -24,7 +24,7 @@ _DERIVES = re.compile(r" = (?:getelementptr|addrspacecast|(?:phi|select .*,) ptr
 _MOVES = re.compile(r"(?: = load|  store|  ret)(?: volatile)? (?:ptr|[%{\[]|<\{)|call .*\bptr ")
 
 
-class _Flow:
+class _AddressFlow:
     def __init__(self, escapes: Escapes, assembly: Assembly, function: Function) -> None:
         self._escapes, self._assembly = escapes, assembly
         self.targets: defaultdict[str | None, set[Place]] = defaultdict(set)
@@ -108,11 +108,11 @@ class Escapes:
 
     def __init__(self, assembly: Assembly) -> None:
         self._assembly = assembly
-        self._flows: dict[str, _Flow] = {}
+        self._flows: dict[str, _AddressFlow] = {}
 
-    def _flow(self, function: Function) -> _Flow:
+    def _flow(self, function: Function) -> _AddressFlow:
         if function.name not in self._flows:
-            self._flows[function.name] = _Flow(self, self._assembly, function)
+            self._flows[function.name] = _AddressFlow(self, self._assembly, function)
         return self._flows[function.name]
 
     def own(self, function: Function) -> dict[Place, str]:

@@ -67,7 +67,7 @@ def prepare(assembly: Assembly, debug: Debug, kernels: Collection[str]) -> str:
         if function.is_kernel:  # or the inliner would delete it as unused
             header = re.sub(r"^define (internal|linkonce_odr) ", "define ", header)
         scoped = replace(function, lines=with_lifetimes(function, debug, escapes))
-        lines = _Marker(assembly, debug, scoped, added).lines()
+        lines = _MarkerCall(assembly, debug, scoped, added).lines()
         functions += [header, *with_hazards(function, debug, escapes, lines), "}"]
     # Metadata may still name the functions that are left out.
     functions += [f"declare void {name}()" for name in assembly.functions.keys() - {f.name for f in reached}]
@@ -109,7 +109,7 @@ def _operands_of_call(line: str) -> list[str]:
     return [re.sub(r" align \d+", "", operand, count=1).strip() for operand in operands]
 
 
-class _Marker:
+class _MarkerCall:
     def __init__(self, assembly: Assembly, debug: Debug, function: Function, added: dict[str, str]) -> None:
         self._assembly, self._debug, self._function, self._added = assembly, debug, function, added
         self._definitions = {

@@ -28,10 +28,10 @@ class Equivalents(Stored):
         return in_language and key_of(change) == key_of(mutant.change)
 
 
-class _File(Stored):
+class _EquivalentFile(Stored):
     format: Literal[1]
     mutant: tuple[Equivalents, ...] = ()
 
 
 def read(folder: Path) -> tuple[Equivalents, ...]:
-    return read_toml(_File, folder / FILE).mutant if (folder / FILE).exists() else ()
+    return read_toml(_EquivalentFile, folder / FILE).mutant if (folder / FILE).exists() else ()

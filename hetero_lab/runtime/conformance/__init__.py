@@ -4,7 +4,7 @@ from hetero_lab.core.errors import LaunchError
 from hetero_lab.core.languages import LANGUAGES
 from hetero_lab.runtime import registry
 from hetero_lab.runtime.conformance.checks import CHECKS
-from hetero_lab.runtime.conformance.trial import Trial
+from hetero_lab.runtime.conformance.trial import BackendTrial
 
 
 def check_backend(backend: registry.Choice) -> dict[str, str]:
@@ -21,7 +21,7 @@ def check_backend(backend: registry.Choice) -> dict[str, str]:
         for check in (each for each in CHECKS if language in each.languages):
             name = f"{language}: {check.name}"
             try:
-                check.run(Trial(opened, language))
+                check.run(BackendTrial(opened, language))
                 outcomes[name] = "passed"
             except Exception as error:
                 if check.optional and isinstance(error, LaunchError):

@@ -10,32 +10,32 @@ from hetero_lab.core.images import Image, Sampler
 from hetero_lab.core.languages import LANGUAGES
 from hetero_lab.core.source import Language
 from hetero_lab.runtime.arguments import Local
-from hetero_lab.runtime.conformance.trial import Trial, require, require_equal
+from hetero_lab.runtime.conformance.trial import BackendTrial, require, require_equal
 
-Rule = Callable[[Trial], None]
+Rule = Callable[[BackendTrial], None]
 
 
 @dataclass(frozen=True)
-class Check:
+class Requirement:
     name: str
     run: Rule
     languages: tuple[Language, ...]
     optional: bool
 
 
-CHECKS: list[Check] = []
+CHECKS: list[Requirement] = []
 
 
 def check(*only: Language, optional: bool = False) -> Callable[[Rule], Rule]:
     def register(rule: Rule) -> Rule:
-        CHECKS.append(Check(rule.__name__.replace("_", " "), rule, only or tuple(LANGUAGES), optional))
+        CHECKS.append(Requirement(rule.__name__.replace("_", " "), rule, only or tuple(LANGUAGES), optional))
         return rule
 
     return register
 
 
 @check()
-def arrays_are_updated_in_place(trial: Trial) -> None:
+def arrays_are_updated_in_place(trial: BackendTrial) -> None:
     for round_ in (1, 2):  # the second shows a backend that keeps the first one's data
         x, y = np.arange(1008, dtype=np.float32) * round_, np.full(1008, round_, np.float32)
         trial.launch("saxpy", 1 + round_, x, y, 1000, grid=63, block=16)
@@ -44,7 +44,7 @@ def arrays_are_updated_in_place(trial: Trial) -> None:
 
 
 @check()
-def times_are_in_seconds(trial: Trial) -> None:
+def times_are_in_seconds(trial: BackendTrial) -> None:
     x, began = np.ones(1 << 14, np.float32), time.perf_counter()
     result = trial.launch("saxpy", 2, x, x.copy(), x.size, grid=x.size // 16, block=16)
     waited = time.perf_counter() - began
@@ -56,7 +56,7 @@ def times_are_in_seconds(trial: Trial) -> None:
         )
 
 
-def _ids(trial: Trial, offset: tuple[int, int, int] | None) -> None:
+def _ids(trial: BackendTrial, offset: tuple[int, int, int] | None) -> None:
     grid, block = np.array([3, 2, 4]), np.array([4, 3, 1])
     out = np.zeros((*(grid * block)[::-1], 3, 3), np.int32)
     order = -1 if LANGUAGES[trial.language].last_fastest else 1
@@ -68,17 +68,17 @@ def _ids(trial: Trial, offset: tuple[int, int, int] | None) -> None:
 
 
 @check()
-def ids_in_three_dimensions(trial: Trial) -> None:
+def ids_in_three_dimensions(trial: BackendTrial) -> None:
     _ids(trial, None)
 
 
 @check("opencl")
-def global_offset(trial: Trial) -> None:
+def global_offset(trial: BackendTrial) -> None:
     _ids(trial, (100, 20, 3))
 
 
 @check()
-def the_stated_limits_hold(trial: Trial) -> None:
+def the_stated_limits_hold(trial: BackendTrial) -> None:
     limits = trial.backend.limits
     sizes = (limits.max_group_size, limits.warp_width, *limits.max_local_size)
     require(len(sizes) == 5 and min(sizes) >= 1, f"limits must all be at least 1, unlike {limits}")
@@ -88,21 +88,21 @@ def the_stated_limits_hold(trial: Trial) -> None:
 
 
 @check()
-def scalars_vectors_and_structs(trial: Trial) -> None:
+def scalars_vectors_and_structs(trial: BackendTrial) -> None:
     out = np.zeros(7, np.int64)
     trial.launch("values", -5, -(2**40), 65535, (1, 2, 3, 4), (-9, 1024.0, 2**50), out)
     require_equal("the list of arguments", out, [-5, -(2**40), 65535, 41, -9, 1024, 2**50])
 
 
 @check("opencl", "cuda")
-def local_memory_and_barriers(trial: Trial) -> None:
+def local_memory_and_barriers(trial: BackendTrial) -> None:
     data = np.arange(64, dtype=np.int32).reshape(4, 16)
     trial.launch("reverse", data, grid=4, block=16)
     require_equal("the reversed array", data, np.arange(64).reshape(4, 16)[:, ::-1])
 
 
 @check()
-def local_memory_sized_at_launch(trial: Trial) -> None:
+def local_memory_sized_at_launch(trial: BackendTrial) -> None:
     data = np.arange(48, dtype=np.int32).reshape(4, 12)
     if not LANGUAGES[trial.language].local_parameter:
         trial.launch("reverse_sized", data, grid=4, block=12, shared_bytes=48)
@@ -112,28 +112,28 @@ def local_memory_sized_at_launch(trial: Trial) -> None:
 
 
 @check("sycl")
-def accessors_have_their_arrays_shapes(trial: Trial) -> None:
+def accessors_have_their_arrays_shapes(trial: BackendTrial) -> None:
     data, out = np.arange(6, dtype=np.int32).reshape(2, 3), np.zeros((3, 2), np.int32)
     trial.launch("flip", data, out, Local(np.int16, 1), Local(np.int32, (2, 5)), grid=(1, 1), block=(2, 3))
     require_equal("the flipped array", out, data.T + 500)
 
 
 @check()
-def each_work_item_runs_once(trial: Trial) -> None:
+def each_work_item_runs_once(trial: BackendTrial) -> None:
     bins = np.ones(4, np.int32)
     trial.launch("tally", bins, grid=100, block=16)
     require_equal("the tally", bins, 401)
 
 
 @check()
-def one_array_passed_twice(trial: Trial) -> None:
+def one_array_passed_twice(trial: BackendTrial) -> None:
     data, out = np.zeros(4, np.int32), np.zeros(1, np.int32)
     trial.launch("write_then_read", data, data, out)
     require_equal("what was written through one pointer and read through the other", out, 7)
 
 
 @check()
-def views_start_at_their_offsets(trial: Trial) -> None:
+def views_start_at_their_offsets(trial: BackendTrial) -> None:
     data, out = np.arange(2048, dtype=np.int32), np.zeros(1, np.int32)
     data = data[-data.ctypes.data % 16 // 4 :][:2000]
     before = data.copy()
@@ -143,7 +143,7 @@ def views_start_at_their_offsets(trial: Trial) -> None:
 
 
 @check()
-def null_pointers_and_empty_arrays(trial: Trial) -> None:
+def null_pointers_and_empty_arrays(trial: BackendTrial) -> None:
     for maybe, expected in ((None, 1), (np.zeros(1, np.int32), 2)):
         out = np.zeros(1, np.int32)
         trial.launch("is_null", maybe, np.zeros(0, np.int32), out)
@@ -151,7 +151,7 @@ def null_pointers_and_empty_arrays(trial: Trial) -> None:
 
 
 @check()
-def defines_and_includes(trial: Trial) -> None:
+def defines_and_includes(trial: BackendTrial) -> None:
     for value in (1, 2):  # the second shows a backend that keeps its builds by name or by text alone
         out = np.zeros(1, np.int32)
         trial.launch("configured", out, file="configured", defines=(("CONFIGURED", str(value)),))
@@ -159,7 +159,7 @@ def defines_and_includes(trial: Trial) -> None:
 
 
 @check("cuda", "sycl")
-def templates(trial: Trial) -> None:
+def templates(trial: BackendTrial) -> None:
     for name, dtype, factor in (("int", np.int32, 3), ("float", np.float32, 5)):
         data = np.ones(4, dtype)
         trial.launch(f"course::scale<{name}, {factor}>", data, block=4)
@@ -167,7 +167,7 @@ def templates(trial: Trial) -> None:
 
 
 @check(optional=True)
-def printf(trial: Trial) -> None:
+def printf(trial: BackendTrial) -> None:
     for limit in (3, 0, 1):
         lines = trial.launch("greet", limit, block=4, file="printf").stdout.splitlines()
         expected = [f"item {item} of many" for item in range(limit)]
@@ -175,14 +175,14 @@ def printf(trial: Trial) -> None:
 
 
 @check(optional=True)
-def double_precision(trial: Trial) -> None:
+def double_precision(trial: BackendTrial) -> None:
     out = np.zeros(1)
     trial.launch("third", 1.0, out, file="double")
     require_equal("a third", out, 1 / 3)
 
 
 @check("opencl", "cuda", optional=True)
-def program_scope_variables(trial: Trial) -> None:
+def program_scope_variables(trial: BackendTrial) -> None:
     out, total = np.zeros(1, np.int32), np.array(20, np.int32)
     for expected in (25, 30):
         trial.launch("accumulate", out, file="variables", variables={"total": total})
@@ -194,7 +194,7 @@ def program_scope_variables(trial: Trial) -> None:
 
 
 @check("opencl", optional=True)
-def images_and_samplers(trial: Trial) -> None:
+def images_and_samplers(trial: BackendTrial) -> None:
     pixels = np.arange(3 * 5 * 4, dtype=np.float32).reshape(3, 5, 4)
     for sampler, edge in (
         (Sampler(addressing="clamp_to_edge"), pixels[:, -1:]),
@@ -207,14 +207,14 @@ def images_and_samplers(trial: Trial) -> None:
 
 
 @check("cuda", "sycl", optional=True)
-def pointers_inside_a_struct(trial: Trial) -> None:
+def pointers_inside_a_struct(trial: BackendTrial) -> None:
     cells = np.array([1, 2, 3], np.int32)
     trial.launch("last", (3, cells), file="struct_pointers")
     require_equal("the row", cells, [3, 2, 3])
 
 
 @check("cuda", optional=True)
-def grid_synchronisation(trial: Trial) -> None:
+def grid_synchronisation(trial: BackendTrial) -> None:
     data = np.arange(32, dtype=np.int32)
     trial.launch("swap_blocks", data, grid=2, block=16, file="grid_sync")
     require_equal("the swapped array", data, np.roll(np.arange(32), 16))

@@ -51,7 +51,7 @@ def _kernel(language: Language, file: str, defines: Defines, name: str) -> Compi
     return CompiledKernel(module.kernels.get(name) or compiler.instantiate(module, name))
 
 
-class Trial:
+class BackendTrial:
     def __init__(self, backend: Backend, language: Language) -> None:
         self.backend, self.language = backend, language
 

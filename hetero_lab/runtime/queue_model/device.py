@@ -14,7 +14,7 @@ from hetero_lab.backends.commands import (
     Command,
     Completion,
     Interval,
-    Job,
+    QueuedLaunch,
     Span,
     Stream,
     Witness,
@@ -39,11 +39,11 @@ from hetero_lab.runtime.running import run_on
 
 
 @dataclass
-class _Clock:
+class _HostClock:
     now: float = 0.0
 
 
-_host = _Clock()
+_host = _HostClock()
 """One for all modelled devices, so that a job split across them has one timeline."""
 
 
@@ -57,7 +57,7 @@ def look(span: Span) -> Contents:
 
 
 @dataclass
-class _Command:
+class _ModelledCommand:
     completion: Completion
     deliver: Callable[[], None] | None = None
     settled = True
@@ -96,7 +96,7 @@ class ModelledDevice:
         return ModelledMemory(nbytes, mapped, zeroed)
 
     def stream(self) -> Stream:
-        return _Stream(self, self.backend, self.compute)
+        return _ModelledStream(self, self.backend, self.compute)
 
     def split(self, parts: int | tuple[int, ...]) -> list[Stream]:
         if self.model is None:
@@ -104,7 +104,9 @@ class ModelledDevice:
                 f'{self.backend.name} has no sub-devices. The simulator has: use hl.Queue("sim").'
             )
         counts = partition(parts, self.model.compute_units, 1, self.backend.name)
-        return [_Stream(self, Simulator(narrowed(self.model, count)), Engine(count)) for count in counts]
+        return [
+            _ModelledStream(self, Simulator(narrowed(self.model, count)), Engine(count)) for count in counts
+        ]
 
     def copy_cost(self, activity: Activity, nbytes: int) -> tuple[float, Engine]:
         """A plug-in says nothing about its link, so its copies take no time."""
@@ -116,7 +118,7 @@ class ModelledDevice:
         return crossing_seconds(self.model.link, nbytes), engine
 
 
-class _Stream:
+class _ModelledStream:
     def __init__(self, device: ModelledDevice, backend: Backend, compute: Engine) -> None:
         self._device, self._backend, self._compute = device, backend, compute
         self._free = 0.0
@@ -130,7 +132,7 @@ class _Stream:
         needs: Sequence[tuple[Engine, int]],
         after: Sequence[Command],
     ) -> Interval:
-        ready = max(_host.now, self._free, *(cast(_Command, other).end for other in after))
+        ready = max(_host.now, self._free, *(cast(_ModelledCommand, other).end for other in after))
         interval = Interval(activity, reserve(needs, ready, seconds, _host.now), seconds, nbytes)
         self._free = interval.end
         return interval
@@ -141,18 +143,22 @@ class _Stream:
 
     def write(self, target: Span, data: Bytes, after: Sequence[Command]) -> Command:
         _memory(target).write(target.offset, Contents(data))
-        return _Command(Completion((self._transfer("to device", target.nbytes, after),)))
+        return _ModelledCommand(Completion((self._transfer("to device", target.nbytes, after),)))
 
     def read(self, source: Span, deliver: Callable[[Bytes], None], after: Sequence[Command]) -> Command:
         data = _memory(source).for_host(source.offset, source.nbytes)
-        return _Command(Completion((self._transfer("to host", source.nbytes, after),)), lambda: deliver(data))
+        return _ModelledCommand(
+            Completion((self._transfer("to host", source.nbytes, after),)), lambda: deliver(data)
+        )
 
     def copy(self, target: Span, source: Span, after: Sequence[Command]) -> Command:
         _memory(target).write(target.offset, look(source))
-        return _Command(Completion((self._transfer(direction(target, source), source.nbytes, after),)))
+        return _ModelledCommand(
+            Completion((self._transfer(direction(target, source), source.nbytes, after),))
+        )
 
     def launch(
-        self, job: Job, after: Sequence[Command], witness: Witness | None, progress: Progress
+        self, job: QueuedLaunch, after: Sequence[Command], witness: Witness | None, progress: Progress
     ) -> Command:
         launch, spans = merged_views(job)
         loans = {buffer: _memory(span).lend(span.offset, span.nbytes) for buffer, span in spans.items()}
@@ -180,7 +186,7 @@ class _Stream:
             self._place("kernel", result.seconds or 0.0, 0, needs, after),
             *(self._transfer("to host", size, after) for size in outward),
         ]
-        return _Command(Completion(tuple(intervals)))
+        return _ModelledCommand(Completion(tuple(intervals)))
 
 
 def across_link(backend: Backend, spans: Mapping[int, Span], result: Result) -> Result:
@@ -193,7 +199,7 @@ def across_link(backend: Backend, spans: Mapping[int, Span], result: Result) -> 
     return replace(result, seconds=max(result.seconds or 0.0, crossing)) if sectors else result
 
 
-def rehearse(backend: Backend, job: Job, progress: Progress) -> Result:
+def rehearse(backend: Backend, job: QueuedLaunch, progress: Progress) -> Result:
     """Run a launch outside any queue, and throw its writes away."""
     result, _ = run_on(backend, job.kernel, filled_in(job, look), progress)
     return across_link(backend, merged_views(job)[1], result)

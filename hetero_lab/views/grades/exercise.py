@@ -11,7 +11,7 @@ from hetero_lab.core.source import Language, Listing, Source
 from hetero_lab.core.text import with_newlines
 from hetero_lab.grading.exercise import Exercise
 from hetero_lab.grading.paper import Paper
-from hetero_lab.grading.progress import Standing
+from hetero_lab.grading.progress import Practice
 from hetero_lab.grading.spec import LaunchSpec
 from hetero_lab.views import text
 from hetero_lab.views.grades.prose import blocks
@@ -64,11 +64,11 @@ def task_markdown(paper: Paper, language: Language) -> str:
 
 
 @dataclass(frozen=True)
-class _Entry:
+class _ProgressRow:
     topic: str
     name: str
     title: str
-    standing: Standing
+    standing: Practice
 
     @property
     def state(self) -> str:
@@ -84,18 +84,18 @@ class _Entry:
         return {"passed": "solved", "partly": partly, "failed": tries, "skipped": "not started"}[self.state]
 
 
-def _entries(exercises: Sequence[Exercise], standings: Mapping[str, Standing]) -> list[_Entry]:
+def _entries(exercises: Sequence[Exercise], standings: Mapping[str, Practice]) -> list[_ProgressRow]:
     entries = {
-        it.name: _Entry(
-            it.spec.topic, it.name, it.spec.title, standings.get(it.name, Standing(exercise=it.name))
+        it.name: _ProgressRow(
+            it.spec.topic, it.name, it.spec.title, standings.get(it.name, Practice(exercise=it.name))
         )
         for it in exercises
     }
     others = (it for name, it in standings.items() if name not in entries and it.attempts)
-    return [*entries.values(), *(_Entry("Other exercises", it.exercise, it.title, it) for it in others)]
+    return [*entries.values(), *(_ProgressRow("Other exercises", it.exercise, it.title, it) for it in others)]
 
 
-def progress_html(exercises: Sequence[Exercise], standings: Mapping[str, Standing]) -> Markup:
+def progress_html(exercises: Sequence[Exercise], standings: Mapping[str, Practice]) -> Markup:
     entries = _entries(exercises, standings)
     body = render(
         "progress.html",
@@ -108,7 +108,7 @@ def progress_html(exercises: Sequence[Exercise], standings: Mapping[str, Standin
     return styled(body, "grade")
 
 
-def progress_text(exercises: Sequence[Exercise], standings: Mapping[str, Standing]) -> str:
+def progress_text(exercises: Sequence[Exercise], standings: Mapping[str, Practice]) -> str:
     entries = _entries(exercises, standings)
     width = max((len(entry.name) for entry in entries), default=0)
     rows = (f"{entry.name:<{width}}  {entry.title}: {entry.words}" for entry in entries)

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from markupsafe import Markup
 
 from hetero_lab.views import text
-from hetero_lab.views.launches.requests import Lane, Request, diagnosis
+from hetero_lab.views.launches.requests import LaneAccess, Request, diagnosis
 from hetero_lab.views.markup import hatching, label, legend, picture, rect, tag
 
 _LEFT, _SPAN = 100, 552
@@ -67,7 +67,7 @@ def _lane_row(request: Request) -> Iterator[Markup]:
         yield tag("g", box, number, class_=f"lane {kind}", data_lanes=index, data_tip=f"lane {index} {tip}")
 
 
-def _wire(request: Request, lane: Lane, x: float, y: float, sideways: bool = False) -> Markup:
+def _wire(request: Request, lane: LaneAccess, x: float, y: float, sideways: bool = False) -> Markup:
     start, top = _lane_x(request, lane.lane), _LANE_TOP + _LANE_HEIGHT
     bend = (
         f"{start:.1f} {y:.1f} {start:.1f} {y:.1f}"
@@ -77,7 +77,7 @@ def _wire(request: Request, lane: Lane, x: float, y: float, sideways: bool = Fal
     return tag("path", class_="wire", d=f"M{start:.1f} {top}C{bend} {x:.1f} {y:.1f}", data_lanes=lane.lane)
 
 
-def _cell(kind: str, lanes: Sequence[Lane], x: float, width: float, rows: _Rows, row: int) -> Markup:
+def _cell(kind: str, lanes: Sequence[LaneAccess], x: float, width: float, rows: _Rows, row: int) -> Markup:
     """The bytes that some lanes asked for, with the lane's number where there is room."""
     mark = str(lanes[0].lane) if len(lanes) == 1 else f"\N{MULTIPLICATION SIGN}{len(lanes)}"
     size = min(9.5, (width - 2) / (0.72 * len(mark)))
@@ -93,7 +93,7 @@ def _cell(kind: str, lanes: Sequence[Lane], x: float, width: float, rows: _Rows,
     )
 
 
-def _row_name(lane: Lane) -> str:
+def _row_name(lane: LaneAccess) -> str:
     name, bracket, index = text.cell_name(lane.region, lane.offset).partition("[")
     return text.shorten(name, max(13 - len(index), 3)) + bracket + index
 
@@ -101,7 +101,7 @@ def _row_name(lane: Lane) -> str:
 def _lines(request: Request, waste: str) -> tuple[float, list[Markup]]:
     line, sector, size = request.model.line_bytes, request.model.sector_bytes, request.site.size
     scale = _SPAN / line
-    by_address: dict[int, list[Lane]] = defaultdict(list)
+    by_address: dict[int, list[LaneAccess]] = defaultdict(list)
     for lane in sorted(request.lanes, key=lambda lane: lane.address):
         by_address[lane.address].append(lane)
     pieces = [
@@ -169,7 +169,7 @@ def _scale(request: Request, y: float) -> Iterator[Markup]:
 def _banks(request: Request) -> tuple[float, list[Markup]]:
     banks, word = request.model.banks, request.model.bank_bytes
     width = _SPAN / banks
-    slots: dict[tuple[int, int], list[Lane]] = defaultdict(list)
+    slots: dict[tuple[int, int], list[LaneAccess]] = defaultdict(list)
     for lane in request.lanes:
         for number in range(lane.address // word, (lane.address + request.site.size - 1) // word + 1):
             slots[lane.wavefront, number % banks].append(lane)

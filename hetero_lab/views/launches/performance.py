@@ -61,7 +61,7 @@ _MOST_CAUSES = 7
 
 
 @dataclass(frozen=True)
-class _Bar:
+class _CauseBar:
     name: str
     share: float
     """Of the longest bar."""
@@ -73,24 +73,24 @@ def cause_name(cause: Cause, said: Words) -> str:
     return _CAUSES[cause][0].format_map(vars(said))
 
 
-def _time_bars(modelled: Modelled, said: Words) -> list[_Bar]:
+def _time_bars(modelled: Modelled, said: Words) -> list[_CauseBar]:
     return [
-        _Bar(cause_name(cause, said), seconds / modelled.seconds, text.duration(seconds), not rank)
+        _CauseBar(cause_name(cause, said), seconds / modelled.seconds, text.duration(seconds), not rank)
         for rank, (cause, seconds) in enumerate(modelled.causes[:_MOST_CAUSES])
     ]
 
 
-def _energy_bars(modelled: Modelled, said: Words) -> list[_Bar]:
+def _energy_bars(modelled: Modelled, said: Words) -> list[_CauseBar]:
     names = {**{str(cause): cause_name(cause, said) for cause in _CAUSES}, **_ENERGIES}
     parts = summed([modelled.joules])
     return [
-        _Bar(names[cause], joules / sum(parts.values()), si(joules, "J"), not rank)
+        _CauseBar(names[cause], joules / sum(parts.values()), si(joules, "J"), not rank)
         for rank, (cause, joules) in enumerate(parts.items())
         if joules
     ]
 
 
-def _occupancy(inspection: Inspection, modelled: Modelled, said: Words) -> tuple[str, list[_Bar]]:
+def _occupancy(inspection: Inspection, modelled: Modelled, said: Words) -> tuple[str, list[_CauseBar]]:
     fit, model = modelled.occupancy, inspection.model
     names: dict[Resource, str] = {
         "items": f"{said.item}s: {inspection.geometry.group_size:,} of {model.items_per_unit:,}",
@@ -107,7 +107,7 @@ def _occupancy(inspection: Inspection, modelled: Modelled, said: Words) -> tuple
     shown = [(resource, count) for resource, count in inside(fit) if resource != "local" or fit.local_bytes]
     longest = max(*(count for _, count in shown), 1)
     bars = [
-        _Bar(names[resource], count / longest, text.count(count, said.group), resource == fit.limit)
+        _CauseBar(names[resource], count / longest, text.count(count, said.group), resource == fit.limit)
         for resource, count in shown
     ]
     sentence = f"A compute unit holds {text.count(fit.groups, said.group)}, because of {limits[fit.limit]}."

@@ -31,7 +31,7 @@ class Access:
 
 
 @dataclass(frozen=True)
-class Lane:
+class LaneAccess:
     lane: int
     region: Region
     offset: int
@@ -46,7 +46,7 @@ class Lane:
 class Request:
     site: Site
     model: DeviceModel
-    lanes: tuple[Lane, ...]
+    lanes: tuple[LaneAccess, ...]
     refused: tuple[int, ...]
     """Lanes whose access was out of bounds or otherwise not made."""
     cost: int
@@ -136,7 +136,7 @@ def request_at(playback: Playback, event: int) -> Request:
             refused.append(lane)
         else:
             lanes.append(
-                Lane(lane, regions[record["region"]], int(record["offset"]), int(record["wavefront"]))
+                LaneAccess(lane, regions[record["region"]], int(record["offset"]), int(record["wavefront"]))
             )
     site = playback.profile.sites[playback.subject[event]]
     cost = int(playback.trace.events["cost"][event])

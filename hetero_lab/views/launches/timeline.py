@@ -25,7 +25,7 @@ class Release:
 
 
 @dataclass(frozen=True)
-class Barrier:
+class BarrierWaits:
     """One barrier of the source, over all the times that it opened."""
 
     site: int
@@ -50,17 +50,17 @@ class Stall:
 
 
 @dataclass(frozen=True)
-class Timeline:
+class WarpTimeline:
     end: int
     waiting: tuple[float, ...]
     """For each warp, the share of the group's time."""
     releases: tuple[Release, ...]
-    barriers: tuple[Barrier, ...]
+    barriers: tuple[BarrierWaits, ...]
     stall: Stall | None
     sentence: str
 
 
-def timeline(playback: Playback) -> Timeline:
+def timeline(playback: Playback) -> WarpTimeline:
     clock = playback.ticks
     end = max(int(clock.end.max(initial=0)), 1)
     resumes = playback.where(EventKind.RESUME)
@@ -69,7 +69,7 @@ def timeline(playback: Playback) -> Timeline:
     barriers = _barriers(playback, releases, end * playback.warps)
     stall = _stall(playback)
     sentence = stall.sentence if stall else _sentence(playback, barriers, waited.mean() / end, end)
-    return Timeline(end, tuple((waited / end).tolist()), releases, barriers, stall, sentence)
+    return WarpTimeline(end, tuple((waited / end).tolist()), releases, barriers, stall, sentence)
 
 
 def _releases(playback: Playback) -> tuple[Release, ...]:
@@ -85,7 +85,7 @@ def _releases(playback: Playback) -> tuple[Release, ...]:
     return tuple(found)
 
 
-def _barriers(playback: Playback, releases: tuple[Release, ...], total: int) -> tuple[Barrier, ...]:
+def _barriers(playback: Playback, releases: tuple[Release, ...], total: int) -> tuple[BarrierWaits, ...]:
     found = []
     for site in sorted({release.site for release in releases}):
         own = [release for release in releases if release.site == site]
@@ -95,7 +95,7 @@ def _barriers(playback: Playback, releases: tuple[Release, ...], total: int) -> 
         place = playback.profile.sites[site].location
         code = code_at(playback.inspection, place)
         found.append(
-            Barrier(site, str(place), code, len(own), blame.total() / total, blame.most_common(1)[0][0])
+            BarrierWaits(site, str(place), code, len(own), blame.total() / total, blame.most_common(1)[0][0])
         )
     return tuple(found)
 
@@ -131,7 +131,7 @@ def _stall(playback: Playback) -> Stall | None:
     return Stall(site, int(tick), arrived, missing, sentence)
 
 
-def _sentence(playback: Playback, barriers: tuple[Barrier, ...], share: float, end: int) -> str:
+def _sentence(playback: Playback, barriers: tuple[BarrierWaits, ...], share: float, end: int) -> str:
     warp = text.terms(playback.inspection).warp
     if playback.warps == 1:
         return f"This {text.terms(playback.inspection).group} has one {warp}, so none waits for another."

@@ -9,7 +9,7 @@ from markupsafe import Markup
 from hetero_lab.core.trace import EventKind
 from hetero_lab.views import text
 from hetero_lab.views.launches.playback import Playback
-from hetero_lab.views.launches.timeline import Timeline
+from hetero_lab.views.launches.timeline import WarpTimeline
 from hetero_lab.views.markup import PICTURE_WIDTH, hatching, label, legend, picture, rect, tag
 
 _LEFT, _TOP = 88, 28
@@ -17,7 +17,7 @@ _SPAN = PICTURE_WIDTH - _LEFT - 50
 _CLASSES = ("", "compute", "global", "local", "stalled")
 
 
-def draw_timeline(playback: Playback, timeline: Timeline) -> Markup:
+def draw_timeline(playback: Playback, timeline: WarpTimeline) -> Markup:
     said = text.terms(playback.inspection)
     pitch = 26 if playback.warps <= 8 else 15
     bottom = _TOP + pitch * playback.warps
@@ -52,7 +52,7 @@ def draw_timeline(playback: Playback, timeline: Timeline) -> Markup:
     return picture(bottom + 32, timeline.sentence, parts)
 
 
-def _row(playback: Playback, timeline: Timeline, warp: int, y: float, height: float) -> Iterator[Markup]:
+def _row(playback: Playback, timeline: WarpTimeline, warp: int, y: float, height: float) -> Iterator[Markup]:
     """Samples what the warp is doing at each pixel, so that a long trace makes no larger a picture."""
     clock = playback.ticks
     events = np.flatnonzero((playback.warp == warp) & (clock.length > 0))

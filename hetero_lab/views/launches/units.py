@@ -39,18 +39,18 @@ _TONES = 5
 
 
 @dataclass(frozen=True)
-class _Share:
+class _UnitShare:
     unit: str
     tone: str
     seconds: float
 
 
 @dataclass(frozen=True)
-class _Line:
+class _UnitLine:
     location: Location
     html: Markup
     after_gap: bool
-    shares: list[_Share]
+    shares: list[_UnitShare]
 
 
 def _end(bars: Iterable[Bar]) -> float:
@@ -143,7 +143,7 @@ def draw_units(timeline: Timeline, bars: Sequence[Bar], description: str) -> Mar
     return picture(bottom + 26, description, parts)
 
 
-def _lines(record: Record, timeline: Timeline) -> list[_Line]:
+def _lines(record: Record, timeline: Timeline) -> list[_UnitLine]:
     tones = {unit: f"hl-unit-{index % _TONES}" for index, unit in enumerate(timeline.rows)}
     spent: defaultdict[tuple[str, int], Counter[tuple[str, str]]] = defaultdict(Counter)
     for bars in timeline.groups:
@@ -156,9 +156,9 @@ def _lines(record: Record, timeline: Timeline) -> list[_Line]:
         code, plain = highlighted(record.listing, file), record.listing.lines(file)
         numbers = kept_lines({line for name, line in places if name == file} & set(plain), plain)
         for before, number in zip([None, *numbers], numbers, strict=False):
-            shares = [_Share(*key, seconds) for key, seconds in spent[file, number].most_common()]
+            shares = [_UnitShare(*key, seconds) for key, seconds in spent[file, number].most_common()]
             after_gap = before not in (None, number - 1)
-            shown.append(_Line(Location(file, number), breakable(code[number]), after_gap, shares))
+            shown.append(_UnitLine(Location(file, number), breakable(code[number]), after_gap, shares))
     return shown
 
 

@@ -14,7 +14,7 @@ _FOLD_SHARE = 0.1
 
 
 @dataclass(frozen=True)
-class Bar:
+class CommandBar:
     row: int
     command: CommandRecord
     interval: Interval
@@ -36,7 +36,7 @@ class Stretch:
         return self.end - self.start
 
 
-class Layout:
+class TimeAxis:
     def __init__(self, queues: Sequence[QueueRecord]) -> None:
         origins: dict[bool, float] = {}
         for queue in queues:
@@ -44,7 +44,7 @@ class Layout:
                 origins[queue.measured] = min(command.start, origins.get(queue.measured, command.start))
         self.bars = sorted(
             (
-                Bar(row, command, interval, max(interval.start - origins[queue.measured], 0.0))
+                CommandBar(row, command, interval, max(interval.start - origins[queue.measured], 0.0))
                 for row, queue in enumerate(queues)
                 for command in queue.commands
                 for interval in command.intervals

@@ -18,7 +18,7 @@ from hetero_lab.views.markup import (
     tag,
     tick_step,
 )
-from hetero_lab.views.queues.layout import Bar, Layout
+from hetero_lab.views.queues.layout import CommandBar, TimeAxis
 from hetero_lab.views.queues.words import size
 
 _LEFT, _TOP, _PITCH, _HEIGHT = 112, 24, 38, 24
@@ -33,7 +33,7 @@ _KINDS = {
 }
 
 
-def draw_queues(queues: Sequence[QueueRecord], layout: Layout, description: str) -> Markup:
+def draw_queues(queues: Sequence[QueueRecord], layout: TimeAxis, description: str) -> Markup:
     bottom = _TOP + _PITCH * len(queues)
     parts = [
         tag("style", str(styles("queue_picture"))),
@@ -61,7 +61,7 @@ def draw_queues(queues: Sequence[QueueRecord], layout: Layout, description: str)
     return picture(bottom + 46, description, parts, legend(meanings, _LEFT, bottom + 34))
 
 
-def _x(layout: Layout, moment: float) -> float:
+def _x(layout: TimeAxis, moment: float) -> float:
     return _LEFT + _SPAN * layout.share(moment)
 
 
@@ -79,7 +79,7 @@ def _names(queue: QueueRecord, queues: Sequence[QueueRecord], y: float) -> Itera
         yield label(text.shorten(detail, 19), _LEFT - 8, y + 8, "end small")
 
 
-def _axis(layout: Layout, bottom: float) -> Iterator[Markup]:
+def _axis(layout: TimeAxis, bottom: float) -> Iterator[Markup]:
     step = tick_step(layout.shown_seconds)
     unit, name = text.time_unit(layout.seconds)
     digits = max(0, -math.floor(math.log10(step / unit) + 1e-9))
@@ -94,7 +94,7 @@ def _axis(layout: Layout, bottom: float) -> Iterator[Markup]:
                 free = x + len(words) * _LETTER / 2 + 8
 
 
-def _boxes(layout: Layout, spans: Iterable[tuple[float, float]], y: float, height: float) -> str:
+def _boxes(layout: TimeAxis, spans: Iterable[tuple[float, float]], y: float, height: float) -> str:
     """Spans closer than a pixel merge, so that many commands make no larger a picture."""
     merged: list[list[float]] = []
     for start, end in spans:
@@ -107,7 +107,7 @@ def _boxes(layout: Layout, spans: Iterable[tuple[float, float]], y: float, heigh
     return "".join(f"M{left:.1f} {y}H{right:.1f}v{height}H{left:.1f}z" for left, right in merged)
 
 
-def _bars(layout: Layout, bars: Sequence[Bar], y: float) -> Iterator[Markup]:
+def _bars(layout: TimeAxis, bars: Sequence[CommandBar], y: float) -> Iterator[Markup]:
     for activity, (kind, arrow) in _KINDS.items():
         thin = []
         for bar in (bar for bar in bars if bar.interval.activity == activity):
@@ -127,7 +127,7 @@ def _bars(layout: Layout, bars: Sequence[Bar], y: float) -> Iterator[Markup]:
             yield tag("path", class_=kind, d=_boxes(layout, thin, y - _HEIGHT / 2, _HEIGHT))
 
 
-def _folds(layout: Layout, bottom: float) -> Iterator[Markup]:
+def _folds(layout: TimeAxis, bottom: float) -> Iterator[Markup]:
     for fold in layout.folds:
         left, right = _x(layout, fold.start) + 4, _x(layout, fold.end) - 4
         yield rect("gap", left, _TOP, right - left, bottom - _TOP)
@@ -138,7 +138,7 @@ def _folds(layout: Layout, bottom: float) -> Iterator[Markup]:
         yield label("pause", (left + right) / 2, (_TOP + bottom) / 2 + 6, "middle small")
 
 
-def _together(layout: Layout, y: float) -> Iterator[Markup]:
+def _together(layout: TimeAxis, y: float) -> Iterator[Markup]:
     yield label("all queues", _LEFT - 8, y + 5, "end")
     yield rect("single", _LEFT, y + 4, _SPAN, 2)
     for kind, fill, wanted in (
@@ -150,7 +150,7 @@ def _together(layout: Layout, y: float) -> Iterator[Markup]:
             yield tag("path", class_=kind, fill=fill, d=_boxes(layout, spans, y, 10))
 
 
-def _links(queues: Sequence[QueueRecord], layout: Layout) -> Iterator[Markup]:
+def _links(queues: Sequence[QueueRecord], layout: TimeAxis) -> Iterator[Markup]:
     """An arrow for each `after=` between queues, and a broken line for each race."""
     first = {bar.command.serial: bar for bar in reversed(layout.bars)}
     last = {bar.command.serial: bar for bar in layout.bars}

@@ -11,7 +11,7 @@ from hetero_lab.runtime.history import QueueRecord
 from hetero_lab.views import text
 from hetero_lab.views.markup import as_image, card, render, write_page
 from hetero_lab.views.outputs import bundles, display_all
-from hetero_lab.views.queues.layout import Layout
+from hetero_lab.views.queues.layout import TimeAxis
 from hetero_lab.views.queues.picture import draw_queues
 from hetero_lab.views.queues.words import interval_text
 
@@ -23,7 +23,7 @@ class QueueTimeline:
 
     def __init__(self, queues: Sequence[QueueRecord]) -> None:
         self._queues = tuple(queues)
-        self._layout = Layout(self._queues)
+        self._layout = TimeAxis(self._queues)
 
     @property
     def seconds(self) -> float:
