@@ -11,7 +11,7 @@ from hetero_lab import compiler
 from hetero_lab.core.diagnostics import CompileError
 from hetero_lab.core.languages import LANGUAGES, NAMES_IN_WORDS
 from hetero_lab.core.source import Language
-from hetero_lab.core.text import NotText, source_text, with_newlines
+from hetero_lab.core.text import file_text, with_newlines
 
 StrPath = str | os.PathLike[str]
 
@@ -74,9 +74,4 @@ def checked_folders(folders: Iterable[StrPath] | StrPath) -> tuple[str, ...]:
 
 
 def read_source(path: Path) -> str:
-    try:
-        return source_text(path.read_bytes())
-    except NotText as error:
-        raise CompileError(f"{path} {error}.") from None
-    except OSError as error:
-        raise CompileError(f"{path} cannot be read: {error.strerror}.") from None
+    return file_text(path, CompileError)

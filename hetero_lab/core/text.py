@@ -2,7 +2,9 @@
 
 import codecs
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 
 _UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
 # What Excel, Notepad and Visual Studio save in. Each further candidate costs the others some right guesses
@@ -65,3 +67,13 @@ def source_text(data: bytes, encoding: str | None = None) -> str:
     # In Shift-JIS, Big5 and GBK, a character's second byte may be a backslash's. One short comment is too
     # little to tell the encoding by, and the compiler would join the next line to it.
     return _HALF_A_CHARACTER.sub("\ufffd", text) if decoded.regional else text
+
+
+def file_text(path: Path, refusal: Callable[[str], Exception]) -> str:
+    """A user's source file. What is wrong with it is raised as the caller's kind of error."""
+    try:
+        return source_text(path.read_bytes())
+    except OSError as error:
+        raise refusal(f"{path} cannot be read: {error.strerror}.") from None
+    except NotText as error:
+        raise refusal(f"{path} {error}.") from None

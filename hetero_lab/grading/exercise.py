@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 
 from hetero_lab.core.languages import SUFFIXES
 from hetero_lab.core.source import Language
-from hetero_lab.core.text import NotText, source_text
+from hetero_lab.core.text import file_text
 from hetero_lab.grading.arithmetic import BadArithmetic
 from hetero_lab.grading.drawing import Problem, draw_case, generator, reference_of
 from hetero_lab.grading.paper import Case, Paper
@@ -33,12 +33,7 @@ _PACKAGE = Path(__file__).parent.parent
 
 
 def read_text(path: Path) -> str:
-    try:
-        return source_text(path.read_bytes())
-    except OSError as error:
-        raise ExerciseError(f"{path} cannot be read: {error.strerror}.") from None
-    except NotText as error:
-        raise ExerciseError(f"{path} {error}.") from None
+    return file_text(path, ExerciseError)
 
 
 def _from_toml(model: type[Model], text: str, path: Path) -> Model:

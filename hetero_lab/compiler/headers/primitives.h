@@ -1,5 +1,5 @@
 // The IR's operations, for headers to build on. None has a body: builtins/primitives.py turns each call into
-// the instruction of the same name, and ir.py says what that does.
+// the instruction of the same name, and hetero_lab/ir says what that does.
 //
 // T is one scalar: an integer of either sign, a float of 16, 32 or 64 bits, or (where it is only moved) a
 // pointer. The operation's name, not T, says whether it is signed. C++ gets templates, which cost nothing until
