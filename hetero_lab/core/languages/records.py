@@ -2,9 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 from hetero_lab.core.source import Language
-from hetero_lab.core.types import Space
+
+if TYPE_CHECKING:  # it imports NumPy, and `%load_ext` imports this
+    from hetero_lab.core.types import Space
 
 
 @dataclass(frozen=True)
@@ -41,7 +44,7 @@ class Words:
     float_constant: str
     """How to write a constant such as M_PI, here `{}`, as a float."""
 
-    def memory(self, space: Space) -> str:
+    def memory(self, space: "Space") -> str:
         return f"{ {'local': self.local, 'private': self.private}.get(space, space) } memory"
 
     def with_item_named(self, name: str) -> "Words":
