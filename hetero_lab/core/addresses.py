@@ -1,6 +1,6 @@
 """What one launch knows of the device address space. runtime/address_space.py keeps the whole of it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -102,6 +102,10 @@ class Landmark:
     """Like `made`, a line of Python."""
 
 
+class ProgramKey:
+    """Stands for one compiled program, by its identity."""
+
+
 @dataclass(frozen=True)
 class MemoryMap:
     backings: Mapping[int, Backing] = field(default_factory=dict)
@@ -115,11 +119,16 @@ class MemoryMap:
     """Whether the kernel may access memory through a pointer that was an address."""
     writes_anywhere: bool = False
     """Whether it may write through one."""
-    landmarks: tuple[Landmark, ...] = ()
+    barred: tuple[Landmark, ...] = ()
+    """Device arrays that exist, but not for this launch."""
+    past: Sequence[Landmark] = ()
+    """All other memory that has had an address. The latest is last, since hardware uses addresses again."""
+    program: ProgramKey | None = None
+    """Set if the kernel may keep or follow the address of one of its program's variables."""
 
     def landmark_at(self, address: int) -> Landmark | None:
         def distance(it: Landmark) -> int:
             return max(it.address - address, address - it.address - it.nbytes + 1, 0)
 
-        nearest = min(self.landmarks, key=distance, default=None)
+        nearest = min((*self.barred, *reversed(self.past)), key=distance, default=None)
         return nearest if nearest and distance(nearest) <= margin(nearest.nbytes) else None

@@ -10,7 +10,7 @@ from __future__ import annotations
 import itertools
 import threading
 import weakref
-from collections import deque
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -31,7 +31,7 @@ class AddressSpace:
     def __init__(self) -> None:
         self._free = FIRST_ADDRESS
         self._lock = threading.Lock()
-        self._landmarks: deque[Landmark] = deque(maxlen=REMEMBERED)
+        self._past: list[Landmark] = []
         self._arrays: weakref.WeakValueDictionary[int, DeviceAllocation] = weakref.WeakValueDictionary()
         self._turns = itertools.count()
 
@@ -47,7 +47,8 @@ class AddressSpace:
             launch = with_map(launch, free=self._free)
             free, landmarks = own_memory(kernel, launch)
             self._advance(free)
-        self._landmarks.extendleft(landmarks)
+        for landmark in landmarks:
+            self.remember(landmark)
         return launch
 
     def _advance(self, free: int) -> None:
@@ -60,7 +61,9 @@ class AddressSpace:
 
     def remember(self, landmark: Landmark) -> None:
         """The collector calls this too, at any moment, so it takes no lock."""
-        self._landmarks.appendleft(landmark)
+        self._past.append(landmark)
+        if len(self._past) > 2 * REMEMBERED:
+            self._past = self._past[-REMEMBERED:]
 
     def enter(self, array: DeviceAllocation, landmark: Landmark) -> weakref.finalize[..., DeviceAllocation]:
         """From now on a pointer may lead to it. Detach the result if it ends before Python drops it."""
@@ -73,9 +76,9 @@ class AddressSpace:
         return [array for array in self._arrays.values() if array.usable]
 
     @property
-    def landmarks(self) -> tuple[Landmark, ...]:
-        """The latest first."""
-        return tuple(self._landmarks.copy())
+    def past(self) -> Sequence[Landmark]:
+        """It only grows, so launches share it."""
+        return self._past
 
 
 SPACE = AddressSpace()

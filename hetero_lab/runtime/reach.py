@@ -65,7 +65,7 @@ class Reach:
         self._mapped = self._lasting or not (portable or isinstance(backend, NativeBackend))
         self._numbers = _given_as_numbers(kernel, arguments)
         self._follows = self._does.follows or self._numbers
-        self._landmarks: list[Landmark] = []
+        self._barred: list[Landmark] = []
         if (self._numbers and not self._lasting) or (
             self._follows and not (self._does.keeps or self._mapped)
         ):
@@ -103,9 +103,9 @@ class Reach:
                 place.allocation.take_address()
         for array in self._space.arrays if self._follows and self._mapped else ():
             if not self._is_here(array.backend):
-                self._landmarks.append(array.landmark("elsewhere"))
+                self._barred.append(array.landmark("elsewhere"))
             elif array.host_has_it:
-                self._landmarks.append(array.landmark("mapped"))
+                self._barred.append(array.landmark("mapped"))
             else:
                 memory.add_place(Residence(array, 0, array.nbytes))
 
@@ -131,7 +131,11 @@ class Reach:
             fixed=tuple(statics.fixed) if statics and (self._follows or self._does.sees) else (),
             follows=self._follows,
             writes_anywhere=self._numbers or self._does.written is None,
-            landmarks=(*self._landmarks, *self._space.landmarks) if self._follows else (),
+            barred=tuple(self._barred),
+            past=self._space.past if self._follows else (),
+            program=statics.key
+            if statics and statics.addressed and (self._follows or self._does.keeps)
+            else None,
         )
         launch = replace(launch, _inside=replace(inside(launch), memory=memory))
         simulated = self._mapped and not isinstance(self._backend, NativeBackend)

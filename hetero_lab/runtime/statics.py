@@ -7,7 +7,7 @@ import numpy as np
 from hetero_lab import ir
 from hetero_lab.compiler import Module
 from hetero_lab.core import types
-from hetero_lab.core.addresses import Backing, Bytes, FixedData, Landmark, Outline
+from hetero_lab.core.addresses import Backing, Bytes, FixedData, Landmark, Outline, ProgramKey
 from hetero_lab.runtime.address_space import SPACE, AddressSpace
 
 _Key = tuple[str, bytes | None]
@@ -18,14 +18,18 @@ def _outline(allocation: ir.Allocation) -> Outline:
 
 
 def _lasting(kernel: ir.Kernel) -> list[int]:
-    return [index for index, it in enumerate(kernel.allocations) if it.space in ("global", "constant")]
+    """Without the initialiser of a private array that points to local memory, which differs by launch."""
+    stored = {index for index, it in enumerate(kernel.allocations) if it.space in ("global", "constant")}
+    return sorted(
+        n for n in stored if all(to.allocation in stored for _, to in kernel.allocations[n].pointers)
+    )
 
 
 class Statics:
     """Python holds the values of the variables, and each launch carries those that it may use."""
 
     def __init__(self, module: Module, space: AddressSpace = SPACE) -> None:
-        self.space = space
+        self.space, self.key = space, ProgramKey()
         self._module = module
         self._settable = module.variables.keys() - module.read_only
         self._values: dict[str, Bytes] = {}

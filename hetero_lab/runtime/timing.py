@@ -8,6 +8,7 @@ from dataclasses import replace
 from hetero_lab.backends.commands import QueuedLaunch, Span, changeable
 from hetero_lab.backends.native.backend import NativeBackend, NativeDevice
 from hetero_lab.backends.protocol import Progress
+from hetero_lab.core.inside import inside
 from hetero_lab.core.launch import ArrayArgument, ValueArgument
 from hetero_lab.core.result import Result
 from hetero_lab.runtime import hazards
@@ -59,7 +60,7 @@ def _repeatable(prepared: Prepared, job: QueuedLaunch) -> Iterator[Once]:
     backend = prepared.backend
     if not isinstance(backend, NativeBackend):
         yield lambda progress: rehearse(backend, job, progress)
-    elif job.resident:
+    elif job.resident or inside(job.launch).memory.program:
         with _on_device(backend.device, job) as once:
             yield once
     else:

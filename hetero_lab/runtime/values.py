@@ -26,28 +26,29 @@ def as_address(value: object) -> int | None:
 
 def pack(kind: types.Type, value: object, on_pointer: OnPointer) -> bytes:
     data = bytearray(kind.size)
-
-    def put(path: str, kind: types.Type, offset: int, value: object) -> None:
-        if isinstance(value, np.ndarray) and not isinstance(kind, types.Pointer):
-            lone = value.ndim == 0 or (
-                value.size == 1 and value.dtype.names and isinstance(kind, types.Struct)
-            )
-            value = value.flat[0] if lone else value
-        try:
-            parts = _parts(kind, value)
-            if isinstance(parts, bytes):
-                data[offset : offset + kind.size] = parts
-                return
-            if isinstance(kind, types.Pointer):
-                data[offset : offset + 8] = on_pointer(path, kind, offset, value).to_bytes(8, "little")
-        except LaunchError as error:
-            raise LaunchError(f"for {path.lstrip('.')} {error}" if path else str(error)) from None
-        for field, part in parts:
-            name = field.name if field.name.startswith("[") else f".{field.name}"
-            put(path + name, field.type, offset + field.offset, part)
-
-    put("", kind, 0, value)
+    _put(data, "", kind, 0, value, on_pointer)
     return bytes(data)
+
+
+def _put(
+    data: bytearray, path: str, kind: types.Type, offset: int, value: object, on_pointer: OnPointer
+) -> None:
+    """As a closure it would be a cycle, which would keep the launch's device arrays alive."""
+    if isinstance(value, np.ndarray) and not isinstance(kind, types.Pointer):
+        lone = value.ndim == 0 or (value.size == 1 and value.dtype.names and isinstance(kind, types.Struct))
+        value = value.flat[0] if lone else value
+    try:
+        parts = _parts(kind, value)
+        if isinstance(kind, types.Pointer):
+            parts = on_pointer(path, kind, offset, value).to_bytes(8, "little")
+    except LaunchError as error:
+        raise LaunchError(f"for {path.lstrip('.')} {error}" if path else str(error)) from None
+    if isinstance(parts, bytes):
+        data[offset : offset + kind.size] = parts
+        return
+    for field, part in parts:
+        name = field.name if field.name.startswith("[") else f".{field.name}"
+        _put(data, path + name, field.type, offset + field.offset, part, on_pointer)
 
 
 def _parts(kind: types.Type, value: object) -> bytes | list[tuple[types.Field, object]]:

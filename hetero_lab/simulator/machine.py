@@ -139,9 +139,13 @@ def _spares(layout: Layout, bytecode: Bytecode) -> dict[int, Contents]:
         raise MachineError(_TOO_LITTLE_MEMORY) from None
 
 
-def _pointers(contents: Contents | None) -> tuple[Any, ...]:
-    arrays = (contents.data, contents.unset) if contents else (None, None)
-    return tuple(ffi.NULL if it is None else ffi.cast("uint8_t *", it.ctypes.data) for it in arrays)
+def _start_of(array: NDArray[np.uint8] | None) -> Any:
+    """Not through a memoryview, which crashes the collector if a traceback holds it in a cycle."""
+    return ffi.NULL if array is None else ffi.cast("uint8_t *", array.ctypes.data)
+
+
+def _pointers(contents: Contents | None) -> tuple[Any, Any]:
+    return (_start_of(contents.data), _start_of(contents.unset)) if contents else (ffi.NULL, ffi.NULL)
 
 
 def _arrays(
@@ -162,8 +166,8 @@ def _arrays(
         "window_count": len(windows),
         "storages": ffi.new("Storage[]", storages),
         "regions": ffi.new("Region[]", [placed.packed() for placed in layout.placed]),
-        "private_image": ffi.from_buffer("uint8_t[]", layout.private_image.data),
-        "private_unset": ffi.from_buffer("uint8_t[]", layout.private_unset.data),
+        "private_image": _start_of(layout.private_image),
+        "private_unset": _start_of(layout.private_unset),
     }
 
 

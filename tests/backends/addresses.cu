@@ -64,3 +64,9 @@ __global__ void take_next(int* out) { *out = (*cursor++)++; }
 __global__ void read_table(int* out) { out[threadIdx.x] = table[threadIdx.x]; }
 __global__ void swap_names() { const char* first = names[0]; names[0] = names[1], names[1] = first; }
 __global__ void initial_of_name(int* out) { *out = names[0][0]; }
+
+__device__ float counts[2];
+__device__ const float constants[2] = {5, 6};
+
+__global__ void keep_counts(Word* at) { at[0] = (Word)counts, at[1] = (Word)constants; }
+__global__ void is_counts(Word* at, int* out) { *(float*)*at += 1, *out = (float*)*at == counts; }

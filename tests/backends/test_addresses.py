@@ -156,6 +156,20 @@ def test_initialisers_that_hold_addresses_last(k):
         assert chr(out[0]) == expected
 
 
+def test_the_address_of_a_variable_leads_to_it_from_any_kernel(k):
+    at, out, same = np.zeros(2, np.uint64), np.zeros(1, np.float32), np.zeros(1, np.int32)
+    k["keep_counts"][1, 1](at)
+    k.variables["counts"] = [7, 8]
+    k["follow"][1, 1](at, 1, out)
+    assert out[0] == 8
+    k["follow"][1, 1](at[1:], 1, out)
+    assert out[0] == 6
+    k["is_counts"][1, 1](at, same)
+    assert same[0] == 1
+    k["scale_rows"][1, 2](at, 2)
+    assert k.variables["counts"].tolist() == [16, 16]
+
+
 def test_a_launch_through_pointers_is_simulated_again_and_timed_without_a_change(k, q):
     rows = [q.array([1, 2], np.float32) for _ in range(2)]
     table = table_of(q, rows)

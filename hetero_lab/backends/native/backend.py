@@ -22,6 +22,7 @@ from hetero_lab.backends.native.session import Handle, Session
 from hetero_lab.backends.native.transfers import NativeCommand, NativeMemory, address
 from hetero_lab.backends.protocol import CompiledKernel, Limits, Progress
 from hetero_lab.core.errors import LaunchError
+from hetero_lab.core.inside import inside
 from hetero_lab.core.launch import Launch
 from hetero_lab.core.result import Result
 from hetero_lab.core.source import Language
@@ -162,17 +163,19 @@ class NativeBackend:
 
     def launch(self, kernel: CompiledKernel, launch: Launch, progress: Progress) -> Result:
         job = QueuedLaunch(kernel, launch, outputs=frozenset(range(len(launch.buffers))))
+        # An address holds in only one worker.
+        device = self.device if inside(launch).memory.program else self.scratch
         with self.lock:
             try:
-                stream = self.scratch.stream()
+                stream = device.stream()
             except LaunchError:  # the worker died just now, through no fault of this kernel
-                stream = self.scratch.stream()
+                stream = device.stream()
             try:
                 result = stream.launch(job, (), None, progress).wait(progress).result
             except KeyboardInterrupt:
-                self.scratch.close("a launch was interrupted")
+                device.close("a launch was interrupted")
                 raise
-            self.scratch.session.tidy()
+            device.session.tidy()
         assert result is not None
         return result
 

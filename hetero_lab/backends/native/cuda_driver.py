@@ -182,8 +182,19 @@ class _Cuda:
     def build(self, build: Build) -> _CudaKernel:
         code, symbols = nvrtc.compile_cubin(build, self._architecture)
         loaded = _checked(cu.cuLibraryLoadData(code, [], [], 0, [], [], 0))
-        library = _Owned(loaded, cu.cuLibraryUnload, code)
-        handle = _checked(cu.cuLibraryGetKernel(loaded, symbols[build.name]))
+        return self._kernel(_Owned(loaded, cu.cuLibraryUnload, code), build, symbols)
+
+    def beside(self, first: _CudaKernel, build: Build) -> _CudaKernel:
+        _, symbols = nvrtc.compile_cubin(build, self._architecture)
+        try:
+            for name in symbols.keys() - {build.name}:
+                _checked(cu.cuLibraryGetGlobal(first.library.handle, symbols[name]))
+            return self._kernel(first.library, build, symbols)
+        except LaunchError:  # an instance of a template is only in its own library
+            return self.build(build)
+
+    def _kernel(self, library: _Owned, build: Build, symbols: dict[str, bytes]) -> _CudaKernel:
+        handle = _checked(cu.cuLibraryGetKernel(library.handle, symbols[build.name]))
         # This also loads it, which would otherwise count as the first launch's time.
         function = _checked(cu.cuKernelGetFunction(handle))
         names = cu.CUfunction_attribute

@@ -133,6 +133,9 @@ class _Dpcpp:
         self._call("finish_build")
         return _DpcppKernel(build.name, entry)
 
+    def beside(self, first: object, build: Build) -> object:
+        return self.build(build)
+
     def allocate(self, nbytes: int, zeroed: bool) -> _Object:
         memory = self._new("memory", max(nbytes, 1), zeroed)
         if not memory.pointer:

@@ -115,6 +115,10 @@ class Driver(Protocol):
 
     def build(self, build: Build) -> Any: ...
 
+    def beside(self, first: Any, build: Build) -> Any:
+        """A kernel of the same source as `first`, which shares its variables if the runtime can do that."""
+        ...
+
     def allocate(self, nbytes: int, zeroed: bool) -> Any: ...
 
     def address(self, memory: Any) -> int:

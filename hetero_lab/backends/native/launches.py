@@ -22,7 +22,7 @@ from hetero_lab.backends.native.relocation import Move, pointer_slots, relocated
 from hetero_lab.backends.native.session import BUILD_TIMEOUT, Handle, Session
 from hetero_lab.backends.native.transfers import NativeCommand, address
 from hetero_lab.backends.protocol import CompiledKernel
-from hetero_lab.core.addresses import Backing
+from hetero_lab.core.addresses import Backing, ProgramKey
 from hetero_lab.core.errors import LaunchError
 from hetero_lab.core.inside import inside
 from hetero_lab.core.launch import (
@@ -68,22 +68,30 @@ class Launcher:
     def __init__(self, session: Session, describe: Describe) -> None:
         self._session = session
         self._describe = describe
-        self._built: weakref.WeakKeyDictionary[CompiledKernel, dict[tuple[str, ...], Built]] = (
+        self._built: weakref.WeakKeyDictionary[CompiledKernel, dict[object, Built]] = (
             weakref.WeakKeyDictionary()
         )
+        self._firsts: weakref.WeakKeyDictionary[ProgramKey, Built] = weakref.WeakKeyDictionary()
+        """Kernels that pass each other a variable's address must mean one copy of it: this kernel's."""
 
     def built(self, kernel: CompiledKernel, launch: Launch) -> Built:
-        listed = tuple(name for name, _ in launch.variables)
-        known = self._built.setdefault(kernel, {})
-        if listed in known:
-            return known[listed]
-        build = self._describe(kernel, launch)
-        handle = self._session.make("build", build, timeout=BUILD_TIMEOUT)
+        listed, memory = tuple(name for name, _ in launch.variables), inside(launch).memory
+        known, key = self._built.setdefault(kernel, {}), (listed, bool(memory.program))
+        if key in known:
+            return known[key]
+        build, first = self._describe(kernel, launch), memory.program and self._firsts.get(memory.program)
+        call = ("beside", first.handle) if first else ("build",)
+        handle = self._session.make(*call, build, timeout=BUILD_TIMEOUT)
         self._session.take_output()  # the driver's compiler repeats warnings that ours has given
-        built = Built(handle, build, any(isinstance(each, ir.Print) for each in _instructions(kernel)))
+        prints = any(isinstance(each, ir.Print) for each in _instructions(kernel))
+        built = Built(handle, build, prints, values=first.values if first else {})
+        if memory.program:
+            self._firsts.setdefault(memory.program, built)
         # A variable that the launch does not set starts from its initialiser, so each launch loads anew.
-        if all(each.name in listed for each in inside(kernel).allocations if each.space == "global"):
-            known[listed] = built
+        fixed = {it.key for it in memory.fixed}
+        changing = (it for it in inside(kernel).allocations if it.space == "global")
+        if all(it.name in listed or (it.symbol, it.initial) in fixed for it in changing):
+            known[key] = built
         return built
 
     def submit(self, job: QueuedLaunch, built: Built, command: NativeCommand) -> None:

@@ -155,6 +155,9 @@ class _OpenCL:
         return self._compiler.build(build)
 
     @_refusing("the memory")
+    def beside(self, first: object, build: Build) -> object:
+        return self.build(build)
+
     def allocate(self, nbytes: int, zeroed: bool) -> _Buffer:
         self._check_size(nbytes)
         # It is filled or written before any launch. NVIDIA's driver would otherwise give each of its

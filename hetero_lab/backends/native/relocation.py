@@ -1,7 +1,7 @@
 """Pointers from one of a program's variables to another.
 
-Python holds the variables' values, and so addresses that do not change. But each kernel is loaded with a copy
-of the variables, at addresses of its own. So these pointers are exchanged on the way in, and on the way out.
+Python holds the variables' values, and so addresses that do not change. But the device has its own for the
+copy that a kernel is loaded with. So these pointers are exchanged on the way in, and on the way out.
 """
 
 from collections.abc import Iterable

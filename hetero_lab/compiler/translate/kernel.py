@@ -112,7 +112,8 @@ def program_variables(
         address = storage.address(variable.name)
         assert isinstance(address, ir.Address)
         allocation = storage.allocations[address.allocation]
-        if allocation.space == "local":
+        targets = (storage.allocations[to.allocation] for _, to in allocation.pointers)
+        if any(it.space == "local" for it in (allocation, *targets)):
             continue
         const = storage.types.is_const(node["type"]) or (
             "constant" in variable.words and "externally_initialized" not in variable.words
