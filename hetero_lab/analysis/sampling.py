@@ -53,7 +53,11 @@ def sample(kernel: ir.Kernel, launch: Launch, model: DeviceModel) -> Outcome:
     wanted, best = groups if _waits(kernel) else 1, None
     while True:
         outcome = simulate(
-            kernel, limited, model, sample=choose(launch.geometry, wanted) if wanted < groups else None
+            kernel,
+            limited,
+            model,
+            sample=choose(launch.geometry, wanted) if wanted < groups else None,
+            timed=True,
         )
         if any(fault.kind == "step_limit" for fault in outcome.faults) and not launch.max_steps:
             return best or _refuse(kernel, wanted)
@@ -93,14 +97,11 @@ def _refuse(kernel: ir.Kernel, groups: int) -> Outcome:
     )
 
 
-def scaled(outcome: Outcome, geometry: Geometry) -> tuple[Counters, Profile]:
-    """A sample that was stopped by a fault is left as it is."""
-    profile = outcome.profile
-    scale = geometry.group_count / outcome.groups_done if profile.complete else 1
+def scaled(counters: Counters, profile: Profile, scale: float) -> tuple[Counters, Profile]:
 
     def up(counters: Counters) -> Counters:
         return Counters(*(round(number * scale) for number in astuple(counters)))
 
     lines = tuple(replace(line, counters=up(line.counters)) for line in profile.lines)
     sites = tuple(replace(site, counters=up(site.counters)) for site in profile.sites)
-    return up(outcome.counters), replace(profile, lines=lines, sites=sites)
+    return up(counters), replace(profile, lines=lines, sites=sites)

@@ -41,6 +41,7 @@ def _total(results: Sequence[Result]) -> Result:
         measured=all(result.measured for result in results),
         findings=_sum(result.findings for result in results),
         counters=_sum(result.counters for result in results),
+        source_counters=_sum(result.source_counters for result in results),
         transfer_seconds=_sum(result.transfer_seconds for result in results),
     )
 
@@ -61,8 +62,13 @@ class Run:
 
     @property
     def counters(self) -> Counters | None:
-        """Totals over every work-item. None on hardware, where `simulate()` supplies them."""
+        """What the compiled code does, in all. None on hardware, where `simulate()` supplies them."""
         return self._inside.result.counters
+
+    @property
+    def source_counters(self) -> Counters | None:
+        """The same for the source as written, with every access and branch that a compiler removes."""
+        return self._inside.result.source_counters
 
     @property
     def findings(self) -> tuple[Finding, ...] | None:

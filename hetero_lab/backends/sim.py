@@ -15,6 +15,8 @@ from hetero_lab.core.source import Language
 from hetero_lab.devices import DeviceModel
 from hetero_lab.devices.lookup import find_model
 from hetero_lab.simulator import MAX_BYTES, Outcome, simulate, with_hidden_races
+from hetero_lab.simulator.costing import costs_of
+from hetero_lab.simulator.machine import Progress as Report
 
 DEFAULT_MODEL = "h200"
 
@@ -53,19 +55,33 @@ class Simulator:
 
         outcome = simulate(inside(kernel), launch, self.model, report)
         outcome = with_hidden_races(outcome, inside(kernel), launch, self.model)
-        return self._result(kernel, launch, outcome), outcome.changes
+        return self.result_of(kernel, launch, outcome, report), outcome.changes
 
-    def _result(self, kernel: CompiledKernel, launch: Launch, outcome: Outcome) -> Result:
-        modelled = model_launch(outcome, inside(kernel), launch.geometry, self.model)
-        return Result(
+    def result_of(
+        self, kernel: CompiledKernel, launch: Launch, outcome: Outcome, report: Report | None = None
+    ) -> Result:
+        """`outcome` is the checked run's, and `launch` has the buffers that it began with."""
+        source, wanted = inside(kernel), inside(launch).costs
+        result = Result(
             backend=self.name,
             device=self.model.title,
             stdout=outcome.stdout,
+            findings=explain(outcome, source, launch, self.model),
+            source_counters=outcome.counters,
+            _inside=Workings(outcome.profile),
+        )
+        if wanted == "none":
+            return result
+        costs = costs_of(source, launch, self.model, outcome, wanted == "all", report)
+        modelled = None
+        if wanted == "all":
+            modelled = model_launch(costs.outcome, costs.compiled.kernel, launch.geometry, self.model)
+            result = replace(result, transfer_seconds=transfer_seconds(source, launch, self.model))
+        return replace(
+            result,
             seconds=modelled.seconds if modelled else None,
-            findings=explain(outcome, inside(kernel), launch, self.model),
-            counters=outcome.counters,
-            transfer_seconds=transfer_seconds(inside(kernel), launch, self.model),
-            _inside=Workings(outcome.profile, modelled),
+            counters=costs.counters,
+            _inside=Workings(costs.source_profile, modelled, costs.profile),
         )
 
 
@@ -74,9 +90,17 @@ class Estimator(Simulator):
 
     def run(self, kernel: CompiledKernel, launch: Launch, progress: Progress) -> tuple[Result, Changes]:
         outcome = sampling.sample(inside(kernel), launch, self.model)
-        counters, profile = sampling.scaled(outcome, launch.geometry)
-        result = self._result(kernel, launch, outcome)
-        return replace(result, counters=counters, _inside=replace(inside(result), profile=profile)), {}
+        result = self.result_of(kernel, launch, outcome)
+        workings = inside(result)
+        if not (
+            outcome.profile.complete and result.counters and workings.profile and workings.compiled_profile
+        ):
+            return result, {}
+        scale = launch.geometry.group_count / outcome.groups_done
+        written, profile = sampling.scaled(outcome.counters, workings.profile, scale)
+        counters, compiled = sampling.scaled(result.counters, workings.compiled_profile, scale)
+        workings = replace(workings, profile=profile, compiled_profile=compiled)
+        return replace(result, counters=counters, source_counters=written, _inside=workings), {}
 
 
 def open_backend(model: str | None) -> Simulator:

@@ -1,4 +1,4 @@
-"""Compiled modules on disk. A key holds no path and nothing about the machine, so a cache can be copied.
+"""What the compiler has made, on disk. A key says nothing of the machine, so a cache can be copied.
 
 An entry is the SHA-256 digest of a pickle, and then that pickle. Its format's version is part of its key. Any
 trouble with the disk only costs a compilation.
@@ -12,13 +12,15 @@ import os
 import pickle
 from functools import cache
 from pathlib import Path
+from typing import TypeVar
 
 import platformdirs
 
 from hetero_lab.compiler import limits
-from hetero_lab.compiler.module import Module
 from hetero_lab.compiler.source.includes import Bundle
 from hetero_lab.core.files import write_file
+
+T = TypeVar("T")
 
 _DIGEST_BYTES = 32
 _PICKLE_PROTOCOL = 5
@@ -36,6 +38,7 @@ def _version() -> bytes:
     """A digest of the compiler, its headers, and the classes that an entry holds."""
     package = Path(__file__).parent
     files = [*package.rglob("*.py"), *(path for path in (package / "headers").rglob("*") if path.is_file())]
+    files += (package.parent / "ir").glob("*.py")
     files += (package.parent / "core" / "languages").glob("*.py")
     files += [package.parent / "core" / f"{name}.py" for name in _STORED_CORE]
     digest = hashlib.sha256()
@@ -58,7 +61,11 @@ def key_of(bundle: Bundle, instance: str) -> str:
     return hashlib.sha256(_version() + ascii(parts).encode()).hexdigest()
 
 
-def load(key: str) -> Module | None:
+def key_of_text(text: str) -> str:
+    return hashlib.sha256(_version() + b"\0" + text.encode()).hexdigest()
+
+
+def load(key: str, kind: type[T]) -> T | None:
     path = _folder() / key
     try:
         data = path.read_bytes()
@@ -68,12 +75,12 @@ def load(key: str) -> Module | None:
         return None
     with contextlib.suppress(OSError):
         os.utime(path)
-    module: Module = pickle.loads(data[_DIGEST_BYTES:])
-    return module
+    entry = pickle.loads(data[_DIGEST_BYTES:])
+    return entry if isinstance(entry, kind) else None
 
 
-def store(key: str, module: Module) -> None:
-    data, folder = pickle.dumps(module, _PICKLE_PROTOCOL), _folder()
+def store(key: str, entry: object) -> None:
+    data, folder = pickle.dumps(entry, _PICKLE_PROTOCOL), _folder()
     with contextlib.suppress(OSError):
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         write_file(folder / key, hashlib.sha256(data).digest() + data, 0o600)

@@ -24,9 +24,10 @@ _INSTANCE_FILE = f"{SOURCES}/(instance)"
 _HIDING_FILE = f"{SOURCES}/(hiding)"
 _PRECOMPILED_FILE = f"{SOURCES}/(prelude)"
 
-# -O1 only keeps clang from marking everything as not to be inlined; no pass runs.
+# -O1 only keeps clang from marking everything as not to be inlined, and -funroll-loops every loop as not to
+# be unrolled. No pass runs.
 _COMMON = (
-    "-O1 -disable-llvm-passes -disable-lifetime-markers -relaxed-aliasing -ffp-contract=on"
+    "-O1 -funroll-loops -disable-llvm-passes -disable-lifetime-markers -relaxed-aliasing -ffp-contract=on"
     " -debug-info-kind=standalone -dwarf-version=4 -fdebug-compilation-dir=/ -nostdsysteminc -nobuiltininc"
     " -fno-caret-diagnostics -fno-diagnostics-fixit-info -fno-diagnostics-show-option"
     f" -ferror-limit {limits.DIAGNOSTICS} -fmacro-backtrace-limit=4 -fmacro-prefix-map={USER_FOLDER}/="

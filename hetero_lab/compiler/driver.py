@@ -60,7 +60,7 @@ def _in_worker(bundle: Bundle, instance: str) -> Module:
 
 def _compile(bundle: Bundle, instance: str = "") -> Module:
     listing, key = bundle.listing, cache.key_of(bundle, instance)
-    if not (module := cache.load(key)):
+    if not (module := cache.load(key, Module)):
         # All that these led to is in the bundle, and the cache should hold no paths.
         portable = replace(listing, source=replace(listing.source, include_dirs=(), headers=()))
         module = _in_worker(replace(bundle, listing=portable), instance)

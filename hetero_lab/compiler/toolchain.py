@@ -93,7 +93,7 @@ def _run(arguments: Sequence[str], seconds: float, given: str = "", folder: Path
     return ending
 
 
-def _succeeded(ending: Ending) -> bytes:
+def succeeded(ending: Ending) -> bytes:
     """For input that hetero-lab has written, which gives a tool no reason to fail."""
     if ending.status:
         raise MachineError(f"clang failed. {ending}")
@@ -124,7 +124,7 @@ def clang(options: Sequence[str], given: str = "", seconds: float | None = None)
 
 def transform(assembly: str, options: Sequence[str], seconds: float | None = None) -> str:
     """Has clang work on LLVM's assembly, which must have some metadata. CompileError means a limit."""
-    return text_of(_succeeded(clang(["-x", "ir", *options, "-"], assembly, seconds)))
+    return text_of(succeeded(clang(["-x", "ir", *options, "-"], assembly, seconds)))
 
 
 def run_passes(assembly: str, passes: str) -> str:
@@ -135,7 +135,7 @@ def run_passes(assembly: str, passes: str) -> str:
     if it is saving its temporary files, and writes text only as a dump after a pass.
     """
     to_bitcode = f"-triple x86_64 -emit-llvm-bc -disable-llvm-passes -disable-llvm-verifier -w {_UNCHECKED}"
-    bitcode = _succeeded(clang(["-x", "ir", *to_bitcode.split(), "-"], _FOR_THE_GPU.sub("", assembly)))
+    bitcode = succeeded(clang(["-x", "ir", *to_bitcode.split(), "-"], _FOR_THE_GPU.sub("", assembly)))
     link = (
         "ld.lld -r -m elf_x86_64 in.bc -o out.bc --lto-emit-llvm --threads=1 --disable-verify"
         f" --save-temps=resolution --lto-newpm-passes={passes},no-op-module {_UNCHECKED}"
@@ -144,5 +144,5 @@ def run_passes(assembly: str, passes: str) -> str:
     with tempfile.TemporaryDirectory(prefix="hetero-lab-", ignore_cleanup_errors=True) as name:
         folder = Path(name)
         (folder / "in.bc").write_bytes(bitcode)
-        _succeeded(_run(link.split(), limits.SECONDS, folder=folder))
+        succeeded(_run(link.split(), limits.SECONDS, folder=folder))
         return text_of(b"".join(path.read_bytes() for path in folder.glob("*.ll")))

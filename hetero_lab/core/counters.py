@@ -3,6 +3,7 @@
 from dataclasses import dataclass, fields
 from typing import Literal
 
+from hetero_lab.core.fates import Fate
 from hetero_lab.core.source import Location
 from hetero_lab.core.types import Space, Type
 
@@ -17,7 +18,7 @@ class Counters:
     """
 
     instructions: int = 0
-    """Executed by warps, in the source as written: a real compiler removes some of them."""
+    """Executed by warps."""
     item_instructions: int = 0
     """The same, counted once for each active work-item."""
     flops: int = 0
@@ -91,6 +92,10 @@ class Site:
     """Bytes that one work-item moves in one request."""
     regions: tuple[int, ...] = ()
     """The regions that it touched, as indices into `Profile.regions`."""
+    fate: Fate | None = None
+    """For a load or store of the source, what the compiler made of it. None if it was not compiled."""
+    origins: tuple[int, ...] = ()
+    """For an access of the compiled code, the sites of the source's profile that it stands for."""
 
 
 @dataclass(frozen=True)
@@ -155,3 +160,5 @@ class Profile:
     most_instructions: Busiest = Busiest()
     most_global_requests: Busiest = Busiest()
     most_local_requests: Busiest = Busiest()
+    as_written: str = ""
+    """Why a profile of the compiled code has the source's counts after all. Empty if it has its own."""

@@ -125,6 +125,8 @@ class Directions:
     memory: MemoryMap = field(default_factory=MemoryMap)
     disposable: bool = False
     """Whether the simulator is to write the buffers themselves, which it otherwise never does."""
+    costs: Literal["none", "counters", "all"] = "all"
+    """With "counters" no time is modelled, and with "none" the kernel is not even optimised."""
 
 
 @dataclass(frozen=True)

@@ -13,8 +13,10 @@ class Workings:
     """What lies behind the simulator's figures for one launch. Other backends have none of it."""
 
     profile: Profile | None = None
+    """Of the source as written, whose sites are those of findings and traces."""
     modelled: Modelled | None = None
     """Where `seconds` goes, and the energy."""
+    compiled_profile: Profile | None = None
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,9 @@ class Result:
     """Whether `seconds` came from a device's clock. Otherwise it is modelled."""
     findings: tuple[Finding, ...] | None = None
     counters: Counters | None = None
+    """Of the code that the device runs."""
+    source_counters: Counters | None = None
+    """Of the source as written."""
     transfer_seconds: float | None = None
     """Copying the arrays to the device and back."""
     timeline: Timeline | None = None

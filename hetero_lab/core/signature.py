@@ -28,6 +28,8 @@ class Signature:
     """In SYCL, the class that tells a work-item its place ("nd_item", "item" or "id"), and its dimensions."""
     index_position: int = 0
     """How many of the parameters come before that one, which is not among them."""
+    min_groups: int | None = None
+    """From `__launch_bounds__`: the groups that must fit on a compute unit together."""
 
     def __str__(self) -> str:
         return f"{self.name}({', '.join(f'{p.type.name} {p.name}' for p in self.parameters)})"

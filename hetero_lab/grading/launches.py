@@ -73,6 +73,7 @@ class _Untimed(Simulator):
             stdout=outcome.stdout,
             findings=explain(outcome, inside(kernel), launch, self.model),
             counters=outcome.counters,
+            source_counters=outcome.counters,
             _inside=Workings(outcome.profile),
         )
         return result, outcome.changes

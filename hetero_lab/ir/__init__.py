@@ -8,6 +8,7 @@ integer, it is a 64-bit address.
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import Enum
 from typing import Literal
@@ -127,6 +128,8 @@ class Op(Instruction):
     checked: bool = False
     """Whether the language leaves the result undefined if signed add, sub, mul, sdiv or srem overflows, or if
     a shift's count is negative or reaches the width. It has its usual bits all the same."""
+    approximate: bool = False
+    """In a compiled kernel, whether a device takes a short cut, as for `__expf`. The result here is exact."""
 
 
 @dataclass(slots=True)
@@ -182,7 +185,13 @@ class Through:
 
 
 @dataclass(slots=True)
-class Load(Instruction):
+class Access(Instruction):
+    origins: tuple[int, ...] = field(default=(), kw_only=True)
+    """In a compiled kernel, the scalars of the source's accesses that it moves, as `pieces` numbers them."""
+
+
+@dataclass(slots=True)
+class Load(Access):
     """One access of the source: up to 128 bytes of consecutive values of one type, never I1.
 
     The simulator splits it into the requests that hardware would make, from `align` and the size.
@@ -198,7 +207,7 @@ class Load(Instruction):
 
 
 @dataclass(slots=True)
-class Store(Instruction):
+class Store(Access):
     values: tuple[Operand, ...]
     address: Operand
     align: int
@@ -209,7 +218,7 @@ class Store(Instruction):
 
 
 @dataclass(slots=True)
-class Atomic(Instruction):
+class Atomic(Access):
     """Gives the value that memory held before. `inc` and `dec` wrap at `value`, as in CUDA."""
 
     result: Value
@@ -335,6 +344,8 @@ class Jump(Instruction):
     target: int
     returns: bool = False
     """Whether this is a `return` statement in the kernel's own body."""
+    unroll: int | None = None
+    """Where it closes a loop, the number in its `#pragma unroll`, or 0 for a pragma without one."""
 
 
 @dataclass(slots=True)
@@ -342,6 +353,7 @@ class Branch(Instruction):
     condition: Operand
     if_true: int
     if_false: int
+    unroll: int | None = None
 
 
 @dataclass(slots=True)
@@ -357,6 +369,8 @@ class Block:
     phis: list[Phi] = field(default_factory=list)
     body: list[Instruction] = field(default_factory=list)
     end: Terminator = field(default_factory=Return)
+    predicated: bool = False
+    """In a compiled kernel, an arm so short that a device issues it for every warp, with no branch."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -378,6 +392,8 @@ class Allocation:
     """The by-value parameter whose bytes it holds."""
     symbol: str = ""
     """In global and constant memory, the linker's name, by which a program's kernels know it for one."""
+    fixed: bool = False
+    """Whether `initial` can never change, so that a compiler may build it into the code."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -402,3 +418,27 @@ class Kernel:
     """Here a variable's `region` is an index into `allocations`."""
     blocks: tuple[Block, ...]
     """The first is the entry. The rest are in source order where that has a meaning."""
+    compiled: bool = False
+    """Whether it is the optimiser's. Its loads may then run on to the next 16 bytes in local memory."""
+
+
+def pieces(kernel: Kernel) -> Iterator[tuple[Load | Store | Atomic, range]]:
+    """Each access, with a number for each scalar that it moves."""
+    start = 0
+    for block in kernel.blocks:
+        for step in block.body:
+            if isinstance(step, Load | Store | Atomic):
+                yield step, range(start, start := start + len(moved(step)))
+
+
+def moved(access: Load | Store | Atomic) -> tuple[Operand, ...]:
+    if isinstance(access, Atomic):
+        return (access.result,)
+    return access.results if isinstance(access, Load) else access.values
+
+
+def is_free(step: Instruction) -> bool:
+    """Whether a device does it as part of another instruction."""
+    if isinstance(step, Offset):
+        return isinstance(step.index, Constant)
+    return isinstance(step, Op) and step.name in ("zext", "sext", "trunc", "bitcast", "fneg", "fabs")

@@ -7,8 +7,10 @@ closes a loop, and each loop must be contiguous and end in a single latch, where
 from __future__ import annotations
 
 import heapq
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import reduce
+from operator import and_
 
 from hetero_lab import ir
 
@@ -101,3 +103,40 @@ def loops_in(order: list[int | Loop]) -> Iterator[Loop]:
         if isinstance(entry, Loop):
             yield entry
             yield from loops_in(entry.body)
+
+
+def predecessors(blocks: Sequence[ir.Block]) -> list[list[int]]:
+    before: list[list[int]] = [[] for _ in blocks]
+    for index, block in enumerate(blocks):
+        for following in successors(block):
+            before[following].append(index)
+    return before
+
+
+class Graph:
+    """A kernel's reachable blocks in running order, the loops around each, and which come before which."""
+
+    def __init__(self, blocks: tuple[ir.Block, ...]) -> None:
+        self.order: list[int] = []
+        self.loops: list[Loop] = []
+        self.around: dict[int, tuple[Loop, ...]] = {}
+        """From the outermost loop inwards."""
+        self._add(arrange(blocks), ())
+        self.before = [[it for it in each if it in self.around] for each in predecessors(blocks)]
+        self._dominators: dict[int, int] = {}
+        for index in self.order:
+            earlier = [self._dominators[it] for it in self.before[index] if it in self._dominators]
+            self._dominators[index] = reduce(and_, earlier or [0]) | 1 << index
+
+    def _add(self, order: list[int | Loop], around: tuple[Loop, ...]) -> None:
+        for entry in order:
+            if isinstance(entry, Loop):
+                self.loops.append(entry)
+                self._add(entry.body, (*around, entry))
+            else:
+                self.order.append(entry)
+                self.around[entry] = around
+
+    def dominates(self, first: int, second: int) -> bool:
+        """Whether every way to `second` leads through `first`, leaving aside a `goto` into a loop."""
+        return bool(self._dominators[second] >> first & 1)

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
+from itertools import count
 from typing import Any, cast
 
 from hetero_lab import ir
@@ -34,12 +35,12 @@ def instructions_of(blocks: Sequence[ir.Block]) -> Iterator[ir.Instruction]:
         yield block.end
 
 
-def _change_operands(instruction: ir.Instruction, change: Callable[[Any], Any]) -> None:
+def change_operands(instruction: ir.Instruction, change: Callable[[Any], Any]) -> None:
     for name in _operand_fields(cast(Hashable, type(instruction))):
         held = getattr(instruction, name)
         if isinstance(held, dict):
             setattr(instruction, name, {key: change(operand) for key, operand in held.items()})
-        else:
+        elif held is not None:
             setattr(instruction, name, tuple(map(change, held)) if isinstance(held, tuple) else change(held))
 
 
@@ -101,20 +102,44 @@ def drop_early_assigns(block: ir.Block) -> None:
     block.body = kept[::-1]
 
 
-def drop_unused_values(blocks: Sequence[ir.Block]) -> set[int]:
-    """Returns the ids of the values that are used."""
-    pure = {step.result.id: step for step in instructions_of(blocks) if isinstance(step, _PURE)}
-    waiting = [step for step in instructions_of(blocks) if not isinstance(step, _PURE)]
+def results_of(instruction: ir.Instruction) -> tuple[ir.Value, ...]:
+    if isinstance(instruction, ir.Load):
+        return instruction.results
+    result = getattr(instruction, "result", None)
+    return (result,) if result else ()
+
+
+def needed_values(blocks: Sequence[ir.Block], is_wanted: Callable[[ir.Instruction], bool]) -> set[int]:
+    """The ids of the values that the wanted instructions depend on."""
+    made: dict[int, ir.Instruction] = {}
+    waiting = []
+    for step in instructions_of(blocks):
+        if is_wanted(step):
+            waiting.append(step)
+        else:
+            made.update((result.id, step) for result in results_of(step))
     used: set[int] = set()
     while waiting:
         for operand in operands_of(waiting.pop()):
             if isinstance(operand, ir.Value) and operand.id not in used:
                 used.add(operand.id)
-                if operand.id in pure:
-                    waiting.append(pure[operand.id])
+                if operand.id in made:
+                    waiting.append(made[operand.id])
+    return used
+
+
+def drop_unused_values(blocks: Sequence[ir.Block], loads_too: bool = False) -> set[int]:
+    """Returns the ids of the values that are used."""
+
+    def is_wanted(step: ir.Instruction) -> bool:
+        return not (
+            isinstance(step, _PURE) or (loads_too and isinstance(step, ir.Load) and not step.volatile)
+        )
+
+    used = needed_values(blocks, is_wanted)
     for block in blocks:
         block.phis = [phi for phi in block.phis if phi.result.id in used]
-        block.body = [step for step in block.body if not isinstance(step, _PURE) or step.result.id in used]
+        block.body = [it for it in block.body if is_wanted(it) or any(x.id in used for x in results_of(it))]
     return used
 
 
@@ -167,7 +192,7 @@ def drop_unused_allocations(
         block.body = [step for step in block.body if _only_fills(step, allocations) in kept]
     for step in users:
         if _only_fills(step, allocations) in kept:
-            _change_operands(step, renumbered)
+            change_operands(step, renumbered)
     for block in blocks:
         for step in block.body:
             if isinstance(step, ir.Forget):
@@ -178,3 +203,9 @@ def drop_unused_allocations(
         )
         for index in numbers
     }
+
+
+def unused_ids(kernel: ir.Kernel) -> Iterator[int]:
+    """For further values."""
+    made = (result.id for step in instructions_of(kernel.blocks) for result in results_of(step))
+    return count(max((*made, *(given.value.id for given in kernel.inputs)), default=0) + 1)

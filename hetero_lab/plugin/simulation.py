@@ -53,7 +53,9 @@ def simulate(
         max_local_bytes=MAX_LOCAL_BYTES,
     )
     before = replace(launch, buffers=tuple(buffer.copy() for buffer in launch.buffers))
-    done = Simulator(model).launch(kernel, launch, progress)
+    done = Simulator(model).launch(
+        kernel, replace(launch, _inside=replace(inside(launch), costs="none")), progress
+    )
     profile = inside(done).profile
 
     def groups() -> Iterator[tuple[Step, ...]]:

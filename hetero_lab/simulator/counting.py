@@ -6,8 +6,10 @@ from typing import Any
 
 import numpy as np
 
+from hetero_lab import ir
 from hetero_lab.core.counters import Busiest, Counters, Line, Profile, Region, Site
 from hetero_lab.core.source import Location
+from hetero_lab.ir.flow import successors
 from hetero_lab.simulator.bytecode import NONE
 from hetero_lab.simulator.machine import Finished, copy_out
 from hetero_lab.simulator.native import constant, engine
@@ -47,12 +49,28 @@ def _with_extents(region: Region, raw: Any) -> Region:
     return replace(region, read=read, written=written)
 
 
-def count(run: Finished) -> tuple[Counters, Profile]:
+def _guards(kernel: ir.Kernel) -> dict[int, int]:
+    """For each predicated block, the one whose branch it would otherwise be behind."""
+    return {
+        arm: index
+        for index, block in enumerate(kernel.blocks if kernel.compiled else ())
+        for arm in successors(block)
+        if kernel.blocks[arm].predicated
+    }
+
+
+def count(
+    run: Finished, kernel: ir.Kernel, block_runs: dict[int, tuple[int, int]]
+) -> tuple[Counters, Profile]:
+    guards = _guards(kernel)
+    no_branches = {id(kernel.blocks[guard].end) for guard in guards.values()}
     bytecode, report, regions = run.bytecode, run.report, run.layout.regions
     lines: defaultdict[Location | None, Counter[str]] = defaultdict(Counter)
     collectives = Counter[int]()
     for index, segment in enumerate(bytecode.segments):
         warps, items = report.blocks[index].warps, report.blocks[index].items
+        if segment.starts and segment.starts[0] in guards:
+            warps = block_runs[guards[segment.starts[0]]][0]
         for location, tally in segment.tallies.items() if warps else ():
             line = lines[location]
             line["instructions"] += warps * tally.instructions
@@ -65,7 +83,8 @@ def count(run: Finished) -> tuple[Counters, Profile]:
     touched = copy_out(report.site_regions, len(bytecode.sites) * len(regions), np.bool_)
     sites = []
     for index, info in enumerate(bytecode.sites):
-        counts = _site_counts(info.kind, info.size, report.sites[index])
+        predicated = id(info.instruction) in no_branches
+        counts = {} if predicated else _site_counts(info.kind, info.size, report.sites[index])
         if collectives[index]:
             counts["collectives"] = collectives[index]
         if any(counts.values()):

@@ -8,6 +8,7 @@ from hetero_lab.core.counters import SiteKind
 from hetero_lab.core.languages import LANGUAGES
 from hetero_lab.core.source import Location
 from hetero_lab.core.trace import Piece
+from hetero_lab.ir.builder import signed_value
 from hetero_lab.simulator.addressing import addressing_of, converts
 from hetero_lab.simulator.bytecode import Code, Fact, Given, Segment, SiteInfo, Tally
 from hetero_lab.simulator.dataflow import Dataflow, is_address
@@ -19,6 +20,7 @@ _DIVISIONS = ("udiv", "urem", "sdiv", "srem")
 _FACTS = ("width", "height", "depth", "channel_order", "channel_type", "space")
 _ORDERS = {"relaxed": (), "acquire": ("acquire",), "release": ("release",), "acq_rel": ("acquire", "release")}
 MAX_REQUEST_BYTES = 16
+_MOST_DISPLACEMENT = 1 << 15
 
 
 def flags(*names: str) -> int:
@@ -46,7 +48,9 @@ def _keeps_bits(op: ir.Op) -> bool:
 
 
 class Emitter:
-    def __init__(self, kernel: ir.Kernel, flow: Dataflow) -> None:
+    def __init__(self, kernel: ir.Kernel, flow: Dataflow, idle: frozenset[int]) -> None:
+        """`idle` are the identities of the instructions that are only counted."""
+        self.idle = idle
         self.kernel = kernel
         self.flow = flow
         self._hazards = hazards_of(kernel)
@@ -123,7 +127,7 @@ class Emitter:
         return self.fresh() if result.type is ir.Type.PTR else self.register(result)
 
     def _arrived(self, result: ir.Value, register: int) -> None:
-        if result.type is ir.Type.PTR:
+        if result.type is ir.Type.PTR and id(self.flow.definition(result)) not in self.idle:
             self.emit(Code("pointer", self.register(result), register))
 
     def begin(self, segment: Segment) -> None:
@@ -158,8 +162,16 @@ class Emitter:
         )
         return len(self.sites) - 1
 
+    def _tally(self, i: ir.Instruction) -> None:
+        if isinstance(i, ir.Op) and i.name in ("zext", "bitcast"):
+            return
+        free = self.kernel.compiled and ir.is_free(i)
+        self.note(i.at, not free).flops += _FLOPS.get(getattr(i, "name", ""), 0)
+
     def instruction(self, i: ir.Instruction) -> None:
         match i:
+            case ir.Op() | ir.Offset() | ir.Describe() | ir.Print() if id(i) in self.idle:
+                self._tally(i)
             case ir.Op():
                 self._operation(i)
             case ir.Offset():
@@ -220,7 +232,7 @@ class Emitter:
             self.emit(Code(op, self.register(i.result), self.register(i.operands[0]), mode=True))
         if i.name in ("zext", "bitcast"):
             return
-        self.note(i.at).flops += _FLOPS.get(i.name, 0)
+        self._tally(i)
         source, result = i.operands[0].type, i.result.type
         faster = (f"{i.name}_{source.value}_{result.value}", f"{i.name}_{source.value}")
         op = next((name for name in faster if name in opcodes() and i.rounding == "nearest"), i.name)
@@ -251,7 +263,7 @@ class Emitter:
             code.op, code.immediate = f"{code.op}_shift", power.bit_length() - 1
 
     def _offset(self, i: ir.Offset) -> None:
-        self.note(i.at)
+        self._tally(i)
         index = i.index
         if isinstance(made := self.flow.definition(index), ir.Op) and made.name == "sext":
             index = made.operands[0]
@@ -271,11 +283,24 @@ class Emitter:
             return plain
         return register
 
+    def _displaced(self, pointer: ir.Operand) -> tuple[ir.Operand, int]:
+        """In compiled code, an access adds a small constant to its address by itself."""
+        made = self.flow.definition(pointer) if self.kernel.compiled else None
+        if isinstance(made, ir.Offset) and isinstance(made.index, ir.Constant):
+            displacement = signed_value(made.index) * made.scale
+            if 0 <= displacement < _MOST_DISPLACEMENT:
+                return made.base, displacement
+        return pointer, 0
+
+    def _role(self, i: ir.Access) -> int:
+        return self.roles.get(id(i), 0) | flags("idle") * (id(i) in self.idle)
+
     def _transfer(self, i: ir.Load | ir.Store) -> None:
         op: SiteKind = "load" if isinstance(i, ir.Load) else "store"
         values = i.results if isinstance(i, ir.Load) else i.values
+        pointer, displacement = self._displaced(i.address)
         address, registers, step = (
-            self._address(i.address),
+            self._address(pointer),
             tuple(map(self._arriving, i.results) if isinstance(i, ir.Load) else map(self._outside, values)),
             values[0].type.size,
         )
@@ -283,7 +308,7 @@ class Emitter:
         partial = isinstance(i, ir.Store) and (i.partial_copy or len(parts) > 1)
         read_only = isinstance(i, ir.Load) and i.read_only
         marks = flags("volatile" * i.volatile, "partial" * partial, "read_only" * read_only)
-        marks |= self.roles.get(id(i), 0)
+        marks |= self._role(i)
         number = parameter = 0
         if i.through and (call := self._hazards.calls.get(i.through.variable)) and call in self._calls:
             number, parameter = self._calls[call], self.number(2 * i.through.variable + i.through.restrict)
@@ -298,7 +323,7 @@ class Emitter:
                     b=number,
                     c=parameter,
                     bits=8 * step,
-                    immediate=first * step,
+                    immediate=displacement + first * step,
                     scope=constant("SCOPE", "device"),
                     flags=marks,
                     site=self.site(op, i, count * step, align),
@@ -322,7 +347,7 @@ class Emitter:
                 bits=8 * size,
                 mode=constant("COMBINE", i.operation),
                 scope=constant("SCOPE", i.scope),
-                flags=flags(*_ORDERS[i.order]) | self.roles.get(id(i), 0),
+                flags=flags(*_ORDERS[i.order]) | self._role(i),
                 site=self.site("atomic", i, size, size),
                 align=size,
             )

@@ -23,7 +23,7 @@ _STEPS = 2_000_000
 """About what the other orders may take together. One is always tried for a kernel that has fences."""
 _STEPS_TO_START = 50_000
 _SPARE_STEPS = 1_000_000
-_HARMLESS = ("same_value", "no_acquire_by_habit", "no_relay")
+HARMLESS = ("same_value", "no_acquire_by_habit", "no_relay")
 
 
 def contended(launch: Launch, seed: int, profile: Profile) -> Launch:
@@ -32,7 +32,7 @@ def contended(launch: Launch, seed: int, profile: Profile) -> Launch:
 
 
 def _has_race(faults: Iterable[Fault]) -> bool:
-    return any(fault.kind == "race" and fault.reason not in _HARMLESS for fault in faults)
+    return any(fault.kind == "race" and fault.reason not in HARMLESS for fault in faults)
 
 
 def _shares_plain_data(profile: Profile) -> bool:

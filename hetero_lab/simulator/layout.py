@@ -30,6 +30,8 @@ _REGION_ALIGNMENT = 16
 _GAP = 1024
 """Between the addresses of local or private arrays, so that the end of one is not the start of the next. It
 changes no bank and no alignment."""
+_OVERFETCH = 4
+"""Compiled code may load four words of local memory to get three."""
 
 
 @dataclass(slots=True)
@@ -58,13 +60,14 @@ class Placed:
     def stored(self) -> bool:
         return self.region.space in ("global", "constant")
 
-    def packed(self) -> tuple[Any, ...]:
-        """As api.h's Region."""
+    def packed(self, spare: int) -> tuple[Any, ...]:
+        """As api.h's Region. An access may run over the end of a local one by `spare` bytes."""
         region, image = self.region, self.image
         space = get_args(types.Space).index(region.space)
         facts = (*image.size, image.channel_order, image.channel_type) if image else (0,) * 5
         watches = self.tagged, self.promised, self.restricted, self.overlapped, self.held
-        place = space, self.storage, self.writable, region.start, region.nbytes
+        size = region.nbytes + spare * (region.space == "local")
+        place = space, self.storage, self.writable, region.start, size
         return *place, (*facts, space), *watches, region.origin
 
 
@@ -113,6 +116,7 @@ class Layout:
         """The first address that the launch's own memory has not taken."""
         self.sizes = {"local": 0, "private": 0}
         self._origins: list[int] = []
+        self.spare = _OVERFETCH * kernel.compiled
         self._dynamic: int | None = None
         self._pointers: dict[tuple[int, int], int] = {}
         """The region to which an argument points, by its parameter and the byte offset there."""
@@ -182,6 +186,12 @@ class Layout:
             if placed.stored:
                 found[placed.storage].append(index)
         return found
+
+    @property
+    def has_overlaps(self) -> bool:
+        """Whether one of the launch's buffers lies behind several regions."""
+        named = [it.storage for it in self.placed[: self._named] if it.stored]
+        return len(set(named)) < len(named)
 
     @property
     def local_bytes(self) -> int:

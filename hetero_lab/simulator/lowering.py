@@ -12,6 +12,7 @@ from hetero_lab.simulator.bytecode import Bytecode, Code, LoopInfo, Residency, S
 from hetero_lab.simulator.dataflow import Dataflow, Polling
 from hetero_lab.simulator.emitter import Emitter, flags
 from hetero_lab.simulator.signalling import Signals
+from hetero_lab.simulator.slicing import Purpose, idle_steps
 
 _REST_PERIOD, _RARE_REST_PERIOD = 128, 4096
 """Iterations after which a loop lets other lanes run. A compare-and-swap retry needs at most a warp's
@@ -39,13 +40,16 @@ class _Plan:
 
 
 class _Lowering:
-    def __init__(self, kernel: ir.Kernel) -> None:
+    def __init__(self, kernel: ir.Kernel, purpose: Purpose) -> None:
         self.kernel = kernel
         self.flow = Dataflow(kernel)
-        self.out = Emitter(kernel, self.flow)
         self.order = arrange(kernel.blocks)
         self.entries: defaultdict[int, Segment] = defaultdict(Segment)
-        self.plans = {loop: self._plan(index, loop) for index, loop in enumerate(loops_in(self.order))}
+        pollings = {loop: self.flow.polling(loop) for loop in loops_in(self.order)}
+        # A loop that waits goes by all of its values to tell whether it is getting anywhere.
+        idle = idle_steps(kernel, self.flow, "results" if any(pollings.values()) else purpose)
+        self.out = Emitter(kernel, self.flow, idle)
+        self.plans = {loop: self._plan(index, loop, pollings[loop]) for index, loop in enumerate(pollings)}
         self.loops_around: defaultdict[int, list[Loop]] = defaultdict(list)
         for loop in self.plans:
             for block in loop.blocks:
@@ -53,14 +57,12 @@ class _Lowering:
         self.signals = Signals(self.flow, (plan.polling for plan in self.plans.values() if plan.polling))
         self.out.roles = self.signals.roles()
 
-    def _plan(self, index: int, loop: Loop) -> _Plan:
+    def _plan(self, index: int, loop: Loop, polling: Polling | None) -> _Plan:
         blocks = self.kernel.blocks
         closing = [blocks[b].end.at for b in loop.blocks if loop.header in successors(blocks[b])]
         places = [at for at in (*closing, blocks[loop.header].end.at) if at]
         waits = [i for i in self.flow.instructions(loop.blocks) if isinstance(i, ir.Barrier | ir.Collective)]
-        plan = _Plan(
-            index, min(places, default=self.kernel.signature.location), self.flow.polling(loop), bool(waits)
-        )
+        plan = _Plan(index, min(places, default=self.kernel.signature.location), polling, bool(waits))
         if plan.polling or any(wait.scope != "warp" for wait in waits):
             plan.iteration, plan.state = self.out.fresh(), self.out.fresh()
         return plan
@@ -95,7 +97,7 @@ class _Lowering:
                     out.emit(Code("returning"))
                 self._edge(index, end.target)
             case ir.Branch():
-                out.note(end.at)
+                out.note(end.at, not any(self.kernel.blocks[arm].predicated for arm in successors(block)))
                 edges = Segment(), Segment()
                 out.emit(
                     Code("branch", a=out.register(end.condition), site=out.site("branch", end), targets=edges)
@@ -105,7 +107,8 @@ class _Lowering:
                     self._edge(index, target)
 
     def _edge(self, source: int, target: int) -> None:
-        out, phis = self.out, self.kernel.blocks[target].phis
+        out = self.out
+        phis = [phi for phi in self.kernel.blocks[target].phis if id(phi) not in out.idle]
         self._copy({out.register(phi.result): out.register(phi.incoming[source]) for phi in phis})
         destination = self.entries[target]
         for loop in self.loops_around[target]:
@@ -167,8 +170,8 @@ class _Lowering:
         return "on demand" if grid or polls else "alone"
 
 
-def _lower(kernel: ir.Kernel) -> Bytecode:
-    lowering = _Lowering(kernel)
+def _lower(kernel: ir.Kernel, purpose: Purpose) -> Bytecode:
+    lowering = _Lowering(kernel, purpose)
     lowering.body(lowering.order, None)
     out, plans = lowering.out, lowering.plans
     segments = passes.simplify(out.segments)
@@ -191,12 +194,14 @@ def _lower(kernel: ir.Kernel) -> Bytecode:
     )
 
 
-_lowered: dict[int, Bytecode] = {}
+_lowered: dict[int, dict[Purpose, Bytecode]] = {}
 
 
-def lower(kernel: ir.Kernel) -> Bytecode:
-    """The result is kept for as long as the kernel lives."""
+def lower(kernel: ir.Kernel, purpose: Purpose = "results") -> Bytecode:
+    """The sites are the same for any purpose. The result is kept for as long as the kernel lives."""
     if id(kernel) not in _lowered:
-        _lowered[id(kernel)] = _lower(kernel)
+        _lowered[id(kernel)] = {}
         weakref.finalize(kernel, _lowered.pop, id(kernel))
-    return _lowered[id(kernel)]
+    if purpose not in (known := _lowered[id(kernel)]):
+        known[purpose] = _lower(kernel, purpose)
+    return known[purpose]

@@ -23,6 +23,7 @@ from hetero_lab.simulator.layout import Layout
 from hetero_lab.simulator.lowering import lower
 from hetero_lab.simulator.native import engine, ffi, name_of
 from hetero_lab.simulator.optimiser import optimise
+from hetero_lab.simulator.slicing import Purpose
 from hetero_lab.simulator.windows import windows_of
 
 DEFAULT_MAX_STEPS = 1_000_000_000
@@ -46,6 +47,17 @@ Progress = Callable[[int, int, int, int], None]
 """Takes the groups that are done and their total, then the steps that count towards the limit and the
 limit.
 """
+
+
+@dataclass(frozen=True)
+class Mode:
+    checked: bool = True
+    """If not, only what decides the counts is computed. Compiled code is never checked for races."""
+    timed: bool = False
+    """Whether it follows the caches."""
+
+
+CHECKED = Mode()
 
 
 def copy_out(pointer: Any, count: int, dtype: DTypeLike) -> NDArray[Any]:
@@ -165,7 +177,7 @@ def _arrays(
         "windows": ffi.new("Window[]", windows),
         "window_count": len(windows),
         "storages": ffi.new("Storage[]", storages),
-        "regions": ffi.new("Region[]", [placed.packed() for placed in layout.placed]),
+        "regions": ffi.new("Region[]", [placed.packed(layout.spare) for placed in layout.placed]),
         "private_image": _start_of(layout.private_image),
         "private_unset": _start_of(layout.private_unset),
     }
@@ -180,7 +192,7 @@ def _settings(bytecode: Bytecode, layout: Layout, resident: int, max_steps: int)
         "input_count": len(bytecode.inputs),
         "storage_count": len(layout.storages),
         "region_count": len(layout.placed),
-        "local_bytes": layout.sizes["local"],
+        "local_bytes": layout.sizes["local"] + layout.spare,
         "private_bytes": layout.sizes["private"],
         "places": resident,
         "max_ticks": min(max_steps * engine().TICKS_PER_STEP, 2**62),
@@ -202,12 +214,16 @@ def run(
     model: DeviceModel,
     progress: Progress | None = None,
     sample: Sequence[int] | None = None,
-    timed: bool = False,
+    mode: Mode = CHECKED,
     **extras: int,
 ) -> Iterator[Finished]:
-    """`timed` also watches the caches. `extras` are further fields of api.h's Launch."""
+    """`extras` are further fields of api.h's Launch."""
     check_declared_sizes(kernel)
-    layout, bytecode, library = Layout(kernel, launch), lower(kernel), engine()
+    layout, library = Layout(kernel, launch), engine()
+    purpose: Purpose = (
+        "results" if mode.checked else "counts with overlaps" if layout.has_overlaps else "counts"
+    )
+    bytecode = lower(kernel, purpose)
     _check_limits(kernel, launch, model, layout)
     code = optimise(kernel)
     fit = occupancy(model, launch.geometry.group_size, layout.local_bytes, code.registers(model))
@@ -217,7 +233,9 @@ def run(
     arrays = _arrays(bytecode, layout, model, spares) | concurrency.settings(
         kernel, bytecode, layout, model, resident
     )
-    if timed:
+    if not mode.checked or kernel.compiled:
+        arrays |= {"unchecked": True, "has_flags": False, "has_local_flags": False}
+    if mode.timed:
         sampled = None if sample is None else len(sample)
         arrays["caches"], _kept = traffic.rules(model, launch.geometry, fit, code, bytecode, sampled)
     if sample is not None:

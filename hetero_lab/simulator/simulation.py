@@ -41,7 +41,9 @@ class Outcome:
     """How many the device could hold at once."""
     occupancy: Occupancy
     traffic: traffic.Traffic
+    """Empty unless the run was timed."""
     changes: Changes
+    sample: Sequence[int] | None = None
 
 
 def simulate(
@@ -50,9 +52,14 @@ def simulate(
     model: DeviceModel,
     progress: machine.Progress | None = None,
     sample: Sequence[int] | None = None,
+    checked: bool = True,
+    timed: bool = False,
 ) -> Outcome:
-    """With `sample`, only those groups run."""
-    with machine.run(kernel, launch, model, progress, sample, timed=True) as run:
+    """With `sample`, only those groups run. `timed` follows the caches too.
+
+    Unless `checked`, the counts are all that is right: nothing is printed, and the changes are wrong.
+    """
+    with machine.run(kernel, launch, model, progress, sample, machine.Mode(checked, timed)) as run:
         report, sites = run.report, run.bytecode.sites
         prints = {
             i: site.instruction for i, site in enumerate(sites) if isinstance(site.instruction, ir.Print)
@@ -65,7 +72,7 @@ def simulate(
         }
         return Outcome(
             printing.output(words, report.prints, prints, string_reader(run.layout, run.written)),
-            *counting.count(run),
+            *counting.count(run, kernel, block_runs),
             read_faults(run),
             sites,
             block_runs,
@@ -73,8 +80,9 @@ def simulate(
             report.groups_done,
             run.resident_groups,
             run.occupancy,
-            traffic.read(report, run.bytecode),
+            traffic.read(report, run.bytecode) if timed else traffic.NO_TRAFFIC,
             {index: it for index, it in run.written.items() if index < len(launch.buffers)},
+            sample,
         )
 
 
@@ -82,7 +90,7 @@ def trace(kernel: ir.Kernel, launch: Launch, model: DeviceModel, group: int) -> 
     """Stops when that group has finished."""
     limits = {"max_events": MAX_EVENTS, "max_lane_records": MAX_LANE_RECORDS}
     with machine.run(
-        kernel, launch, model, None, None, False, tracing=True, traced_group=group, **limits
+        kernel, launch, model, None, None, machine.CHECKED, tracing=True, traced_group=group, **limits
     ) as run:
         events, lanes = run.report.events, run.report.lane_records
         return Trace(
@@ -109,7 +117,7 @@ def touches(
         "watched_size": size,
         "max_touches": MAX_TOUCHES,
     }
-    with machine.run(kernel, launch, model, None, None, False, **watch) as run:
+    with machine.run(kernel, launch, model, None, None, machine.CHECKED, **watch) as run:
         return copy_out(run.report.touches.items, run.report.touches.count, TOUCH), run.report.touch_count
 
 

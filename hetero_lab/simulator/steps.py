@@ -104,7 +104,7 @@ class Stepper:
         for group in range(launch.geometry.group_count):
             given, sample = (scratch, [group]) if alone else (launch, None)
             with machine.run(
-                self._kernel, given, model, None, sample, False, traced_group=group, **options
+                self._kernel, given, model, None, sample, machine.CHECKED, traced_group=group, **options
             ) as run:
                 if run.report.truncated:
                     say = words(self._kernel.signature.language)

@@ -68,6 +68,9 @@ class Traffic:
     """The same for each group's longest warp, on average."""
 
 
+NO_TRAFFIC = Traffic((), Hotspot(0, False), Hotspot(0, False), 0, 0)
+
+
 def rules(
     model: DeviceModel,
     geometry: Geometry,

@@ -21,6 +21,7 @@ from hetero_lab.ir.builder import Operands
 
 _TARGET = re.compile(rf"label (%{NAME})")
 _RECORD = re.compile(r"    #dbg_(value|declare)\((.*), (!\d+), !DIExpression\((.*)\), (!\d+)\)")
+_UNROLL = re.compile(r'"llvm\.loop\.unroll\.(enable|full|disable|count)"(?:, i32 (\d+))?')
 _FRAGMENT = re.compile(r"(?:DW_OP_LLVM_fragment, (\d+), (\d+))?")
 
 
@@ -149,7 +150,9 @@ class Flow:
                     continue
                 begun = True
                 if statement is statements[-1]:
+                    block = builder.current
                     self._leave(label, statement)
+                    self._note_pragma(statement, builder.blocks[block].end)
                 else:
                     context.values[statement.result or ""] = context.run(statement)
             except Refusal as refusal:
@@ -217,6 +220,13 @@ class Flow:
         return next(
             (debug.location(mark) for mark in marks if debug.node(mark).get("") == "DILocation"), None
         )
+
+    def _note_pragma(self, statement: Statement, end: ir.Terminator) -> None:
+        context = self._context
+        for mark in context.debug.items(statement.attachments.get("!llvm.loop")):
+            pragma = _UNROLL.search(context.assembly.definitions.get(mark, ""))
+            if pragma and not isinstance(end, ir.Return):
+                end.unroll = int(pragma[2] or pragma[1] == "disable")
 
     def _leave(self, label: str, statement: Statement) -> None:
         context, builder = self._context, self._builder

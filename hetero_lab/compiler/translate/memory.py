@@ -88,7 +88,8 @@ def _units(kinds: Sequence[ir.Type]) -> list[ir.Type]:
 
 
 def _alignment(align: int, offset: int, units: Sequence[ir.Type]) -> int:
-    return gcd(align, offset, power_of_two_above(len(units) * units[0].size))
+    """More than the access needs is kept up to 16, which shows the optimiser what it may merge."""
+    return gcd(align, offset, max(power_of_two_above(len(units) * units[0].size), 16))
 
 
 def undefined_variable(context: Context, pointer: ir.Operand) -> str | None:

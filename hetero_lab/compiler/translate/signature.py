@@ -82,8 +82,7 @@ def signature(assembly: Assembly, debug: Debug, kernel: Function) -> Signature:
     if sizes := debug.items(attachment(kernel.header, "reqd_work_group_size")):
         x, y, z = (int(size.split()[1]) for size in sizes)
         return replace(found, required_local_size=(x, y, z))
-    bounds = re.compile(rf'ptr {re.escape(kernel.name)}, !"maxntidx", i32 (\d+)')
-    for annotation in debug.items("!nvvm.annotations"):
-        if most := bounds.search(assembly.definitions[annotation]):
-            return replace(found, max_group_size=int(most[1]))
-    return found
+    bounds = re.compile(rf'ptr {re.escape(kernel.name)}, !"(maxntidx|minctasm)", i32 (\d+)')
+    annotations = (bounds.search(assembly.definitions[each]) for each in debug.items("!nvvm.annotations"))
+    given = {annotation[1]: int(annotation[2]) for annotation in annotations if annotation}
+    return replace(found, max_group_size=given.get("maxntidx"), min_groups=given.get("minctasm"))

@@ -128,8 +128,11 @@ class Storage:
             name = self._debug.qualified_name(self._debug.node(node.get("declaration")) or node)
         else:  # a static in global memory outlives the launch, so its name must be the program's only one
             name = f"{function['name']}::{node['name']}" if space == "global" else node["name"]
+        fixed = "constant" in variable.words and "externally_initialized" not in variable.words
         location = self._debug.declared_at(node)
-        return ir.Allocation(name, space, kind, size, variable.align, location, symbol=variable.name)
+        return ir.Allocation(
+            name, space, kind, size, variable.align, location, symbol=variable.name, fixed=fixed
+        )
 
     def _line_with(self, pattern: re.Pattern[str], only: int | None = None) -> tuple[Location | None, str]:
         """The first line that matches, perhaps among those of one number, and the match."""

@@ -38,21 +38,22 @@ enum Exchange {
 };
 
 enum Flag {
-  FLAG_VOLATILE = 1,       //
-  FLAG_POLL = 2,           // a load that is as good as an atomic one
-  FLAG_ACQUIRE = 4,        //
-  FLAG_RELEASE = 8,        //
-  FLAG_PARTIAL = 16,       // a store of one part of a struct
-  FLAG_FATAL = 32,         // a failed check ends the launch
-  FLAG_UNMASKED = 64,      // a warp operation with no mask operand
-  FLAG_STRICT = 128,       // lanes that have finished are missed at this warp operation
-  FLAG_TOGETHER = 256,     // a spin whose loop has barriers or collectives
-  FLAG_AWAITED = 512,      // a read that a spin waits on
-  FLAG_SIGNAL = 1024,      // a volatile store to a flag, or an atomic that tests or takes one
-  FLAG_READ_ONLY = 2048,   // a load through the read-only cache
-  FLAG_CHECKED = 4096,     // a signed division that must not overflow
-  FLAG_IN_CALL = 8192,     // an access through a helper's parameter, where one is `restrict`
-  FLAG_SAME_ARRAY = 16384  // and two of them may point into one array
+  FLAG_VOLATILE = 1,        //
+  FLAG_POLL = 2,            // a load that is as good as an atomic one
+  FLAG_ACQUIRE = 4,         //
+  FLAG_RELEASE = 8,         //
+  FLAG_PARTIAL = 16,        // a store of one part of a struct
+  FLAG_FATAL = 32,          // a failed check ends the launch
+  FLAG_UNMASKED = 64,       // a warp operation with no mask operand
+  FLAG_STRICT = 128,        // lanes that have finished are missed at this warp operation
+  FLAG_TOGETHER = 256,      // a spin whose loop has barriers or collectives
+  FLAG_AWAITED = 512,       // a read that a spin waits on
+  FLAG_SIGNAL = 1024,       // a volatile store to a flag, or an atomic that tests or takes one
+  FLAG_READ_ONLY = 2048,    // a load through the read-only cache
+  FLAG_CHECKED = 4096,      // a signed division that must not overflow
+  FLAG_IN_CALL = 8192,      // an access through a helper's parameter, where one is `restrict`
+  FLAG_SAME_ARRAY = 16384,  // and two of them may point into one array
+  FLAG_IDLE = 32768         // an access that is counted, but whose data nothing needs
 };
 
 // opcodes.h says what each operation makes of these fields. An unused operand is register 0, which holds 0.
@@ -159,6 +160,7 @@ typedef struct {
   uint64_t max_memory, max_prints, max_events, max_lane_records, max_touches;
   uint64_t traced_group, watched_offset, watched_size;
   uint32_t tracing, surveying, watched_region;
+  uint32_t unchecked;        // whether races, promises and unset memory go unwatched
   const CacheRules *caches;  // null where no time is modelled
 } Launch;
 

@@ -224,8 +224,10 @@ void perform(Engine *e, Access *access) {
   const unsigned size = in->bits / 8u;
   const uint32_t *list = e->program.lists + in->list;
   Warp *w = access->warp;
+  if (in->flags & FLAG_IDLE) return;
   if (in->op != OP_load && is_stored(region)) copy_before_writing(e, access);
   locate(e, access);
+  if (e->launch.unchecked) access->unset = NULL;
   access->changed = access->declined = 0;
   if (in->op == OP_load) {
     for (unsigned n = 0; n < in->count; n++) WITH_SIZE(size, load, e, access, list[n], n * size);
@@ -238,6 +240,7 @@ void perform(Engine *e, Access *access) {
     WITH_SIZE(size, update, e, access);
   }
   e->changes += access->changed != 0;
+  if (e->launch.unchecked) return;
   if (w->group->mishaps) move_suspects(e, access);
   if (in->flags & FLAG_IN_CALL) check_call(e, access);
   if (region->space == SPACE_PRIVATE) return;

@@ -189,20 +189,30 @@ def run_all(path):
     path.write_text(json.dumps(records))
 
 
-def record(folder):
-    launches, table = folder / "launches.json", folder / "counters.csv"
+def profiled(arguments, metrics, folder):
+    """Runs Python under the profiler, and gives each launch's kernel and what was measured."""
+    table = folder / "counters.csv"
     profiler = ["ncu", "--clock-control", "none", "--cache-control", "none", "--csv", "--page", "raw"]
-    profiler += ["--print-units", "base", "--metrics", ",".join(METRICS.values()), "--log-file", str(table)]
-    subprocess.run([*profiler, sys.executable, __file__, "--run", str(launches)], check=True)
+    profiler += ["--print-units", "base", "--metrics", ",".join(metrics.values()), "--log-file", str(table)]
+    subprocess.run([*profiler, sys.executable, *arguments], check=True)
     lines = [line for line in table.read_text().splitlines() if line.startswith('"')]
-    rows = [row for row in csv.DictReader(lines) if row["ID"]]
+    table.unlink()
+    return [
+        (row["Kernel Name"], {name: int(float(row[key].replace(",", ""))) for name, key in metrics.items()})
+        for row in csv.DictReader(lines)
+        if row["ID"]
+    ]
+
+
+def record(folder):
+    launches = folder / "launches.json"
+    rows = profiled([__file__, "--run", str(launches)], METRICS, folder)
     records = json.loads(launches.read_text())
-    for entry, row in zip(records, rows, strict=True):
-        assert row["Kernel Name"].startswith(entry["kernel"])
-        entry["counters"] = {name: int(float(row[key].replace(",", ""))) for name, key in METRICS.items()}
+    for entry, (kernel, counters) in zip(records, rows, strict=True):
+        assert kernel.startswith(entry["kernel"])
+        entry["counters"] = counters
     (folder / "more_counters.json").write_text("[\n" + ",\n".join(map(json.dumps, records)) + "\n]\n")
     launches.unlink()
-    table.unlink()
 
 
 if __name__ == "__main__":

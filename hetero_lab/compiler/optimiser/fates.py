@@ -1,0 +1,151 @@
+"""Compares a kernel with what LLVM made of it, to say what became of each access."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from hetero_lab import ir
+from hetero_lab.compiler.optimiser.addresses import Addresses, AnyAccess, Linear
+from hetero_lab.core.fates import Change, Fate
+from hetero_lab.core.source import Location
+from hetero_lab.ir import tidy
+from hetero_lab.ir.flow import Loop
+
+_MOST_NEIGHBOURS = 16
+"""How many earlier or later accesses of one address are looked at."""
+
+
+class Survey:
+    """The source's side of the comparison. A number is one of `ir.pieces`."""
+
+    def __init__(self, kernel: ir.Kernel) -> None:
+        self.addresses = addresses = Addresses(kernel, loads_repeat=True)
+        self.steps = [step for index in addresses.graph.order for step in kernel.blocks[index].body]
+        """In running order."""
+        self.rank = {id(step): rank for rank, step in enumerate(self.steps)}
+        self.accesses: dict[int, AnyAccess] = {}
+        self._values: dict[int, ir.Operand] = {}
+        self._alike: dict[int, tuple[list[int], int]] = {}
+        cells = defaultdict[tuple[Linear, int], list[int]](list)
+        reachable = [entry for entry in ir.pieces(kernel) if id(entry[0]) in self.rank]
+        for access, numbers in sorted(reachable, key=lambda entry: self.rank[id(entry[0])]):
+            for piece, (number, value) in enumerate(zip(numbers, ir.moved(access), strict=True)):
+                self.accesses[number], self._values[number] = access, value
+                start = addresses.linear(access.address).plus(Linear(constant=piece * value.type.size))
+                alike = cells[start, value.type.size]
+                self._alike[number] = alike, len(alike)
+                alike.append(number)
+        ignored = (
+            ir.Op | ir.Offset | ir.Query | ir.Describe | ir.Phi | ir.Load | ir.Assign | ir.Check | ir.Mark
+        )
+        self._needed = tidy.needed_values(kernel.blocks, lambda step: not isinstance(step, ignored))
+
+    def _block(self, number: int) -> int:
+        return self.addresses.home[id(self.accesses[number])]
+
+    def loops(self, number: int) -> tuple[Loop, ...]:
+        return self.addresses.graph.around[self._block(number)]
+
+    def precedes(self, first: int, second: int) -> bool:
+        earlier = self.rank[id(self.accesses[first])] < self.rank[id(self.accesses[second])]
+        return earlier and self.addresses.graph.dominates(self._block(first), self._block(second))
+
+    def earlier(self, number: int) -> list[int]:
+        """The accesses of the same address that always come before it, the nearest first."""
+        alike, place = self._alike[number]
+        return [
+            it for it in alike[max(place - _MOST_NEIGHBOURS, 0) : place][::-1] if self.precedes(it, number)
+        ]
+
+    def later(self, number: int) -> list[int]:
+        alike, place = self._alike[number]
+        return alike[place + 1 : place + 1 + _MOST_NEIGHBOURS]
+
+    def is_unused(self, number: int) -> bool:
+        value = self._values[number]
+        return isinstance(value, ir.Value) and value.id not in self._needed
+
+    def is_invariant(self, number: int) -> bool:
+        """Whether each round of its innermost loop computes the address in the same way."""
+        inside, pending, seen = self.loops(number)[-1].blocks, [self.accesses[number].address], set[int]()
+        while pending:
+            for step in self.addresses.sources(pending.pop()):
+                if self.addresses.home[id(step)] in inside and id(step) not in seen:
+                    seen.add(id(step))
+                    if isinstance(step, ir.Load):
+                        pending.append(step.address)
+                    elif not isinstance(step, ir.Query | ir.Describe):
+                        return False
+        return True
+
+    def places(self, numbers: Iterable[int]) -> tuple[Location, ...]:
+        return tuple(dict.fromkeys(at for number in numbers if (at := self.accesses[number].at)))
+
+
+class Comparison:
+    """Also leaves each access of `made` with only the origins that it stands for, and not their repeats."""
+
+    def __init__(self, survey: Survey, made: ir.Kernel) -> None:
+        self._survey = survey
+        self._depths = defaultdict[int, list[int]](list)
+        self._joined = defaultdict[int, set[int]](set)
+        self._read = set[object]()
+        addresses = Addresses(made)
+        graph = addresses.graph
+        for access, _ in ir.pieces(made):
+            origins = access.origins
+            if isinstance(access, ir.Load):
+                access.origins = tuple(
+                    it for it in origins if not any(survey.precedes(x, it) for x in origins)
+                )
+            if not isinstance(access, ir.Store):
+                self._read |= addresses.bases(access.address)
+            for origin in access.origins:
+                self._depths[origin].append(len(graph.around[addresses.home[id(access)]]))
+                self._joined[origin].update(it for it in access.origins if it != origin)
+
+    def weight(self, number: int) -> tuple[int, int]:
+        """The deepest loop that has a copy of it, and how many copies there are."""
+        return max(self._depths[number], default=-1), len(self._depths[number])
+
+    def verdict(self, number: int) -> tuple[Change, list[int]]:
+        """With the other accesses that explain it."""
+        survey, access = self._survey, self._survey.accesses[number]
+        if not self._depths[number]:
+            return self._why_gone(number)
+        if max(self._depths[number]) < len(survey.loops(number)) and survey.is_invariant(number):
+            return "hoisted" if isinstance(access, ir.Load) else "deferred", []
+        return ("joined", sorted(self._joined[number])) if self._joined[number] else ("kept", [])
+
+    def _why_gone(self, number: int) -> tuple[Change, list[int]]:
+        survey, access = self._survey, self._survey.accesses[number]
+        space, base = survey.addresses.space(access.address), survey.addresses.base(access.address)
+        unread = base is not None and self._read.isdisjoint((base, None))
+        if space == "private" and unread:
+            return "registers", []
+        if isinstance(access, ir.Store):
+            later = [it for it in survey.later(number) if isinstance(survey.accesses[it], ir.Store)]
+            if space == "local" and unread:
+                return "unused", []
+            return (
+                ("overwritten", later[:1])
+                if later and any(self._depths[it] for it in later)
+                else ("removed", [])
+            )
+        if survey.is_unused(number):
+            return "unused", []
+        for other in survey.earlier(number):
+            if isinstance(survey.accesses[other], ir.Store):
+                return "forwarded", [other]
+            if self._depths[other]:
+                return "repeated", [other]
+        return "removed", []
+
+    def fates(self) -> dict[int, Fate]:
+        found = {}
+        for number, access in self._survey.accesses.items():
+            change, others = ("kept", []) if isinstance(access, ir.Atomic) else self.verdict(number)
+            if change != "kept":
+                found[number] = Fate(change, self._survey.places(others))
+        return found

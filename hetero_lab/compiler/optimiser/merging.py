@@ -1,0 +1,218 @@
+"""Makes one wide access of neighbouring ones, by the rules that nvcc's machine code shows.
+
+In global memory the declared alignment must allow it, as for the members of a float4. The assembler knows
+where local arrays lie, so there it also merges plain words, such as those along a row of a tile.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from hetero_lab import ir
+from hetero_lab.compiler.optimiser.addresses import Addresses, size_of
+from hetero_lab.core.types import Space
+from hetero_lab.ir.builder import constant
+from hetero_lab.ir.tidy import unused_ids
+
+Transfer = ir.Load | ir.Store
+_FURTHEST = 256
+"""How many accesses may lie between two that are merged."""
+
+
+@dataclass(frozen=True)
+class _Run:
+    """Accesses that become one of `count` values, each under its slot in that."""
+
+    members: dict[int, Transfer]
+    count: int
+
+
+def _orders(step: ir.Instruction) -> bool:
+    return isinstance(step, ir.Barrier | ir.Fence | ir.Atomic | ir.Print) or getattr(step, "volatile", False)
+
+
+def _fills(slots: list[int], whole: int, is_load: bool, space: Space | None) -> bool:
+    """Whether these slots, in order, are worth one access. A load may fetch one word that nobody wants."""
+    if len(slots) == whole or not is_load or whole != 4 or len(slots) != 3:
+        return len(slots) == whole
+    return slots[2] - slots[0] == 2 if space == "local" else space == "global" and slots[0] == 0
+
+
+class _Merger:
+    def __init__(self, kernel: ir.Kernel, declared: list[int], in_local: bool) -> None:
+        self._kernel, self._declared, self._in_local = kernel, declared, in_local
+        self._addresses = Addresses(kernel)
+        self._ids = unused_ids(kernel)
+
+    def _widest(self, members: list[Transfer], space: Space | None) -> int:
+        declared = max((self._declared[origin] for it in members for origin in it.origins), default=1)
+        if space == "local":
+            return 16 if self._in_local and size_of(members[0]) >= 4 else declared
+        return 16
+
+    def _conflict(self, access: Transfer, other: ir.Instruction, space: Space | None) -> bool:
+        if not isinstance(other, Transfer) or _orders(other):
+            return True
+        if isinstance(access, ir.Load) and isinstance(other, ir.Load):
+            return False
+        addresses = self._addresses
+        if (
+            space == "local"
+            and addresses.linear(access.address).terms != addresses.linear(other.address).terms
+        ):
+            # The assembler sees only addresses, and no arrays.
+            return isinstance(access, ir.Load) or addresses.space(other.address) in ("local", None)
+        return addresses.may_alias(access, other)
+
+    def _can_meet(self, members: list[Transfer], order: list[ir.Instruction], places: dict[int, int]) -> bool:
+        """Loads all move up to the first, and stores down to the last."""
+        own = [places[id(member)] for member in members]
+        goal = min(own) if isinstance(members[0], ir.Load) else max(own)
+        space = self._addresses.space(members[0].address)
+        return max(own) - min(own) <= _FURTHEST and not any(
+            self._conflict(member, order[passed], space)
+            for member, place in zip(members, own, strict=True)
+            for passed in range(min(place, goal), max(place, goal) + 1)
+            if passed not in own
+        )
+
+    def _families(self, order: list[ir.Instruction], kind: type) -> Iterator[dict[int, Transfer]]:
+        """Accesses of one size whose addresses differ by constants, each under that constant."""
+        families: dict[object, dict[int, Transfer]] = {}
+        for step in order:
+            if _orders(step):
+                yield from families.values()
+                families = {}
+            elif isinstance(step, Transfer) and isinstance(step, kind) and len(values := ir.moved(step)) == 1:
+                address = self._addresses.linear(step.address)
+                cached = getattr(step, "read_only", False)
+                key = address.terms, values[0].type.size, values[0].type is ir.Type.PTR, cached
+                if address.constant in families.setdefault(key, {}):
+                    yield families.pop(key)
+                families.setdefault(key, {})[address.constant] = step
+        yield from families.values()
+
+    def _runs(
+        self, family: dict[int, Transfer], order: list[ir.Instruction], places: dict[int, int]
+    ) -> Iterator[_Run]:
+        anchor = max(family, key=lambda offset: family[offset].align)
+        size, space = size_of(family[anchor]), self._addresses.space(family[anchor].address)
+        width = min(family[anchor].align, self._widest(list(family.values()), space))
+        while width > size:
+            chunks = defaultdict[int, dict[int, Transfer]](dict)
+            for offset in sorted(family):
+                chunk, within = divmod(offset - anchor, width)
+                if within % size == 0:
+                    chunks[chunk][within // size] = family[offset]
+            for chunk, members in chunks.items():
+                full = _fills(
+                    list(members), width // size, isinstance(next(iter(members.values())), ir.Load), space
+                )
+                if full and self._can_meet(list(members.values()), order, places):
+                    yield _Run(members, width // size)
+                    for slot in members:
+                        del family[anchor + chunk * width + slot * size]
+            width //= 2
+
+    def _value(self, kind: ir.Type) -> ir.Value:
+        return ir.Value(next(self._ids), kind)
+
+    def _wide(self, run: _Run, slot: int) -> Iterator[ir.Instruction]:
+        """The instructions that take the place of the member in `slot`."""
+        here = run.members[slot]
+        kind, at, address = ir.moved(here)[0].type, here.at, here.address
+        if slot:
+            address = self._value(ir.Type.PTR)
+            yield ir.Offset(address, here.address, constant(-slot * kind.size, ir.Type.I64), 1, at=at)
+        own = {number: ir.moved(member)[0] for number, member in run.members.items()}
+        values = [own[n] if n in own and own[n].type is kind else self._value(kind) for n in range(run.count)]
+        origins = tuple(origin for member in run.members.values() for origin in member.origins)
+        wide = replace(here, address=address, align=run.count * kind.size, origins=origins)
+        casts = [(values[n], value) for n, value in own.items() if value.type is not kind]
+        if isinstance(wide, ir.Load):
+            wide.results = tuple(value for value in values if isinstance(value, ir.Value))
+            steps = [
+                wide,
+                *(ir.Op(to, "bitcast", (it,), at=at) for it, to in casts if isinstance(to, ir.Value)),
+            ]
+        else:
+            wide.values = tuple(values)
+            steps = [
+                *(ir.Op(to, "bitcast", (it,), at=at) for to, it in casts if isinstance(to, ir.Value)),
+                wide,
+            ]
+        yield from steps
+        self._addresses.stands_for(address, here.address, -slot * kind.size)
+
+    def merge(self, block: ir.Block, kind: type) -> None:
+        order = [step for step in block.body if isinstance(step, Transfer) or _orders(step)]
+        places = {id(step): place for place, step in enumerate(order)}
+        replaced: dict[int, list[ir.Instruction]] = {}
+        for family in self._families(order, kind):
+            for run in self._runs(family, order, places) if len(family) > 1 else ():
+                slot = (min if kind is ir.Load else max)(
+                    run.members, key=lambda n: places[id(run.members[n])]
+                )
+                replaced |= {id(member): [] for member in run.members.values()}
+                replaced[id(run.members[slot])] = list(self._wide(run, slot))
+        block.body = [new for step in block.body for new in replaced.get(id(step), [step])]
+
+    def share_addresses(self, block: ir.Block) -> None:
+        """An instruction can add a constant to its address, so neighbours need only one computed."""
+        first: dict[object, ir.Operand] = {}
+        body: list[ir.Instruction] = []
+        for step in block.body:
+            if isinstance(step, Transfer):
+                step.align = min(step.align, 1 << (size_of(step) - 1).bit_length())
+                own = self._addresses.linear(step.address)
+                earlier = first.setdefault(own.terms, step.address)
+                if earlier != step.address and not isinstance(step.address, ir.Address):
+                    gap = own.plus(self._addresses.linear(earlier), -1).constant
+                    step.address = self._value(ir.Type.PTR)
+                    body.append(ir.Offset(step.address, earlier, constant(gap, ir.Type.I64), 1, at=step.at))
+            body.append(step)
+        block.body = body
+
+    def gather(self, requests: list[int]) -> None:
+        """Brings back the parts of a wide load that LLVM has sunk into the arm that uses them."""
+        blocks, addresses = self._kernel.blocks, self._addresses
+        for index in addresses.graph.order:
+            if len(before := addresses.graph.before[index]) != 1:
+                continue
+            above, leaders = blocks[before[0]], {}
+            for step in reversed(above.body):
+                if isinstance(step, ir.Store) or _orders(step):
+                    break
+                if isinstance(step, ir.Load) and step.origins:
+                    leaders[requests[step.origins[0]], addresses.linear(step.address).terms] = step
+            for step in list(blocks[index].body) if leaders else ():
+                if isinstance(step, ir.Store) or _orders(step):
+                    break
+                if isinstance(step, ir.Load) and step.origins:
+                    own = addresses.linear(step.address)
+                    if leader := leaders.get((requests[step.origins[0]], own.terms)):
+                        gap = own.plus(addresses.linear(leader.address), -1).constant
+                        step.address = moved = self._value(ir.Type.PTR)
+                        addresses.stands_for(moved, leader.address, gap)
+                        blocks[index].body = [it for it in blocks[index].body if it is not step]
+                        above.body += [
+                            ir.Offset(moved, leader.address, constant(gap, ir.Type.I64), 1, at=step.at),
+                            step,
+                        ]
+
+
+def merge(kernel: ir.Kernel, source: ir.Kernel, in_local: bool) -> None:
+    """Changes `kernel`. `in_local` says whether the device's assembler merges words in local memory."""
+    declared, requests = [], []
+    for access, numbers in ir.pieces(source):
+        align, size = min(getattr(access, "align", 1), 16), ir.moved(access)[0].type.size
+        declared += [align] * len(numbers)
+        requests += [number - piece % max(align // size, 1) for piece, number in enumerate(numbers)]
+    merger = _Merger(kernel, declared, in_local)
+    merger.gather(requests)
+    for block in kernel.blocks:
+        merger.merge(block, ir.Load)
+        merger.merge(block, ir.Store)
+        merger.share_addresses(block)

@@ -1,0 +1,33 @@
+"""Which loops LLVM is told to unroll. It decides the others by their size."""
+
+from collections.abc import Iterator
+
+from hetero_lab import ir
+from hetero_lab.compiler.optimiser.addresses import Addresses
+from hetero_lab.ir.flow import Loop
+
+_LARGEST_PROMOTED_ARRAY = 256
+"""In elements. nvcc unrolls loops over an array of 256 floats to keep it in registers, but not of 512."""
+
+
+def _indexing_private_arrays(addresses: Addresses) -> Iterator[int]:
+    """The headers of the loops whose unrolling would give a private array constant indices."""
+    kernel = addresses.kernel
+    for access, _ in ir.pieces(kernel):
+        base, element = addresses.base(access.address), ir.moved(access)[0].type.size
+        if not isinstance(base, int) or kernel.allocations[base].space != "private":
+            continue
+        if (kernel.allocations[base].size or 0) <= _LARGEST_PROMOTED_ARRAY * max(element, 4):
+            counters = addresses.sources(access.address, through_phis=True)
+            if all(isinstance(counter, ir.Phi) for counter in counters):
+                yield from (addresses.home[id(counter)] for counter in counters)
+
+
+def requests(addresses: Addresses) -> Iterator[tuple[Loop, int | None]]:
+    """Each loop with a number as in `ir.Jump.unroll`."""
+    blocks, graph = addresses.kernel.blocks, addresses.graph
+    worthwhile = set(_indexing_private_arrays(addresses))
+    for loop in graph.loops:
+        ends = (blocks[index].end for index in graph.before[loop.header] if index in loop.blocks)
+        pragmas = [end.unroll for end in ends if not isinstance(end, ir.Return) and end.unroll is not None]
+        yield loop, pragmas[0] if pragmas else 0 if loop.header in worthwhile else None

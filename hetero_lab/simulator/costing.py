@@ -1,0 +1,173 @@
+"""A launch's costs, which are those of the compiled code. It runs a second time for them, with no checks."""
+
+import weakref
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+
+from hetero_lab import ir
+from hetero_lab.compiler.optimiser import Compiled, Target, obstacles_in, optimised
+from hetero_lab.core.counters import Counters, Profile, Site
+from hetero_lab.core.fates import Fate, Obstacle
+from hetero_lab.core.launch import Launch
+from hetero_lab.devices import DeviceModel
+from hetero_lab.simulator import machine
+from hetero_lab.simulator.bytecode import SiteInfo
+from hetero_lab.simulator.exploring import HARMLESS
+from hetero_lab.simulator.faults import Fault
+from hetero_lab.simulator.lowering import lower
+from hetero_lab.simulator.simulation import Outcome, simulate
+
+_SLOWER, _SPARE_STEPS = 4, 1_000_000
+"""The compiled code may take this much longer than the source, and is then taken to be stuck."""
+_KEPT = Fate()
+
+
+@dataclass(frozen=True)
+class Costs:
+    compiled: Compiled
+    outcome: Outcome
+    """Of the run of `compiled.kernel`, for the time model."""
+    counters: Counters
+    profile: Profile
+    source_profile: Profile
+    """With the fate of each access."""
+
+
+@dataclass
+class _Known:
+    """What has been worked out for one kernel and one target. Nothing here keeps the kernel alive."""
+
+    compiled: Compiled | str
+    fates: dict[int, Fate] = field(default_factory=dict)
+    """By the source's sites."""
+    sites: dict[int, int] = field(default_factory=dict)
+    """The source's site of each of `ir.pieces`."""
+    obstacles: dict[int, Obstacle] | None = None
+
+
+_known: dict[int, dict[Target, _Known]] = {}
+
+
+def _pieces_of_sites(kernel: ir.Kernel) -> Iterator[tuple[int, SiteInfo, range]]:
+    numbers = {id(access): own for access, own in ir.pieces(kernel)}
+    for index, site in enumerate(lower(kernel).sites):
+        if isinstance(access := site.instruction, ir.Load | ir.Store | ir.Atomic):
+            count = site.size // ir.moved(access)[0].type.size
+            yield index, site, numbers[id(access)][:count]
+            numbers[id(access)] = numbers[id(access)][count:]
+
+
+def _fates(kernel: ir.Kernel, compiled: Compiled, site_of: dict[int, int]) -> Iterator[tuple[int, Fate]]:
+    copies = defaultdict[int, list[ir.Load | ir.Store | ir.Atomic]](list)
+    for access, _ in ir.pieces(compiled.kernel):
+        for origin in access.origins:
+            copies[origin].append(access)
+    sites = lower(kernel).sites
+    for index, site, pieces in _pieces_of_sites(kernel):
+        if site.kind == "atomic":
+            continue
+        left = [piece for piece in pieces if copies[piece]]
+        fate = compiled.fates.get((left or pieces)[0], _KEPT)
+        if left and fate is _KEPT:
+            widest = max((it for piece in left for it in copies[piece]), key=lambda it: len(ir.moved(it)))
+            size = len(ir.moved(widest)) * ir.moved(widest)[0].type.size
+            if size > site.size:
+                others = (sites[site_of[it]].location for it in widest.origins if site_of[it] != index)
+                fate = Fate("merged", tuple(dict.fromkeys(others)), size)
+            elif size < site.size and len(left) < len(pieces):
+                fate = Fate("narrowed", (), size)
+        yield index, fate
+
+
+def _about(kernel: ir.Kernel, model: DeviceModel) -> _Known:
+    # The cards that coalesce strictly, the first CUDA ones, read local memory a word at a time.
+    target = Target(model.warp_width, merges_local=not model.strict_coalescing)
+    if id(kernel) not in _known:
+        _known[id(kernel)] = {}
+        weakref.finalize(kernel, _known.pop, id(kernel))
+    if target not in (known := _known[id(kernel)]):
+        compiled = optimised(kernel, target)
+        sites = {piece: index for index, _, pieces in _pieces_of_sites(kernel) for piece in pieces}
+        fates = {} if compiled.as_written else dict(_fates(kernel, compiled, sites))
+        known[target] = _Known(compiled.as_written or compiled, fates, sites)
+    return known[target]
+
+
+def compiled_for(kernel: ir.Kernel, model: DeviceModel) -> Compiled:
+    """The result is kept for as long as the kernel lives."""
+    compiled = _about(kernel, model).compiled
+    return Compiled(kernel, as_written=compiled) if isinstance(compiled, str) else compiled
+
+
+def obstacles(kernel: ir.Kernel, model: DeviceModel) -> dict[int, Obstacle]:
+    """Why accesses stay that could go otherwise, by the source's sites. It runs LLVM up to five times."""
+    known = _about(kernel, model)
+    if known.obstacles is None:
+        found = obstacles_in(kernel, model.warp_width)
+        known.obstacles = {known.sites[piece]: obstacle for piece, obstacle in found.items()}
+    return known.obstacles
+
+
+def _is_harmless(fault: Fault, sites: Sequence[SiteInfo]) -> bool:
+    if fault.kind == "check" and fault.site is not None:
+        return getattr(sites[fault.site].instruction, "severity", "") == "warning"
+    return fault.kind == "race" and fault.reason in HARMLESS
+
+
+def _requests(site: Site) -> int:
+    it = site.counters
+    in_global, in_local = (
+        it.global_load_requests + it.global_store_requests,
+        it.local_load_requests + it.local_store_requests,
+    )
+    return in_global + in_local + it.constant_load_requests + it.private_requests
+
+
+def _tie(known: _Known, checked: Outcome, counted: Outcome) -> tuple[Profile, Profile]:
+    """The two profiles, with each one's sites pointing at the other's."""
+    sites, made = list(counted.profile.sites), defaultdict[int, int](int)
+    for index, info in enumerate(counted.sites):
+        if isinstance(info.instruction, ir.Access):
+            origins = tuple(dict.fromkeys(known.sites[piece] for piece in info.instruction.origins))
+            sites[index] = replace(sites[index], origins=origins)
+            for origin in origins:
+                made[origin] += _requests(sites[index])
+    written = list(checked.profile.sites)
+    for index, fate in known.fates.items():
+        # A loop that was unrolled is gone too, but with all of its accesses still there.
+        stays = fate.change in ("hoisted", "deferred") and made[index] >= _requests(written[index])
+        written[index] = replace(written[index], fate=_KEPT if stays else fate)
+    profile = replace(counted.profile, sites=tuple(sites), regions=checked.profile.regions)
+    return profile, replace(checked.profile, sites=tuple(written))
+
+
+def costs_of(
+    kernel: ir.Kernel,
+    launch: Launch,
+    model: DeviceModel,
+    checked: Outcome,
+    timed: bool = True,
+    progress: machine.Progress | None = None,
+) -> Costs:
+    """`checked` is the source's run of the launch.
+
+    A compiler may make anything of a kernel with a fault, and often makes it cheap, so that one is counted as
+    written. `timed` also follows the caches.
+    """
+    bounded = replace(launch, max_steps=_SLOWER * checked.profile.steps + _SPARE_STEPS)
+
+    def count(form: ir.Kernel) -> Outcome:
+        return simulate(form, bounded, model, progress, checked.sample, False, timed)
+
+    if not checked.profile.complete or not all(_is_harmless(it, checked.sites) for it in checked.faults):
+        reason = "the launch has a fault, so a compiler may make anything of it"
+    elif not (reason := (compiled := compiled_for(kernel, model)).as_written):
+        counted = count(compiled.kernel)
+        if not counted.faults:
+            return Costs(compiled, counted, counted.counters, *_tie(_about(kernel, model), checked, counted))
+        reason = "the compiled code does not run as the source does"
+    outcome = count(kernel) if timed and checked.profile.complete else checked
+    own = (replace(site, origins=(index,)) for index, site in enumerate(checked.profile.sites))
+    profile = replace(checked.profile, sites=tuple(own), as_written=reason)
+    return Costs(Compiled(kernel, as_written=reason), outcome, checked.counters, profile, checked.profile)

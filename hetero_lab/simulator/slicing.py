@@ -1,0 +1,52 @@
+"""What a run must compute if it is only counted: the addresses and the branches, and what those depend on."""
+
+from typing import Literal
+
+from hetero_lab import ir
+from hetero_lab.ir.tidy import instructions_of, operands_of
+from hetero_lab.simulator.dataflow import Arrays, Dataflow
+
+Purpose = Literal["results", "counts", "counts with overlaps"]
+"""The last is for a launch in which two arguments share memory."""
+
+
+def _steering(step: ir.Instruction) -> tuple[ir.Operand | None, ...]:
+    match step:
+        case ir.Load() | ir.Store() | ir.Atomic():
+            return (step.address,)
+        case ir.Collective():
+            return step.mask, step.argument
+        case ir.Branch() | ir.Barrier() | ir.Check(kind="assertion"):
+            return tuple(operands_of(step))
+    return ()
+
+
+def _may_meet(kernel: ir.Kernel, read: Arrays, written: Arrays, overlaps: bool) -> bool:
+    if read is None or written is None:
+        return True
+    unsized = [any(kernel.allocations[index].size is None for index in it[0]) for it in (read, written)]
+    return bool(read[0] & written[0] or read[1] & written[1]) or all(unsized) or overlaps
+
+
+def idle_steps(kernel: ir.Kernel, flow: Dataflow, purpose: Purpose) -> frozenset[int]:
+    """The identities of the instructions that are counted, but need not compute or move anything."""
+    if purpose == "results":
+        return frozenset()
+    steps = list(instructions_of(kernel.blocks))
+    writes = [(step, flow.arrays([step])) for step in steps if isinstance(step, ir.Store | ir.Atomic)]
+    pending = [operand for step in steps for operand in _steering(step)]
+    needed: set[int] = set()
+    while pending:
+        reads = []
+        while pending:
+            if (step := flow.definition(pending.pop())) and id(step) not in needed:
+                needed.add(id(step))
+                pending += operands_of(step)
+                reads += [step] if isinstance(step, ir.Load | ir.Atomic) else []
+        read = flow.arrays(reads)
+        for write, written in writes if reads else ():
+            if id(write) not in needed and _may_meet(kernel, read, written, purpose != "counts"):
+                needed.add(id(write))
+                pending += operands_of(write)
+    optional = ir.Op | ir.Offset | ir.Phi | ir.Describe | ir.Access | ir.Print
+    return frozenset(id(step) for step in steps if isinstance(step, optional) and id(step) not in needed)
