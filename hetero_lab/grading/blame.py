@@ -161,7 +161,7 @@ def _of_longest_warp(trial: Trial, measure: str, harnessed: bool) -> Blame:
     warps = {launch: measures.longest_warp(it, measure) for launch, it in _profiles(trial).items()}
     launch = max(warps, key=lambda launch: warps[launch].amount)
     record, warp, unit = trial.records[launch], warps[launch], measures.OF_LONGEST_WARP[measure]
-    assert record.result.counters is not None
+    assert record.result.source_counters is not None
     assert record.model is not None
     geometry, said = record.geometry, words(record.signature.language)
     count = geometry.group_count * -(-geometry.group_size // record.model.warp_width)
@@ -171,7 +171,7 @@ def _of_longest_warp(trial: Trial, measure: str, harnessed: bool) -> Blame:
         start = f"It adds up the longest {said.warp}s of {len(warps)} launches. In launch {launch + 1}, one"
     text = (
         f"{start} {said.warp} of {said.group} {group} has {warp.amount:,} of the launch's "
-        f"{measures.counted(record.result.counters, unit):,.0f} {unit}, "
+        f"{measures.counted(record.result.source_counters, unit):,.0f} {unit}, "
         f"and the launch has {count:,} {said.warp}{'s' * (count > 1)}."
     )
     shares = _shares({launch: _profiles(trial)[launch]}, unit) if unit != "instructions" else []

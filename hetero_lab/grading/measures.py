@@ -43,9 +43,9 @@ def longest_warp(profile: Profile, name: str) -> Busiest:
 def of(trial: Trial) -> dict[str, float]:
     results = [record.result for record in trial.records]
     values = {TIME: 1e9 * sum(result.seconds or 0 for result in results)}
-    if not all(result.counters for result in results):  # the NPU has none
+    if not all(result.source_counters for result in results):  # the NPU has none
         return values
-    total = sum((result.counters for result in results if result.counters), Counters())
+    total = sum((result.source_counters for result in results if result.source_counters), Counters())
     values |= {name: counted(total, name) for name in _OF_COUNTERS}
     # One launch follows another, so their longest warps add up.
     for name in OF_LONGEST_WARP:
