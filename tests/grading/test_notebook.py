@@ -80,7 +80,7 @@ def test_a_student_in_jupyterlab(tmp_path):
         first, second = (graded.get_by_text(it).first for it in ("Local memory has 32 banks", "Hint 2 of 2"))
         expect(first).to_be_hidden()
         expect(second).to_be_hidden()
-        graded.get_by_text("Hint 1 of 2").click()
+        graded.get_by_text("Hint 1 of 2").first.click()
         expect(first).to_be_visible()
         expect(second).to_be_visible()
         expect(graded.get_by_text("one element longer").first).to_be_hidden()
