@@ -2,7 +2,7 @@
 
 from hetero_lab.simulator.addressing import addressing_of
 from hetero_lab.simulator.exploring import contended, with_hidden_races
-from hetero_lab.simulator.faults import Fault
+from hetero_lab.simulator.faults import EngineFault
 from hetero_lab.simulator.machine import DEFAULT_MAX_STEPS, MAX_BYTES, changing_buffers
 from hetero_lab.simulator.simulation import (
     Outcome,
@@ -18,7 +18,7 @@ from hetero_lab.simulator.simulation import (
 __all__ = [
     "DEFAULT_MAX_STEPS",
     "MAX_BYTES",
-    "Fault",
+    "EngineFault",
     "Outcome",
     "addressing_of",
     "changing_buffers",

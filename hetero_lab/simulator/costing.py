@@ -14,7 +14,7 @@ from hetero_lab.devices import DeviceModel
 from hetero_lab.simulator import machine
 from hetero_lab.simulator.bytecode import SiteInfo
 from hetero_lab.simulator.exploring import HARMLESS
-from hetero_lab.simulator.faults import Fault
+from hetero_lab.simulator.faults import EngineFault
 from hetero_lab.simulator.lowering import lower
 from hetero_lab.simulator.simulation import Outcome, simulate
 
@@ -109,7 +109,7 @@ def obstacles(kernel: ir.Kernel, model: DeviceModel) -> dict[int, Obstacle]:
     return known.obstacles
 
 
-def _is_harmless(fault: Fault, sites: Sequence[SiteInfo]) -> bool:
+def _is_harmless(fault: EngineFault, sites: Sequence[SiteInfo]) -> bool:
     if fault.kind == "check" and fault.site is not None:
         return getattr(sites[fault.site].instruction, "severity", "") == "warning"
     return fault.kind == "race" and fault.reason in HARMLESS

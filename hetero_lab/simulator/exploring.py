@@ -12,7 +12,7 @@ from hetero_lab.core.counters import Profile
 from hetero_lab.core.launch import Launch
 from hetero_lab.devices import DeviceModel
 from hetero_lab.simulator import machine
-from hetero_lab.simulator.faults import Fault, read_faults
+from hetero_lab.simulator.faults import EngineFault, read_faults
 from hetero_lab.simulator.lowering import lower
 from hetero_lab.simulator.simulation import Outcome
 
@@ -31,7 +31,7 @@ def contended(launch: Launch, seed: int, profile: Profile) -> Launch:
     return replace(launch, schedule="contended", seed=seed, max_steps=2 * profile.steps + _SPARE_STEPS)
 
 
-def _has_race(faults: Iterable[Fault]) -> bool:
+def _has_race(faults: Iterable[EngineFault]) -> bool:
     return any(fault.kind == "race" and fault.reason not in HARMLESS for fault in faults)
 
 
@@ -54,12 +54,12 @@ def with_hidden_races(outcome: Outcome, kernel: ir.Kernel, launch: Launch, model
 
 def _hidden_races(
     outcome: Outcome, kernel: ir.Kernel, launch: Launch, model: DeviceModel
-) -> tuple[Fault, ...]:
+) -> tuple[EngineFault, ...]:
     profile, found = outcome.profile, outcome.faults
     count = _STEPS // (profile.steps + _STEPS_TO_START)
     count = max(count, 1) if lower(kernel).signalling.orders else min(count, _UNFENCED_RUNS)
     known = {frozenset((fault.site, fault.other_site)) for fault in found if fault.kind == "race"}
-    hidden: list[Fault] = []
+    hidden: list[EngineFault] = []
     for seed in _SEEDS[:count]:
         with machine.run(kernel, contended(launch, seed, profile), model) as run:
             races = [fault for fault in read_faults(run) if fault.kind == "race"]

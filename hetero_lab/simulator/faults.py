@@ -20,7 +20,7 @@ _REASONS = {
 
 
 @dataclass(frozen=True)
-class Fault:
+class EngineFault:
     """The first fault of one kind at one place. The names are those of api.h's enumerators, in lower case."""
 
     kind: str
@@ -55,9 +55,9 @@ def _endless_loop(run: Finished, segment: int) -> Location | None:
     return loops[chosen[0]].location if chosen else None
 
 
-def _read(run: Finished, raw: Any) -> Fault:
+def _read(run: Finished, raw: Any) -> EngineFault:
     kind = name_of("FaultKind", raw.kind)
-    return Fault(
+    return EngineFault(
         kind=kind,
         reason=name_of(_REASONS[kind], raw.reason) if kind in _REASONS else "",
         count=raw.count,
@@ -75,7 +75,7 @@ def _read(run: Finished, raw: Any) -> Fault:
     )
 
 
-def read_faults(run: Finished) -> tuple[Fault, ...]:
+def read_faults(run: Finished) -> tuple[EngineFault, ...]:
     """In the order in which they first happened."""
     faults = ffi.cast("Fault *", run.report.faults.items)
     return tuple(_read(run, faults[index]) for index in range(run.report.faults.count))

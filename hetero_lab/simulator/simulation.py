@@ -15,7 +15,7 @@ from hetero_lab.core.trace import EVENT, GROUP_WORK, LANE, SPAN, STAY, TOUCH, Gr
 from hetero_lab.devices import DeviceModel
 from hetero_lab.simulator import counting, machine, printing, traffic
 from hetero_lab.simulator.bytecode import SiteInfo
-from hetero_lab.simulator.faults import Fault, read_faults
+from hetero_lab.simulator.faults import EngineFault, read_faults
 from hetero_lab.simulator.layout import Layout
 from hetero_lab.simulator.machine import copy_out
 from hetero_lab.simulator.windows import string_reader
@@ -30,7 +30,7 @@ class Outcome:
     stdout: str
     counters: Counters
     profile: Profile
-    faults: tuple[Fault, ...]
+    faults: tuple[EngineFault, ...]
     sites: tuple[SiteInfo, ...]
     """The instruction behind each of `profile.sites`."""
     block_runs: dict[int, tuple[int, int]]
