@@ -7,15 +7,15 @@ from hetero_lab.analysis.findings.overruns import Overrun
 from hetero_lab.analysis.findings.scene import MAX_ADVISED, MEND_OTHERS, Scene, cell, counted
 from hetero_lab.core.counters import Region
 from hetero_lab.core.findings import Evidence, Finding, pinned
-from hetero_lab.simulator import Fault
+from hetero_lab.simulator import EngineFault
 
 
-def _by_line_and_array(scene: Scene, kind: str) -> list[list[Fault]]:
+def _by_line_and_array(scene: Scene, kind: str) -> list[list[EngineFault]]:
     faults = (fault for fault in scene.faults(kind) if fault.region is not None)
     return scene.places(faults, lambda f: (scene.line(f.site), f.region, scene.verb(f.site)))
 
 
-def _access(scene: Scene, fault: Fault, region: Region) -> Evidence:
+def _access(scene: Scene, fault: EngineFault, region: Region) -> Evidence:
     size = scene.size(fault.site)
     target = cell(region, fault.offset, size)
     if size > region.element.size:

@@ -9,13 +9,13 @@ from hetero_lab.core.findings import Evidence, Finding
 from hetero_lab.core.inside import inside
 from hetero_lab.core.launch import NullArgument
 from hetero_lab.core.trace import POINTER_BITS
-from hetero_lab.simulator import Fault
+from hetero_lab.simulator import EngineFault
 
 _NULL = 1 << 40
 """As requests.c has it: null with any likely index."""
 
 
-def _address(fault: Fault) -> int:
+def _address(fault: EngineFault) -> int:
     """With the offset of the part that this request moves."""
     pointer = fault.values[0] % 2**64
     return pointer + fault.offset - (pointer % (1 << POINTER_BITS) - (1 << POINTER_BITS - 1))
@@ -28,7 +28,7 @@ def _null(scene: Scene) -> str:
     return "Point it at an array first, or test it before using it."
 
 
-def _stray(scene: Scene, fault: Fault, count: int) -> Finding:
+def _stray(scene: Scene, fault: EngineFault, count: int) -> Finding:
     what, address = "a pointer that leads to no array", _address(fault)
     advice = (
         "A pointer must come from an argument, a variable or a device array's .address. The address of a "
@@ -91,7 +91,7 @@ def _words(scene: Scene, landmark: Landmark) -> tuple[str, str, str, str]:
     return "foreign-pointer", f"pointer to another program's {name}", "of another program", advice
 
 
-def _stale(scene: Scene, fault: Fault, landmark: Landmark, count: int) -> Finding:
+def _stale(scene: Scene, fault: EngineFault, landmark: Landmark, count: int) -> Finding:
     kind, title, told, advice = _words(scene, landmark)
     outline = landmark.outline
     region = Region(outline.name, outline.space, landmark.nbytes, outline.element, outline.shape)
@@ -107,7 +107,7 @@ def _stale(scene: Scene, fault: Fault, landmark: Landmark, count: int) -> Findin
 def stray_pointers(scene: Scene) -> Iterator[Finding]:
     memory = inside(scene.launch).memory
 
-    def landmark(fault: Fault) -> Landmark | None:
+    def landmark(fault: EngineFault) -> Landmark | None:
         return memory.landmark_at(_address(fault) % 2**POINTER_BITS)
 
     faults = (fault for fault in scene.faults("out_of_bounds") if fault.region is None)

@@ -8,7 +8,7 @@ from hetero_lab import ir
 from hetero_lab.analysis.findings.scene import Scene
 from hetero_lab.core.findings import Evidence, Finding, pinned
 from hetero_lab.ir.tidy import operands_of
-from hetero_lab.simulator import Fault
+from hetero_lab.simulator import EngineFault
 from hetero_lab.simulator.dataflow import results
 
 _SIGNS = {
@@ -35,7 +35,7 @@ _LEFT = re.compile(r"(?<![\w.>])\w[\w.]*\s*$")
 _RIGHT = re.compile(r"(\s*)([\w.]+)(?![\w.(\[]|->|::|<)")
 
 
-def _operation(scene: Scene, fault: Fault) -> ir.Op:
+def _operation(scene: Scene, fault: EngineFault) -> ir.Op:
     op = scene.instruction(fault.other_site)
     assert isinstance(op, ir.Op)
     return op
@@ -46,14 +46,14 @@ def _signed(value: int, kind: ir.Type) -> int:
     return (value + half) % (2 * half) - half
 
 
-def _use(scene: Scene, fault: Fault) -> Evidence:
+def _use(scene: Scene, fault: EngineFault) -> Evidence:
     row = scene.did(fault, _USES[fault.reason])
     if fault.reason != "output" or fault.site is None:
         return row
     return pinned(row, region=scene.outcome.profile.sites[fault.site].regions[0])
 
 
-def _spoils_index(scene: Scene, fault: Fault) -> bool:
+def _spoils_index(scene: Scene, fault: EngineFault) -> bool:
     """Whether it is divided on its way to an index, which no wrapping undoes, and not mixed as a hash is."""
     if fault.reason != "address":
         return False
@@ -69,7 +69,7 @@ def _spoils_index(scene: Scene, fault: Fault) -> bool:
     return "sdiv" in names and names.isdisjoint(_MIXING)
 
 
-def _widening(scene: Scene, fault: Fault, wide: str) -> str:
+def _widening(scene: Scene, fault: EngineFault, wide: str) -> str:
     at, sign = scene.at(fault.other_site), _SIGNS[_operation(scene, fault).name]
     line = scene.kernel.listing.text_at(at)
     before, rest = line[: max(at.column - 1, 0)], line[max(at.column - 1, 0) :]
@@ -84,7 +84,7 @@ def _widening(scene: Scene, fault: Fault, wide: str) -> str:
     return f"Work in 64 bits: cast an operand to {wide} before the operation, {keep}"
 
 
-def _overflow(scene: Scene, fault: Fault) -> tuple[str, str]:
+def _overflow(scene: Scene, fault: EngineFault) -> tuple[str, str]:
     """What was computed, and the advice."""
     op = _operation(scene, fault)
     kind, sign = op.result.type, _SIGNS[op.name]
@@ -112,7 +112,7 @@ def _overflow(scene: Scene, fault: Fault) -> tuple[str, str]:
     return text, advice
 
 
-def _shift(scene: Scene, fault: Fault) -> tuple[str, str]:
+def _shift(scene: Scene, fault: EngineFault) -> tuple[str, str]:
     op = _operation(scene, fault)
     bits, count = op.result.type.bits, _signed(fault.values[1], op.result.type)
     value = _signed(fault.values[0], op.result.type) if op.name == "ashr" else fault.values[0] % (1 << bits)
@@ -132,7 +132,7 @@ def _shift(scene: Scene, fault: Fault) -> tuple[str, str]:
 def undefined_results(scene: Scene) -> Iterator[Finding]:
     """A warning, since wrapping is often what was meant. One that leads to an error becomes an error too."""
 
-    def place(fault: Fault) -> object:
+    def place(fault: EngineFault) -> object:
         return scene.line(fault.other_site), _operation(scene, fault).name in ir.SHIFTS
 
     for same in scene.places(scene.faults("arithmetic"), place):

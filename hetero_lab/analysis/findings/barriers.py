@@ -9,7 +9,7 @@ from hetero_lab.analysis.findings.control import Point
 from hetero_lab.analysis.findings.scene import Scene
 from hetero_lab.analysis.findings.statements import Gap, frames
 from hetero_lab.core.source import Location
-from hetero_lab.simulator import Fault, simulate
+from hetero_lab.simulator import EngineFault, simulate
 
 _MAX_BARRIERS = 4
 _MAX_CANDIDATES = 40
@@ -24,7 +24,7 @@ _Pair = tuple[Point, Point]
 class Barriers:
     """For the races of one finding."""
 
-    def __init__(self, scene: Scene, fault: Fault, faults: Sequence[Fault]) -> None:
+    def __init__(self, scene: Scene, fault: EngineFault, faults: Sequence[EngineFault]) -> None:
         assert fault.region is not None
         self._scene, self._fault, self._control = scene, fault, scene.control
         local = scene.regions[fault.region].space == "local"

@@ -7,7 +7,7 @@ from hetero_lab.analysis.findings.control import Point
 from hetero_lab.analysis.findings.scene import Scene
 from hetero_lab.core.counters import Region
 from hetero_lab.core.source import Location
-from hetero_lab.simulator import Fault
+from hetero_lab.simulator import EngineFault
 
 
 def _flag_accesses(scene: Scene) -> Iterator[tuple[int, ir.Load | ir.Store | ir.Atomic]]:
@@ -48,7 +48,7 @@ def _deciding(scene: Scene, access: Point) -> set[int]:
 class Handover:
     """The flags that one side of a race sets after its access, and that the other tests before its own."""
 
-    def __init__(self, scene: Scene, fault: Fault) -> None:
+    def __init__(self, scene: Scene, fault: EngineFault) -> None:
         self._scene, self._fault, control = scene, fault, scene.control
         self._first, self._second = scene.point(fault.other_site), scene.point(fault.site)
         deciding = _deciding(scene, self._second)
@@ -216,7 +216,7 @@ class Handover:
         return f"If a flag or a lock is meant to order them, call {say.device_fence} {', and '.join(places)}."
 
 
-def missing_fence(scene: Scene, fault: Fault) -> str | None:
+def missing_fence(scene: Scene, fault: EngineFault) -> str | None:
     """The remedy where the simulator saw a flag pass from one side to the other."""
     if not fault.reason.endswith(("release", "acquire", "acquire_by_habit", "relay")):
         return None

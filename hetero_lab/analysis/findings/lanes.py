@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from hetero_lab import ir
 from hetero_lab.analysis.findings.scene import Scene
 from hetero_lab.core.findings import Finding
-from hetero_lab.simulator import Fault
+from hetero_lab.simulator import EngineFault
 
 _REASONS = ("other_call", "other_mask", "earlier_mask")
 
@@ -23,7 +23,7 @@ def _mask(value: int) -> str:
     return f"{value % 2**64:#010x}"
 
 
-def _told(scene: Scene, fault: Fault) -> tuple[str, str, str, str]:
+def _told(scene: Scene, fault: EngineFault) -> tuple[str, str, str, str]:
     """The title, what each of the two did, and the advice."""
     own, other = _call(scene, fault.site), _call(scene, fault.other_site)
     if fault.reason != "other_call":

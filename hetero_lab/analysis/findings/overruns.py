@@ -4,14 +4,14 @@ from hetero_lab import ir
 from hetero_lab.analysis.findings.indices import INEQUALITIES, Index, Part, Test, ids_in
 from hetero_lab.analysis.findings.scene import Scene, counted
 from hetero_lab.core import types
-from hetero_lab.simulator import Fault
+from hetero_lab.simulator import EngineFault
 
 _NO_GUESS = "Check the index, and the sizes that it is computed from."
 _CHECK_FORMULA = "Check that formula, and test the index itself if it is right."
 
 
 class Overrun:
-    def __init__(self, scene: Scene, fault: Fault, times: int) -> None:
+    def __init__(self, scene: Scene, fault: EngineFault, times: int) -> None:
         assert fault.region is not None
         self._scene, self._fault, self._times, self._say = scene, fault, times, scene.say
         self._region = scene.regions[fault.region]

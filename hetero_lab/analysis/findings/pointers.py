@@ -5,17 +5,17 @@ from collections.abc import Iterator
 from hetero_lab import ir
 from hetero_lab.analysis.findings.scene import Scene, cell
 from hetero_lab.core.findings import Evidence, Finding, pinned
-from hetero_lab.simulator import Fault
+from hetero_lab.simulator import EngineFault
 
 
-def _access(scene: Scene, fault: Fault, how: str) -> Evidence:
+def _access(scene: Scene, fault: EngineFault, how: str) -> Evidence:
     assert fault.region is not None
     target = cell(scene.regions[fault.region], fault.offset, scene.size(fault.site))
     row = scene.did(fault, f"{scene.verb(fault.site)} {how.format(target)}")
     return pinned(row, region=fault.region, offset=fault.offset)
 
 
-def _dangling(scene: Scene, fault: Fault, name: str) -> tuple[str, str]:
+def _dangling(scene: Scene, fault: EngineFault, name: str) -> tuple[str, str]:
     """How the access is told, and the advice."""
     if fault.reason == "earlier":
         return (
@@ -56,13 +56,13 @@ def _is_cached(scene: Scene, site: int | None) -> bool:
     return getattr(scene.instruction(site), "read_only", False)
 
 
-def _earlier(scene: Scene, fault: Fault, how: str) -> Evidence:
+def _earlier(scene: Scene, fault: EngineFault, how: str) -> Evidence:
     done = "written" if scene.writes(fault.other_site) else "read"
     row = scene.quote(f"it was {done} earlier{how}", scene.at(fault.other_site))
     return pinned(row, site=fault.other_site)
 
 
-def _cached_and_written(scene: Scene, fault: Fault, count: int) -> Finding:
+def _cached_and_written(scene: Scene, fault: EngineFault, count: int) -> Finding:
     assert fault.region is not None
     stale, cached = _is_cached(scene, fault.site), " with __ldg"
     return Finding(
@@ -77,7 +77,7 @@ def _cached_and_written(scene: Scene, fault: Fault, count: int) -> Finding:
     )
 
 
-def _pointers(scene: Scene, fault: Fault) -> list[tuple[str, bool]]:
+def _pointers(scene: Scene, fault: EngineFault) -> list[tuple[str, bool]]:
     """The name of the later access's pointer and whether it is restrict, and then the earlier one's."""
     if fault.reason == "call":
         ways = (getattr(scene.access(site), "through", None) for site in (fault.site, fault.other_site))
@@ -90,7 +90,7 @@ def _pointers(scene: Scene, fault: Fault) -> list[tuple[str, bool]]:
     return [(it.name, it.parameter is not None and parameters[it.parameter].restrict) for it in regions]
 
 
-def _aliased(scene: Scene, fault: Fault, count: int) -> Finding:
+def _aliased(scene: Scene, fault: EngineFault, count: int) -> Finding:
     keyword = scene.say.restrict
     (later, _), (earlier, _) = pointers = _pointers(scene, fault)
     how = f"{{}} through {later}" if fault.reason == "call" else "{}"
@@ -110,7 +110,7 @@ def _aliased(scene: Scene, fault: Fault, count: int) -> Finding:
 def broken_promises(scene: Scene) -> Iterator[Finding]:
     """Only a warning where every read came before the write, as in an update in place."""
 
-    def place(fault: Fault) -> object:
+    def place(fault: EngineFault) -> object:
         cached = [site for site in (fault.site, fault.other_site) if _is_cached(scene, site)]
         return scene.line(cached[0]) if cached else frozenset(_pointers(scene, fault))
 

@@ -13,7 +13,7 @@ from hetero_lab.core.counters import Region
 from hetero_lab.core.findings import Discovery, Evidence, Finding, pinned
 from hetero_lab.core.inside import inside
 from hetero_lab.core.source import Location
-from hetero_lab.simulator import Fault
+from hetero_lab.simulator import EngineFault
 
 # The example shown is the hardest to mend, so that its remedy covers the others.
 _REASONS = (
@@ -29,7 +29,7 @@ _NEAR_LINES = 2
 """A read that is further from an atomic is more likely another phase of the kernel, which lacks a barrier."""
 
 
-def is_error(scene: Scene, fault: Fault) -> bool:
+def is_error(scene: Scene, fault: EngineFault) -> bool:
     """Code from before C11 atomics often passes a signal on with no fence, and that is only a warning."""
     if fault.reason == "no_relay":
         atomics = (site.instruction for site in scene.outcome.sites)
@@ -37,12 +37,12 @@ def is_error(scene: Scene, fault: Fault) -> bool:
     return fault.reason not in ("same_value", "no_acquire_by_habit")
 
 
-def _region(scene: Scene, fault: Fault) -> Region:
+def _region(scene: Scene, fault: EngineFault) -> Region:
     assert fault.region is not None
     return scene.regions[fault.region]
 
 
-def _other_region(scene: Scene, fault: Fault) -> int:
+def _other_region(scene: Scene, fault: EngineFault) -> int:
     """The other side may know the same memory by another name."""
     assert fault.other_site is not None
     assert fault.region is not None
@@ -55,7 +55,7 @@ def _other_region(scene: Scene, fault: Fault) -> int:
     return fault.region
 
 
-def _sides(scene: Scene, fault: Fault) -> tuple[Evidence, Evidence]:
+def _sides(scene: Scene, fault: EngineFault) -> tuple[Evidence, Evidence]:
     region, other = _region(scene, fault), _other_region(scene, fault)
     offset = region.address + fault.offset - scene.regions[other].address
     size = min(scene.size(fault.site), scene.size(fault.other_site))
@@ -76,7 +76,7 @@ def _has_barrier(scene: Scene, first: Location | None = None, last: Location | N
     )
 
 
-def _read_before_atomic(scene: Scene, fault: Fault) -> str | None:
+def _read_before_atomic(scene: Scene, fault: EngineFault) -> str | None:
     """The remedy where a plain read leads straight to an atomic, as in `if (t > a[0]) atomicMax(a, t)`."""
     read, update = sorted((fault.site, fault.other_site), key=scene.point)
     atomic, first, last = scene.instruction(update), scene.at(read), scene.at(update)
@@ -95,17 +95,17 @@ def _read_before_atomic(scene: Scene, fault: Fault) -> str | None:
     return f"{text} Leave out the read, and use the old value that the atomic returns."
 
 
-def _wrong_flags(scene: Scene, fault: Fault) -> str:
+def _wrong_flags(scene: Scene, fault: EngineFault) -> str:
     say, memory = scene.say, scene.say.memory(_region(scene, fault).space)
     return f"The barrier between them does not cover {memory}. Write it as {say.full_barrier}."
 
 
-def _counts_on_lockstep(scene: Scene, fault: Fault) -> bool:
+def _counts_on_lockstep(scene: Scene, fault: EngineFault) -> bool:
     sides = (scene.instruction(site) for site in (fault.site, fault.other_site))
     return fault.reason == "in_warp" and all(getattr(side, "volatile", False) for side in sides)
 
 
-def _within_group(scene: Scene, fault: Fault, barriers: Barriers) -> str:
+def _within_group(scene: Scene, fault: EngineFault, barriers: Barriers) -> str:
     say = scene.say
     if not scene.can_wait_in(""):
         return (
@@ -134,7 +134,7 @@ def _grid_barriers(scene: Scene, first: int | None, second: int | None) -> str |
     return ", and ".join(lacking)
 
 
-def _clears_flag(scene: Scene, fault: Fault) -> bool:
+def _clears_flag(scene: Scene, fault: EngineFault) -> bool:
     """Whether a plain store gives an atomic's cell its first value, before any item could wait on it."""
     store, wait = sorted((fault.site, fault.other_site), key=scene.point)
     zero = scene.stores_constant(store) and not any(getattr(v, "bits", 0) for v in scene.stored(store))
@@ -147,7 +147,7 @@ def _clears_flag(scene: Scene, fault: Fault) -> bool:
     )
 
 
-def _across_groups(scene: Scene, fault: Fault) -> str:
+def _across_groups(scene: Scene, fault: EngineFault) -> str:
     say = scene.say
     text = f"They are in different {say.group}s, which run in any order."
     first, second = sorted((fault.site, fault.other_site), key=scene.point)
@@ -164,7 +164,7 @@ def _across_groups(scene: Scene, fault: Fault) -> str:
     return f"{text} Write the results to another array, or split the kernel into two launches."
 
 
-def _special(scene: Scene, fault: Fault) -> str | None:
+def _special(scene: Scene, fault: EngineFault) -> str | None:
     """Where the kind of race, or of access, settles the remedy."""
     lines = scene.line(fault.site), scene.line(fault.other_site)
     if fenceless := missing_fence(scene, fault):
@@ -185,7 +185,7 @@ def _special(scene: Scene, fault: Fault) -> str | None:
     return None
 
 
-def _advice(scene: Scene, fault: Fault, faults: list[Fault]) -> str:
+def _advice(scene: Scene, fault: EngineFault, faults: list[EngineFault]) -> str:
     if special := _special(scene, fault):
         return special
     own, barriers = with_itself(scene, faults), Barriers(scene, fault, faults)
@@ -219,7 +219,7 @@ def _advice(scene: Scene, fault: Fault, faults: list[Fault]) -> str:
     return remedy + _mixed(scene, fault)
 
 
-def _mixed(scene: Scene, fault: Fault) -> str:
+def _mixed(scene: Scene, fault: EngineFault) -> str:
     sides = [scene.access(site) for site in (fault.site, fault.other_site)]
     if not any(isinstance(side, ir.Atomic) for side in sides):
         return ""
@@ -228,7 +228,7 @@ def _mixed(scene: Scene, fault: Fault) -> str:
 
 
 def data_races(scene: Scene) -> Iterator[Finding]:
-    def place(fault: Fault) -> object:
+    def place(fault: EngineFault) -> object:
         arrays = frozenset((fault.region, _other_region(scene, fault)))
         return arrays, frozenset((scene.line(fault.site), scene.line(fault.other_site)))
 

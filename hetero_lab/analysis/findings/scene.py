@@ -17,7 +17,7 @@ from hetero_lab.core.languages import LANGUAGES
 from hetero_lab.core.launch import Launch, Triple
 from hetero_lab.core.source import Location
 from hetero_lab.devices import DeviceModel
-from hetero_lab.simulator import Fault, Outcome
+from hetero_lab.simulator import EngineFault, Outcome
 
 MAX_ADVISED = 32
 """Advice takes a search of the kernel, so of each kind only so many findings get their own."""
@@ -87,17 +87,19 @@ class Scene:
         own = (v for v in self.kernel.variables if v.function == helper and v.name == self._it)
         return any("nd_item" in variable.type.name for variable in own)
 
-    def faults(self, kind: str) -> list[Fault]:
+    def faults(self, kind: str) -> list[EngineFault]:
         return [fault for fault in self.outcome.faults if fault.kind == kind]
 
-    def places(self, faults: Iterable[Fault], key: Callable[[Fault], Hashable]) -> list[list[Fault]]:
+    def places(
+        self, faults: Iterable[EngineFault], key: Callable[[EngineFault], Hashable]
+    ) -> list[list[EngineFault]]:
         """The faults that make up each finding."""
         found = defaultdict(list)
         for fault in faults:
             found[key(fault)].append(fault)
         return list(found.values())
 
-    def times(self, faults: list[Fault]) -> int:
+    def times(self, faults: list[EngineFault]) -> int:
         """An access that is made in several requests, or that clashes with several others, counts once."""
         most: defaultdict[int, int] = defaultdict(int)
         by_pair: defaultdict[tuple[int | None, int | None], int] = defaultdict(int)
@@ -128,7 +130,7 @@ class Scene:
     def stores_constant(self, site: int | None) -> bool:
         return {type(value) for value in self.stored(site)} == {ir.Constant}
 
-    def index(self, fault: Fault) -> Index | None:
+    def index(self, fault: EngineFault) -> Index | None:
         assert fault.region is not None
         return self.indices.index(self.access(fault.site), self.regions[fault.region].element.size)
 
@@ -207,12 +209,12 @@ class Scene:
     def quote(self, text: str, location: Location) -> Evidence:
         return Evidence(text, location, self.code(location))
 
-    def did(self, fault: Fault, text: str, by_global_id: bool = False) -> Evidence:
+    def did(self, fault: EngineFault, text: str, by_global_id: bool = False) -> Evidence:
         """What the faulting item did, at the fault's own site."""
         quoted = self.quote(f"{self.item(fault.group, fault.item, by_global_id)} {text}", self.at(fault.site))
         return pinned(replace(quoted, group=fault.group, item=fault.item), site=fault.site)
 
-    def other_did(self, fault: Fault, text: str) -> Evidence:
+    def other_did(self, fault: EngineFault, text: str) -> Evidence:
         """What the other item did, at the other site if there is one."""
         text = f"{self.item(fault.other_group, fault.other_item)} {text}"
         row = Evidence(text) if fault.other_site is None else self.quote(text, self.at(fault.other_site))

@@ -10,7 +10,7 @@ from hetero_lab.analysis.findings.scene import Scene, counted
 from hetero_lab.analysis.findings.updates import atomic_for
 from hetero_lab.core.findings import Finding
 from hetero_lab.ir.tidy import operands_of
-from hetero_lab.simulator import Fault
+from hetero_lab.simulator import EngineFault
 
 _WITHOUT_EFFECT = ir.Op | ir.Offset | ir.Query | ir.Assign
 
@@ -64,7 +64,7 @@ def _groups_overlap(scene: Scene, index: Index | None, axis: int) -> str:
     )
 
 
-def _tested_overlap(scene: Scene, fault: Fault) -> str | None:
+def _tested_overlap(scene: Scene, fault: EngineFault) -> str | None:
     """A guard makes one part of an index, however wrongly that is made of its ids."""
     index = scene.index(fault)
     if not index or len(index.parts) != 1 or len(index.parts[0].terms) != 2:
@@ -79,7 +79,7 @@ def _tested_overlap(scene: Scene, fault: Fault) -> str | None:
     return None
 
 
-def _overlap(scene: Scene, fault: Fault) -> str | None:
+def _overlap(scene: Scene, fault: EngineFault) -> str | None:
     index = scene.index(fault)
     for low, high in pairwise(index.parts if index else ()):
         if not (low.ids and high.ids and low.most and 0 < low.step <= high.step <= low.most * low.step):
@@ -123,7 +123,7 @@ def _flat_axis(scene: Scene, used: set[Id]) -> str | None:
     )
 
 
-def _loop_overlaps(scene: Scene, fault: Fault, used: set[Id]) -> str | None:
+def _loop_overlaps(scene: Scene, fault: EngineFault, used: set[Id]) -> str | None:
     """For an index that is a loop's counter, where the loops of several items cover the same cells."""
     index, say, geometry = scene.index(fault), scene.say, scene.launch.geometry
     if not index or len(index.parts) != 1 or not (counter := scene.indices.counter(index.parts[0].terms)):
@@ -147,7 +147,7 @@ def _loop_overlaps(scene: Scene, fault: Fault, used: set[Id]) -> str | None:
     return None
 
 
-def shared_index(scene: Scene, faults: list[Fault], updates: bool) -> str | None:
+def shared_index(scene: Scene, faults: list[EngineFault], updates: bool) -> str | None:
     """For the races of one store with itself. With `updates`, it changes what it read."""
     fault, say = faults[0], scene.say
     sources = scene.control.sources([scene.access(fault.site).address])

@@ -2,7 +2,7 @@
 
 from hetero_lab import ir
 from hetero_lab.analysis.findings.scene import Scene, cell
-from hetero_lab.simulator import Fault
+from hetero_lab.simulator import EngineFault
 
 
 def _meant_to_be_shared(scene: Scene, array: int) -> bool:
@@ -13,7 +13,7 @@ def _meant_to_be_shared(scene: Scene, array: int) -> bool:
     return by_id and any(isinstance(site.instruction, ir.Barrier) for site in scene.outcome.sites)
 
 
-def unset_advice(scene: Scene, fault: Fault) -> str:
+def unset_advice(scene: Scene, fault: EngineFault) -> str:
     assert fault.region is not None
     region, say = scene.regions[fault.region], scene.say
     if region.space in ("global", "constant"):

@@ -2,7 +2,7 @@
 
 from hetero_lab import ir
 from hetero_lab.analysis.findings.scene import Scene
-from hetero_lab.simulator import Fault
+from hetero_lab.simulator import EngineFault
 
 _CONVERSIONS = ("trunc", "sext", "zext", "fconvert")
 _OPERATIONS = {
@@ -12,7 +12,7 @@ _OPERATIONS = {
 }
 
 
-def _old_values(scene: Scene, store: Fault, operands: list[ir.Operand]) -> list[ir.Instruction]:
+def _old_values(scene: Scene, store: EngineFault, operands: list[ir.Operand]) -> list[ir.Instruction]:
     """The reads of a store's own cell, among those that some operands are computed from."""
     address = scene.indices.sum_of(scene.access(store.site).address)
     sources = set(map(id, scene.control.sources(operands)))
@@ -34,7 +34,7 @@ def _old_values(scene: Scene, store: Fault, operands: list[ir.Operand]) -> list[
     ]
 
 
-def is_update(scene: Scene, store: Fault) -> bool:
+def is_update(scene: Scene, store: EngineFault) -> bool:
     return bool(_old_values(scene, store, list(scene.stored(store.site))))
 
 
@@ -45,7 +45,7 @@ def _made(scene: Scene, operand: ir.Operand) -> ir.Instruction | None:
     return made
 
 
-def _operation(scene: Scene, store: Fault) -> str | None:
+def _operation(scene: Scene, store: EngineFault) -> str | None:
     """What combines the old value with the rest. None where no one atomic does, as in `2 * old + x`."""
     value = scene.stored(store.site)[0]
     old, names = set(map(id, _old_values(scene, store, [value]))), set[str | None]()
@@ -60,7 +60,7 @@ def _operation(scene: Scene, store: Fault) -> str | None:
     return names.pop() if len(names) == 1 else None
 
 
-def _atomic(scene: Scene, store: Fault, operation: str | None) -> str:
+def _atomic(scene: Scene, store: EngineFault, operation: str | None) -> str:
     kind, atomics = scene.stored(store.site)[0].type, scene.language.atomics
     narrow = kind.size < 4 and not (kind.is_float and atomics.adds_halves and operation == "add")
     exists = operation in atomics.float_operations if kind.is_float else atomics.wide or kind.size <= 4
@@ -70,11 +70,11 @@ def _atomic(scene: Scene, store: Fault, operation: str | None) -> str:
     return f"an array of a wider type, with {text}" if narrow else text
 
 
-def atomic_for(scene: Scene, store: Fault) -> str:
+def atomic_for(scene: Scene, store: EngineFault) -> str:
     return _atomic(scene, store, _operation(scene, store))
 
 
-def tested_first(scene: Scene, store: Fault) -> str | None:
+def tested_first(scene: Scene, store: EngineFault) -> str | None:
     """The remedy for `if (v > *best) *best = v`, or for taking a slot that looked free."""
     for branch, way in scene.control.tests_before(scene.point(store.site)[0]):
         if not (old := _old_values(scene, store, [branch.condition])):

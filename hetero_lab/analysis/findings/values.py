@@ -11,10 +11,10 @@ from hetero_lab.analysis.findings.unset import unset_advice
 from hetero_lab.core import types
 from hetero_lab.core.findings import Evidence, Finding, pinned
 from hetero_lab.core.inside import inside
-from hetero_lab.simulator import Fault
+from hetero_lab.simulator import EngineFault
 
 
-def _written_bytes(scene: Scene, fault: Fault) -> list[int]:
+def _written_bytes(scene: Scene, fault: EngineFault) -> list[int]:
     """The offsets at which a store put undefined bytes that are not padding."""
     region, start, bits, _ = fault.values
     element = scene.regions[region].element
@@ -22,7 +22,7 @@ def _written_bytes(scene: Scene, fault: Fault) -> list[int]:
     return [offset for offset in offsets if types.holds_data(element, offset % element.size)]
 
 
-def _uses(scene: Scene, *origins: str) -> list[Fault]:
+def _uses(scene: Scene, *origins: str) -> list[EngineFault]:
     """The worst first."""
     faults = [fault for fault in scene.faults("undefined") if fault.origin in origins]
     matter = (
@@ -31,7 +31,7 @@ def _uses(scene: Scene, *origins: str) -> list[Fault]:
     return sorted(matter, key=lambda fault: fault.reason == "part_of_output")
 
 
-def _use(scene: Scene, fault: Fault) -> Evidence:
+def _use(scene: Scene, fault: EngineFault) -> Evidence:
     if fault.reason.endswith("output"):
         region, offset = fault.values[0], _written_bytes(scene, fault)[0]
         size = scene.size(fault.site) if fault.reason == "output" else 1
@@ -46,7 +46,7 @@ def _use(scene: Scene, fault: Fault) -> Evidence:
     return scene.did(fault, f"{texts[fault.reason]} an undefined value")
 
 
-def _from_variable(scene: Scene, fault: Fault) -> tuple[str, tuple[Evidence, ...], str]:
+def _from_variable(scene: Scene, fault: EngineFault) -> tuple[str, tuple[Evidence, ...], str]:
     if fault.other_site is None:
         advice = (
             "Give every variable a value where it is declared, and return one on every path of a function."
@@ -61,7 +61,7 @@ def _from_variable(scene: Scene, fault: Fault) -> tuple[str, tuple[Evidence, ...
     )
 
 
-def _from_memory(scene: Scene, fault: Fault) -> tuple[str, tuple[Evidence, ...], str]:
+def _from_memory(scene: Scene, fault: EngineFault) -> tuple[str, tuple[Evidence, ...], str]:
     assert fault.region is not None
     region = scene.regions[fault.region]
     name = cell(region, fault.offset, scene.size(fault.other_site))
@@ -90,7 +90,7 @@ def uninitialised(scene: Scene) -> Iterator[Finding]:
         if fault.other_site not in ({ir.FOLDED} if fault.origin == "variable" else racing)
     ]
 
-    def place(fault: Fault) -> object:
+    def place(fault: EngineFault) -> object:
         if fault.origin == "memory":
             return fault.region, scene.line(fault.other_site)
         return fault.other_site is not None and scene.kernel.variables[fault.other_site].location

@@ -7,7 +7,7 @@ from hetero_lab import ir
 from hetero_lab.analysis.findings.scene import Scene, cell, counted
 from hetero_lab.core.findings import Evidence, Finding, pinned
 from hetero_lab.core.trace import split_pointer
-from hetero_lab.simulator import DEFAULT_MAX_STEPS, Fault
+from hetero_lab.simulator import DEFAULT_MAX_STEPS, EngineFault
 
 _ABSENCES = {
     "finished": "finishes without reaching it",
@@ -17,7 +17,7 @@ _ABSENCES = {
 }
 
 
-def _way_to_barrier(scene: Scene, fault: Fault) -> str:
+def _way_to_barrier(scene: Scene, fault: EngineFault) -> str:
     control, group, barrier = scene.control, scene.say.group, scene.instruction(fault.site)
     assert barrier is not None
     if (split := control.splits.get(control.point(barrier)[0])) is None:
@@ -40,7 +40,7 @@ def _way_to_barrier(scene: Scene, fault: Fault) -> str:
 def divergent_barriers(scene: Scene) -> Iterator[Finding]:
     say, size = scene.say, scene.launch.geometry.group_size
 
-    def tolerated(fault: Fault) -> bool:
+    def tolerated(fault: EngineFault) -> bool:
         return not scene.language.barriers_await_all and fault.reason == "returned"
 
     for same in scene.places(scene.faults("barrier"), lambda fault: scene.line(fault.site)):
@@ -102,7 +102,7 @@ def wrong_masks(scene: Scene) -> Iterator[Finding]:
         yield Finding(kind, "error", title, scene.at(fault.site), evidence, advice, scene.times(same))
 
 
-def _waiter(scene: Scene, fault: Fault) -> Evidence:
+def _waiter(scene: Scene, fault: EngineFault) -> Evidence:
     others = f" and {counted(fault.count - 1, 'other')} wait" if fault.count > 1 else " waits"
     instruction, polled = scene.instruction(fault.site), split_pointer(fault.values[0] % 2**64)
     if not isinstance(instruction, ir.Jump):

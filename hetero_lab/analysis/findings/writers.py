@@ -8,16 +8,16 @@ from hetero_lab.analysis.findings.indices import ids_in
 from hetero_lab.analysis.findings.scene import Scene
 from hetero_lab.analysis.findings.sharing import shared_index
 from hetero_lab.analysis.findings.updates import atomic_for, is_update, tested_first
-from hetero_lab.simulator import Fault
+from hetero_lab.simulator import EngineFault
 
 
-def with_itself(scene: Scene, faults: list[Fault]) -> list[Fault]:
+def with_itself(scene: Scene, faults: list[EngineFault]) -> list[EngineFault]:
     """Where several items write one cell from one place."""
     own = (f for f in faults if scene.instruction(f.site) is scene.instruction(f.other_site))
     return [fault for fault in own if isinstance(scene.instruction(fault.site), ir.Store)]
 
 
-def _as_store_with_itself(scene: Scene, fault: Fault) -> Fault | None:
+def _as_store_with_itself(scene: Scene, fault: EngineFault) -> EngineFault | None:
     """A later access to the same cell can hide that every group makes a store, and at the same index."""
     sites = fault.site, fault.other_site
     store = next((site for site in sites if scene.stored(site)), None)
@@ -33,12 +33,12 @@ def _as_store_with_itself(scene: Scene, fault: Fault) -> Fault | None:
     return replace(fault, site=store, other_site=store)
 
 
-def hidden_writers(scene: Scene, fault: Fault) -> str | None:
+def hidden_writers(scene: Scene, fault: EngineFault) -> str | None:
     twin = _as_store_with_itself(scene, fault)
     return shared_index(scene, [twin], is_update(scene, twin)) if twin else None
 
 
-def many_writers(scene: Scene, own: list[Fault]) -> str:
+def many_writers(scene: Scene, own: list[EngineFault]) -> str:
     say, updates = scene.say, is_update(scene, own[0])
     if found := shared_index(scene, own, updates):
         return found
@@ -66,7 +66,7 @@ def many_writers(scene: Scene, own: list[Fault]) -> str:
     )
 
 
-def same_value(scene: Scene, fault: Fault) -> str:
+def same_value(scene: Scene, fault: EngineFault) -> str:
     if scene.stores_constant(fault.site) and scene.stores_constant(fault.other_site):
         return (
             "Both write the same constant. If they are meant to share this cell, one write is enough. If "
