@@ -76,7 +76,7 @@ class Simulator:
         modelled = None
         if wanted == "all":
             modelled = model_launch(costs.outcome, costs.compiled.kernel, launch.geometry, self.model)
-            result = replace(result, transfer_seconds=transfer_seconds(source, launch, self.model))
+            result = replace(result, transfer_seconds=transfer_seconds(outcome, launch, self.model))
         return replace(
             result,
             seconds=modelled.seconds if modelled else None,

@@ -18,9 +18,12 @@ from hetero_lab.devices.model import Delays, DeviceModel, Energy, Link, Rates
 FORMAT = 1
 
 
-def model_names() -> list[str]:
+@cache
+def model_names() -> tuple[str, ...]:
     entries = files("hetero_lab.devices").iterdir()
-    return sorted(entry.name.removesuffix(".toml") for entry in entries if entry.name.endswith(".toml"))
+    return tuple(
+        sorted(entry.name.removesuffix(".toml") for entry in entries if entry.name.endswith(".toml"))
+    )
 
 
 @cache

@@ -126,6 +126,8 @@ class Reach:
         for name, buffer in launch.variables:
             if backing := statics and statics.backing(name):
                 backings[buffer] = backing
+        if not (backings or self._follows or self._does.sees):
+            return launch
         memory = MemoryMap(
             backings,
             fixed=tuple(statics.fixed) if statics and (self._follows or self._does.sees) else (),

@@ -3,7 +3,7 @@
 from hetero_lab.simulator.addressing import addressing_of
 from hetero_lab.simulator.exploring import contended, with_hidden_races
 from hetero_lab.simulator.faults import EngineFault
-from hetero_lab.simulator.machine import DEFAULT_MAX_STEPS, MAX_BYTES, changing_buffers
+from hetero_lab.simulator.machine import DEFAULT_MAX_STEPS, MAX_BYTES
 from hetero_lab.simulator.simulation import (
     Outcome,
     grid_trace,
@@ -21,7 +21,6 @@ __all__ = [
     "EngineFault",
     "Outcome",
     "addressing_of",
-    "changing_buffers",
     "contended",
     "grid_trace",
     "local_bytes",

@@ -214,13 +214,16 @@ class Layout:
         self.sizes[space] = start + size
         return start
 
-    def _place(self, region: Region, storage: int, start: int, writable: bool = True) -> Placed:
-        if region.space in self.sizes:
-            region = replace(region, address=start, start=start)
-        else:
+    def _place(
+        self, outline: Outline, nbytes: int, storage: int, start: int, writable: bool = True, **more: Any
+    ) -> Placed:
+        """`more` are further fields of its Region."""
+        address, origin, buffer = start, 0, None
+        if outline.space not in self.sizes:
             address, origin = self.addresses[storage] + start, self._origins[storage] + start
             buffer = storage if storage < len(self.launch.buffers) else None
-            region = replace(region, address=address, origin=origin, buffer=buffer, start=start)
+        described = outline.name, outline.space, nbytes, outline.element, outline.shape
+        region = Region(*described, address, origin=origin, buffer=buffer, start=start, **more)
         self.placed.append(Placed(region, storage, writable and region.space != "constant"))
         return self.placed[-1]
 
@@ -253,9 +256,8 @@ class Layout:
             storage = self._fixed[key]
         else:
             storage = self._add_storage(Contents(np.zeros(size, np.uint8)))
-        self._place(
-            Region(allocation.name, space, size, element, shape, 0, allocation.parameter), storage, start
-        )
+        outline = Outline(allocation.name, element, shape, space)
+        self._place(outline, size, storage, start, parameter=allocation.parameter)
 
     def _initialise(self, allocation: ir.Allocation, placed: Placed) -> None:
         private = allocation.space == "private"
@@ -284,13 +286,13 @@ class Layout:
         pointer = kind if isinstance(kind, types.Pointer) else types.Pointer("", types.Opaque("void"))
         element, shape = _cells_of_argument(pointer.target, array)
         extents = kind.extents(array.shape, array.nbytes) if isinstance(kind, types.Accessor) else b""
-        kinds = {"is_image": bool(image), "is_accessor": len(extents) > 8}
-        region = Region(name, pointer.space, array.nbytes, element, shape, 0, at[0], None, None, **kinds)
         self._pointers[at] = len(self.placed)
         if isinstance(array, LocalArgument):
-            placed = self._place(region, 0, self._reserve("local", array.nbytes))
+            where = 0, self._reserve("local", array.nbytes), True
         else:
-            placed = self._place(region, array.buffer, array.offset, array.writable)
+            where = array.buffer, array.offset, array.writable
+        kinds: dict[str, Any] = {"parameter": at[0], "is_image": bool(image), "is_accessor": len(extents) > 8}
+        placed = self._place(Outline(name, element, shape, pointer.space), array.nbytes, *where, **kinds)
         placed.image = image
         placed.held = any(allocation.parameter == at[0] for allocation in self._kernel.allocations)
         return bytearray(8) + extents
@@ -326,8 +328,7 @@ class Layout:
                 continue
             if not any(part.start == start and part.end == end for part in parts):
                 self.sharers[storage].append(len(self.placed))
-                region = Region(outline.name, outline.space, end - start, outline.element, outline.shape)
-                self._place(region, storage, start, writable)
+                self._place(outline, end - start, storage, start, writable)
 
     def changing_storages(self, written: Arrays) -> set[int]:
         """Those that the kernel may write, and so those in which a race is possible."""

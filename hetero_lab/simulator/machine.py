@@ -80,6 +80,8 @@ class Finished:
     occupancy: Occupancy
     written: dict[int, Contents]
     """The new contents of the storages that it wrote. The layout's own are as they were."""
+    changeable: frozenset[int]
+    """The storages that it might have written."""
 
 
 def _check_limits(kernel: ir.Kernel, launch: Launch, model: DeviceModel, layout: Layout) -> None:
@@ -268,12 +270,7 @@ def run(
             )
         storages, recent = arrays["storages"], _runs(report, bytecode) - halfway
         written = {n: it for n, it in spares.items() if storages[n].bytes == storages[n].spare_bytes}
-        yield Finished(bytecode, layout, report, status == "finished", resident, recent, fit, written)
+        complete = status == "finished"
+        yield Finished(bytecode, layout, report, complete, resident, recent, fit, written, frozenset(spares))
     finally:
         library.hl_destroy(handle)
-
-
-def changing_buffers(kernel: ir.Kernel, launch: Launch) -> set[int]:
-    """The indices of the launch's buffers that the kernel may write."""
-    check_declared_sizes(kernel)
-    return Layout(kernel, launch).changing_storages(lower(kernel).written) & set(range(len(launch.buffers)))

@@ -43,6 +43,8 @@ class Outcome:
     traffic: traffic.Traffic
     """Empty unless the run was timed."""
     changes: Changes
+    changeable: frozenset[int]
+    """The buffers among these are those that the kernel might have written."""
     sample: Sequence[int] | None = None
 
 
@@ -82,6 +84,7 @@ def simulate(
             run.occupancy,
             traffic.read(report, run.bytecode) if timed else traffic.NO_TRAFFIC,
             {index: it for index, it in run.written.items() if index < len(launch.buffers)},
+            run.changeable,
             sample,
         )
 

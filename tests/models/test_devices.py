@@ -29,7 +29,7 @@ def from_text(tmp_path, text):
 
 
 def test_these_are_all_the_models():
-    assert model_names() == NAMES
+    assert list(model_names()) == NAMES
 
 
 @pytest.mark.parametrize("name", NAMES)

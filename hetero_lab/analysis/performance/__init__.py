@@ -9,7 +9,7 @@ from hetero_lab.core.launch import Geometry, Launch
 from hetero_lab.core.performance import Modelled
 from hetero_lab.devices import DeviceModel
 from hetero_lab.devices.model import crossing_seconds
-from hetero_lab.simulator import Outcome, changing_buffers
+from hetero_lab.simulator import Outcome
 
 __all__ = ["model_launch", "transfer_seconds"]
 
@@ -35,8 +35,8 @@ def model_launch(
     )
 
 
-def transfer_seconds(kernel: ir.Kernel, launch: Launch, model: DeviceModel) -> float:
+def transfer_seconds(outcome: Outcome, launch: Launch, model: DeviceModel) -> float:
     """Every array goes to the device, and those that the kernel may write come back."""
-    changing = changing_buffers(kernel, launch)
+    changing = outcome.changeable
     copies = ((buffer.nbytes, 2 if index in changing else 1) for index, buffer in enumerate(launch.buffers))
     return sum(times * crossing_seconds(model.link, nbytes) for nbytes, times in copies if nbytes)
