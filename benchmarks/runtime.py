@@ -16,6 +16,7 @@ __kernel void saxpy(float a, __global const float* x, __global float* y, int n) 
     if (i < n) y[i] += a * x[i];
 }
 """
+FOLLOWING = "__global__ void first(float** rows, float* out) { *out = **rows; }"
 
 
 def time_last_cell(cells: list[str]) -> None:
@@ -68,6 +69,27 @@ def launch_rows(n: int) -> dict[str, float]:
     }
 
 
+def memory_rows() -> dict[str, float]:
+    import numpy as np
+
+    import hetero_lab as hl
+
+    saxpy, q = hl.compile(SOURCE)["saxpy"], hl.Queue("sim")
+    x, y = np.ones(1 << 24, np.float32), np.ones(64, np.float32)
+    on_device = q.array(x)
+    rows = {
+        "reading 64 floats of 64 MiB in NumPy": median_seconds(
+            lambda: saxpy(2.0, x, y, 64, global_size=64), 9
+        ),
+        "  on the device": median_seconds(lambda: saxpy(2.0, on_device, y, 64, global_size=64), 9),
+        "  peer: a copy in NumPy": median_seconds(x.copy, 9),
+    }
+    first = hl.compile(FOLLOWING)["first"]
+    arrays = [q.zeros(4, np.float32) for _ in range(1000)]
+    table = q.array([array.address for array in arrays], np.uint64)
+    return rows | {"a launch that can reach 1,000 arrays": median_seconds(lambda: first[1, 1](table, y), 9)}
+
+
 def main() -> None:
     load, cell = "%load_ext hetero_lab", f"%%kernel{SOURCE}"
     rows = [
@@ -77,6 +99,7 @@ def main() -> None:
         ("an edited %%kernel cell", in_new_shell(load, cell, cell.replace("+=", "-="))),
         *launch_rows(64).items(),
         *launch_rows(1 << 20).items(),
+        *memory_rows().items(),
     ]
     for name, seconds in rows:
         print(f"{name:<42}{seconds * 1000:>10.2f} ms")

@@ -22,8 +22,8 @@ def unset_warning(place: Residence, dtype: np.dtype[Any]) -> Finding | None:
     lacking = unset.reshape(-1, dtype.itemsize)[:, data].any(axis=1)
     if not (count := int(np.count_nonzero(lacking))):
         return None
-    first = place.offset // dtype.itemsize + int(lacking.argmax())
-    rows = [f"{count:,} of its {lacking.size:,} elements never got a value, from {array.name}[{first}] on"]
+    first = int(lacking.argmax())
+    rows = [f"{count:,} of the {lacking.size:,} elements never got a value; the first is number {first:,}"]
     rows += [f"{array.name} was made in Python, by {array.made}"] * bool(array.made)
     return Finding(
         "uninitialized",

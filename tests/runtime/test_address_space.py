@@ -56,7 +56,8 @@ def test_an_overrun_through_a_stored_pointer_names_its_array(k, q, by, index):
     finding = followed(k, at, index)
     assert finding.heading.startswith("out-of-bounds read of data")
     assert f"reads data[{by + index}]" in finding.message
-    assert "data has 4 elements" in finding.message
+    assert "data has 4 elements" in finding.advice
+    assert "Check where it was made to point" in finding.advice
 
 
 @pytest.mark.parametrize("place", [lambda q, x: x, lambda q, x: q.array(x)], ids=["numpy", "device"])
@@ -215,7 +216,7 @@ def test_unset_elements_reach_the_host_as_nan_with_one_warning(k, q, capsys):
     event.wait()
     np.testing.assert_array_equal([host, found.get()], [[7, np.nan, np.nan, np.nan]] * 2)
     assert [(it.kind, it.severity) for it in event.findings] == [("uninitialized", "warning")]
-    assert capsys.readouterr().err.count("3 of its 4 elements never got a value, from found[1] on") == 1
+    assert capsys.readouterr().err.count("3 of the 4 elements never got a value; the first is number 1") == 1
 
 
 def test_what_the_host_has_mapped_counts_as_set(k, q):

@@ -5,6 +5,7 @@ from hetero_lab.analysis.findings.indices import INEQUALITIES, Index, Part, Test
 from hetero_lab.analysis.findings.scene import Scene, counted
 from hetero_lab.core import types
 from hetero_lab.simulator import EngineFault
+from hetero_lab.simulator.dataflow import results
 
 _NO_GUESS = "Check the index, and the sizes that it is computed from."
 _CHECK_FORMULA = "Check that formula, and test the index itself if it is right."
@@ -106,7 +107,13 @@ class Overrun:
         reads = [made for made in self._sources if isinstance(made, ir.Load | ir.Atomic)]
         if not reads:
             return None
-        text = f"The index comes from a value that {reads[0].at} reads from memory."
+        numbers = [made for made in reads if results(made)[0].type is not ir.Type.PTR]
+        if not numbers:
+            return (
+                f"The pointer is one that {reads[0].at} reads from memory. Check where it was made to point, "
+                "and the index."
+            )
+        text = f"The index comes from a value that {numbers[0].at} reads from memory."
         signed = any(
             isinstance(made, ir.Op) and made.name == "sext" and made.operands[0].type is ir.Type.I8
             for made in self._sources

@@ -18,8 +18,8 @@ def unset_advice(scene: Scene, fault: EngineFault) -> str:
     region, say = scene.regions[fault.region], scene.say
     if region.space in ("global", "constant"):
         return (
-            "An array from empty() holds whatever was in that memory before, and no copy or kernel has set "
-            "this part. Copy the data there first, or make it with zeros()."
+            "Memory from empty() holds whatever was there before, and so does a copy of it. Let a copy or a "
+            "kernel set this element first, or make the array with zeros()."
         )
     if region.space != "local" and _meant_to_be_shared(scene, fault.region):
         return (
