@@ -113,7 +113,7 @@ class Signalling:
     """Whether the order in which the warps run may change which accesses they make."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Bytecode:
     program: Any
     """api.h's Program."""

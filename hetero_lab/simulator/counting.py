@@ -1,102 +1,138 @@
-"""Turns the engine's counts of blocks and sites into counters for each line."""
+"""Turns the engine's counts of blocks and sites into counters for each site and each line."""
 
-from collections import Counter, defaultdict
-from dataclasses import fields, replace
+from collections.abc import Iterator
+from dataclasses import dataclass, fields, replace
+from functools import cache
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
+from numpy.typing import NDArray
 
 from hetero_lab import ir
 from hetero_lab.core.counters import Busiest, Counters, Line, Profile, Region, Site
 from hetero_lab.core.source import Location
 from hetero_lab.ir.flow import successors
-from hetero_lab.simulator.bytecode import NONE
+from hetero_lab.simulator.bytecode import NONE, Bytecode, SiteInfo
 from hetero_lab.simulator.machine import Finished, copy_out
-from hetero_lab.simulator.native import constant, engine
+from hetero_lab.simulator.native import constant, engine, ffi
 
-_NAMES = {field.name for field in fields(Counters)}
-_NOTHING = Counters()
+_COLUMNS = {field.name: column for column, field in enumerate(fields(Counters))}
+_UNITS = {"global": "sectors", "local": "wavefronts", "constant": "passes", "private": ""}
+_WORD = 8
 
 
-def _site_counts(kind: str, size: int, raw: Any) -> dict[str, int]:
+@dataclass(frozen=True)
+class _Ledger:
+    """Each counter is a sum of the engine's counts, and this lists the terms, once for each kernel.
+
+    The counts are those of api.h's sites, and then of its blocks. The table that they go into has a row for
+    each site, and then for each line.
+    """
+
+    lines: list[Location | None]
+    lines_of_sites: NDArray[np.intp]
+    terms: NDArray[np.intp]
+    """Five rows: the table's row and column, the count, and what that is multiplied and divided by."""
+
+
+_ledgers = WeakKeyDictionary[Bytecode, _Ledger]()
+
+
+def _place(struct: str, *path: str | int) -> int:
+    return int(ffi.offsetof(struct, *path)) // _WORD
+
+
+@cache
+def _site_terms(kind: str) -> list[tuple[int, int, bool]]:
+    """A column, the place of its count in a SiteCount, and whether that is to be divided by the size."""
     if kind == "branch":
-        return {"branches": raw.branches, "divergent_branches": raw.divergent_branches}
-    if kind not in ("load", "store", "atomic"):
-        return {}
-    counts = Counter[str]()
-    for space, unit in (
-        ("global", "sectors"),
-        ("local", "wavefronts"),
-        ("constant", "passes"),
-        ("private", ""),
-    ):
-        traffic = raw.traffic[constant("SPACE", space)]
-        if traffic.requests:
-            counts["private_requests" if space == "private" else f"{space}_{kind}_requests"] = (
-                traffic.requests
-            )
-            counts[f"{space}_{kind}_{unit}"] = traffic.units
-            counts[f"{space}_{kind}_ideal_{unit}"] = traffic.ideal_units
-            counts[f"{space}_{kind}_bytes"] = traffic.bytes
+        return [(_COLUMNS[name], _place("SiteCount", name), False) for name in ("branches", "divergent_branches")]
+    terms = []
+    for space, unit in _UNITS.items() if kind in ("load", "store", "atomic") else ():
+        start = f"{space}_{kind}"
+        names = [
+            ("private_requests" if space == "private" else f"{start}_requests", "requests"),
+            (f"{start}_{unit}", "units"),
+            (f"{start}_ideal_{unit}", "ideal_units"),
+            (f"{start}_bytes", "bytes"),
             # The bytes count each address of a request once, and a collision is each further lane there.
-            counts[f"{space}_{kind}_operations"] = traffic.bytes // size + traffic.collisions
-            counts["atomic_collisions"] += traffic.collisions
-    return {name: count for name, count in counts.items() if name in _NAMES}
+            (f"{start}_operations", "bytes"),
+            (f"{start}_operations", "collisions"),
+            ("atomic_collisions", "collisions"),
+        ]
+        for name, raw in names:
+            if name in _COLUMNS:
+                place = _place("SiteCount", "traffic", constant("SPACE", space), raw)
+                terms.append((_COLUMNS[name], place, name.endswith("operations") and raw == "bytes"))
+    return terms
+
+
+def _line_of(site: SiteInfo) -> Location:
+    return Location(site.location.file, site.location.line)
+
+
+def _terms(kernel: ir.Kernel, bytecode: Bytecode, rows: dict[Location | None, int]) -> Iterator[tuple[int, ...]]:
+    blocks, stride = kernel.blocks, ffi.sizeof("SiteCount") // _WORD
+    # Every warp that reaches the test issues a predicated arm, and there is no branch.
+    guards = {arm: at for at, it in enumerate(blocks) for arm in successors(it) if blocks[arm].predicated}
+    no_branches = {id(blocks[guard].end) for guard in guards.values()}
+    for row, site in enumerate(bytecode.sites):
+        for column, place, each in () if id(site.instruction) in no_branches else _site_terms(site.kind):
+            yield row, column, row * stride + place, 1, site.size if each else 1
+    first = len(bytecode.sites) * stride
+    begun = {block: first + 2 * index for index, it in enumerate(bytecode.segments) for block in it.starts}
+    for index, segment in enumerate(bytecode.segments):
+        warps, items = first + 2 * index, first + 2 * index + 1
+        issues = begun[guards[segment.starts[0]]] if segment.starts and segment.starts[0] in guards else warps
+        for location, tally in segment.tallies.items():
+            row = rows[location]
+            yield row, _COLUMNS["instructions"], issues, tally.instructions, 1
+            yield row, _COLUMNS["item_instructions"], items, tally.instructions, 1
+            yield row, _COLUMNS["flops"], items, tally.flops, 1
+            yield row, _COLUMNS["barriers"], warps, tally.barriers, 1
+        for row in {code.site for code in segment.code} - {NONE}:
+            if bytecode.sites[row].kind == "collective":
+                yield row, _COLUMNS["collectives"], warps, 1, 1
+
+
+def _ledger(kernel: ir.Kernel, bytecode: Bytecode) -> _Ledger:
+    if bytecode not in _ledgers:
+        places = {at for segment in bytecode.segments for at in segment.tallies if at}
+        lines: list[Location | None] = [None, *sorted(places.union(map(_line_of, bytecode.sites)))]
+        rows = {line: row for row, line in enumerate(lines, len(bytecode.sites))}
+        terms = np.array([term for term in _terms(kernel, bytecode, rows) if term[3]], np.intp).reshape(-1, 5)
+        _ledgers[bytecode] = _Ledger(lines, np.array([rows[_line_of(it)] for it in bytecode.sites], np.intp), terms.T)
+    return _ledgers[bytecode]
 
 
 def _with_extents(region: Region, raw: Any) -> Region:
     read, written = ((extent.start, extent.end) if extent.end else None for extent in raw)
-    return replace(region, read=read, written=written)
+    return replace(region, read=read, written=written) if read or written else region
 
 
-def _guards(kernel: ir.Kernel) -> dict[int, int]:
-    """For each predicated block, the one whose branch it would otherwise be behind."""
-    return {
-        arm: index
-        for index, block in enumerate(kernel.blocks if kernel.compiled else ())
-        for arm in successors(block)
-        if kernel.blocks[arm].predicated
-    }
-
-
-def count(
-    run: Finished, kernel: ir.Kernel, block_runs: dict[int, tuple[int, int]]
-) -> tuple[Counters, Profile]:
-    guards = _guards(kernel)
-    no_branches = {id(kernel.blocks[guard].end) for guard in guards.values()}
+def count(run: Finished, kernel: ir.Kernel) -> tuple[Counters, Profile]:
     bytecode, report, regions = run.bytecode, run.report, run.layout.regions
-    lines: defaultdict[Location | None, Counter[str]] = defaultdict(Counter)
-    collectives = Counter[int]()
-    for index, segment in enumerate(bytecode.segments):
-        warps, items = report.blocks[index].warps, report.blocks[index].items
-        if segment.starts and segment.starts[0] in guards:
-            warps = block_runs[guards[segment.starts[0]]][0]
-        for location, tally in segment.tallies.items() if warps else ():
-            line = lines[location]
-            line["instructions"] += warps * tally.instructions
-            line["item_instructions"] += items * tally.instructions
-            line["flops"] += items * tally.flops
-            line["barriers"] += warps * tally.barriers
-        if warps:
-            for site in {code.site for code in segment.code} - {NONE}:
-                collectives[site] += warps * (bytecode.sites[site].kind == "collective")
-    touched = copy_out(report.site_regions, len(bytecode.sites) * len(regions), np.bool_)
-    sites = []
-    for index, info in enumerate(bytecode.sites):
-        predicated = id(info.instruction) in no_branches
-        counts = {} if predicated else _site_counts(info.kind, info.size, report.sites[index])
-        if collectives[index]:
-            counts["collectives"] = collectives[index]
-        if any(counts.values()):
-            lines[Location(info.location.file, info.location.line)].update(counts)
-        own = tuple(np.flatnonzero(touched[index * len(regions) : (index + 1) * len(regions)]).tolist())
-        sites.append(
-            Site(info.kind, info.location, Counters(**counts) if counts else _NOTHING, info.size, own)
-        )
+    ledger, sites = _ledger(kernel, bytecode), len(bytecode.sites)
+    of_sites = copy_out(report.sites, sites * ffi.sizeof("SiteCount") // _WORD, np.int64)
+    raw = np.concatenate([of_sites, copy_out(report.blocks, 2 * len(bytecode.segments), np.int64)])
+    rows, columns, places, factors, divisors = ledger.terms
+    table = np.zeros((sites + len(ledger.lines), len(_COLUMNS)), np.int64)
+    np.add.at(table, (rows, columns), raw[places] * factors // divisors)
+    np.add.at(table, ledger.lines_of_sites, table[:sites].copy())
+    known: dict[tuple[int, ...], Counters] = {}
+    counters = [known.get(row) or known.setdefault(row, Counters(*row)) for row in map(tuple, table.tolist())]
+    touched: list[tuple[int, ...]] = [()] * sites
+    for place in np.flatnonzero(copy_out(report.site_regions, sites * len(regions), np.bool_)).tolist():
+        touched[place // len(regions)] += (place % len(regions),)
+    lines = zip(ledger.lines, counters[sites:], table[sites:].any(1).tolist(), strict=True)
     in_global, in_local, instructions = (Busiest(warp.amount, warp.group) for warp in report.busiest)
     profile = Profile(
-        lines=tuple(Line(at, Counters(**lines[at])) for at in sorted(filter(None, lines))),
-        sites=tuple(sites),
+        lines=tuple(Line(at, own) for at, own, ran in lines if at and ran),
+        sites=tuple(
+            Site(info.kind, info.location, own, info.size, among)
+            for info, own, among in zip(bytecode.sites, counters, touched, strict=False)
+        ),
         regions=tuple(_with_extents(region, report.extents[index]) for index, region in enumerate(regions)),
         steps=-(-report.ticks // engine().TICKS_PER_STEP),
         complete=run.complete,
@@ -104,4 +140,4 @@ def count(
         most_global_requests=in_global,
         most_local_requests=in_local,
     )
-    return Counters(**sum(lines.values(), Counter())), profile
+    return Counters(*table[sites:].sum(0).tolist()), profile

@@ -36,11 +36,13 @@ def opcodes() -> dict[str, int]:
     return {ffi.string(name).decode(): op for op, name in enumerate(names)}  # type: ignore[union-attr]
 
 
+@cache
 def constant(prefix: str, name: str) -> int:
     """The value of an enumerator in api.h: `constant("SCOPE", "warp")`."""
     return int(getattr(engine(), f"{prefix}_{name.upper()}"))
 
 
+@cache
 def name_of(enum: str, value: int) -> str:
     """An enumerator's name without its prefix: `name_of("Scope", 0)` is "warp"."""
     return str(ffi.typeof(f"enum {enum}").elements[value]).split("_", 1)[1].lower()

@@ -74,7 +74,7 @@ def simulate(
         }
         return Outcome(
             printing.output(words, report.prints, prints, string_reader(run.layout, run.written)),
-            *counting.count(run, kernel, block_runs),
+            *counting.count(run, kernel),
             read_faults(run),
             sites,
             block_runs,
