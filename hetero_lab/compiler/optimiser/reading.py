@@ -23,6 +23,7 @@ from hetero_lab.ir.builder import Operands
 
 _ALLOCATION = re.compile(rf"[%@]{ALLOCATION}(\d+)")
 _PIECE = re.compile(rf'!"{scopes.PIECE}(\d+)')
+_SATURATING = re.compile(r"@llvm\.(fpto[su]i)\.sat\.")
 _SERIES = re.compile(r"(= (?:zext|add|sub|mul|lshr|trunc) .*)\bi3[3-9]\b")
 """LLVM sums a series such as `s += i` in a few bits more than 32, and cuts the result. 64 do as well."""
 
@@ -115,6 +116,8 @@ class _Reader(Context):
         name = statement.callee.value if statement.callee else ""
         if name.startswith(STAY):
             return ()
+        if saturating := _SATURATING.match(name):
+            return (self.builder.convert(saturating[1], self.scalar(statement.arguments[0]), statement.shape.types[0]),)
         if not name.startswith(CALL):
             return calls.call(self, statement)
         step, given = replace(self._calls[int(name.removeprefix(CALL))]), iter(statement.arguments)

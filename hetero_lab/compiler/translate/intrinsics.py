@@ -81,6 +81,11 @@ def _saturated(name: str, builder: Builder, x: ir.Operand, y: ir.Operand) -> ir.
     return builder.select(wrong, builder.op("xor", builder.op("ashr", x, top), (1 << top) - 1), result)
 
 
+def _three_way(less: str, builder: Builder, x: ir.Operand, y: ir.Operand) -> ir.Operand:
+    above, below = (builder.resize(builder.op(less, *pair), ir.Type.I8) for pair in ((y, x), (x, y)))
+    return builder.op("sub", above, below)
+
+
 _COMPOSED: dict[str, Callable[..., ir.Operand]] = {
     "ctlz": lambda builder, x, _: builder.op("clz", x),
     "cttz": lambda builder, x, _: builder.op("ctz", x),
@@ -89,6 +94,8 @@ _COMPOSED: dict[str, Callable[..., ir.Operand]] = {
     "expect": lambda builder, x, *_: x,
     "is.constant": lambda builder, x: ir.Constant(int(isinstance(x, ir.Constant)), ir.Type.I1),
     "is.fpclass": _in_class,
+    "scmp": partial(_three_way, "slt"),
+    "ucmp": partial(_three_way, "ult"),
     "bswap": _swap_bytes,
     "fshl": partial(_funnel, left=True),
     "fshr": partial(_funnel, left=False),
@@ -112,5 +119,6 @@ def expand(context: Context, symbol: str, statement: Statement) -> Sequence[ir.O
     if name in ("lrint", "llrint", "lround", "llround"):
         return [builder.convert("fptosi", builder.op(name.lstrip("l"), *row), kinds[0]) for row in rows]
     if composed := _COMPOSED.get(name) or _COMPOSED.get(f"{name}.{detail}"):
-        return [composed(builder, *row) for row in rows]
+        made = [composed(builder, *row) for row in rows]
+        return [builder.resize(it, kinds[0], signed=True) for it in made] if name[1:] == "cmp" else made
     return None

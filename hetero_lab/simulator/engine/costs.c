@@ -26,14 +26,19 @@ typedef struct {
   const uint64_t *address;
 } Request;
 
-static unsigned distinct_addresses(Request r) {
+// How many different values the addresses have without their lowest `shift` bits. Mostly they go upwards.
+static unsigned distinct(Request r, unsigned shift) {
+  unsigned count = 1, descents = 0;
+  for (int i = 1; i < r.count; i++) {
+    count += (r.address[i] ^ r.address[i - 1]) >> shift != 0;
+    descents += (int64_t)r.address[i] < (int64_t)r.address[i - 1];
+  }
+  if (!descents || count < 3) return count;
   Set set;
   uint8_t slot;
-  unsigned count = 0;
   clear(&set);
-  for (int i = 0; i < r.count; i++) {
-    if (!i || r.address[i] != r.address[i - 1]) count += insert(&set, r.address[i], &slot);
-  }
+  count = 0;
+  for (int i = 0; i < r.count; i++) count += insert(&set, r.address[i] >> shift, &slot);
   return count;
 }
 
@@ -47,10 +52,13 @@ static Request take_part(Request *r, unsigned lanes) {
 }
 
 static unsigned distinct_sectors(const Device *d, Request r) {
+  unsigned count = 0, shift = first_lane(d->sector_bytes);
+  uint64_t last = UINT64_MAX, low_bits = 0;
+  for (int i = 0; i < r.count; i++) low_bits |= r.address[i];
+  if (!(low_bits & (r.size - 1))) return distinct(r, shift);
+  // A misaligned access may straddle two.
   Set set;
   uint8_t slot;
-  unsigned count = 0, shift = first_lane(d->sector_bytes);
-  uint64_t last = UINT64_MAX;
   clear(&set);
   for (int i = 0; i < r.count; i++) {
     const uint64_t first = r.address[i] >> shift;
@@ -71,7 +79,7 @@ static unsigned strict_sectors(const Device *d, Request r) {
 }
 
 static void count_sectors(const Device *d, Request r, Cost *cost) {
-  cost->ideal_units = (uint16_t)((cost->bytes + d->sector_bytes - 1) / d->sector_bytes);
+  cost->ideal_units = (uint16_t)((cost->bytes + d->sector_bytes - 1) >> first_lane(d->sector_bytes));
   while (r.count) {
     Request part = take_part(&r, d->coalescing_lanes);
     cost->units += d->strict_coalescing ? strict_sectors(d, part) : distinct_sectors(d, part);
@@ -116,12 +124,12 @@ Cost request_cost(const Device *d, const Instruction *in, enum Space space, int 
                   const uint64_t *address, uint16_t *wavefronts) {
   if (space == SPACE_PRIVATE) return (Cost){0};
   const Request r = {request_size(in), count, lane, address};
-  const unsigned distinct = distinct_addresses(r);
-  Cost cost = {.bytes = (uint16_t)(distinct * r.size)};
-  if (in->op == OP_atomic) cost.collisions = (uint16_t)((unsigned)count - distinct);
+  const unsigned addresses = distinct(r, 0);
+  Cost cost = {.bytes = (uint16_t)(addresses * r.size)};
+  if (in->op == OP_atomic) cost.collisions = (uint16_t)((unsigned)count - addresses);
   if (space == SPACE_CONSTANT) {
     // The constant cache serves one address at a time.
-    cost.units = (uint16_t)distinct;
+    cost.units = (uint16_t)addresses;
     cost.ideal_units = 1;
   } else if (space == SPACE_LOCAL && d->banks) {
     count_wavefronts(d, in, r, &cost, wavefronts);

@@ -224,7 +224,6 @@ void perform(Engine *e, Access *access) {
   const unsigned size = in->bits / 8u;
   const uint32_t *list = e->program.lists + in->list;
   Warp *w = access->warp;
-  if (in->flags & FLAG_IDLE) return;
   if (in->op != OP_load && is_stored(region)) copy_before_writing(e, access);
   locate(e, access);
   if (e->launch.unchecked) access->unset = NULL;

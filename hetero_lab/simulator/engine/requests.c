@@ -48,7 +48,7 @@ static bool meets_caches(const Engine *e, const Access *access) {
   const enum Space space = access->region->space;
   if (!e->caches || (space != SPACE_GLOBAL && access->in->op != OP_atomic)) return false;
   return e->report.ticks >= e->next_spell ||
-         e->report.sites[access->in->site].traffic[space].requests <= ALWAYS_WATCHED;
+         e->report.sites[access->in->site].traffic[space].requests < ALWAYS_WATCHED;
 }
 
 static bool repeats(const Pattern *p, const uint64_t *pointers, Mask mask, int lanes) {
@@ -127,15 +127,16 @@ static bool run_regular(Engine *e, Access *access, Mask mask) {
   access->lane = p->lane;
   access->dense = p->dense;
   access->low_bits = start | p->low_bits;
-  for (int i = 0; i < lanes; i++) access->at[i] = start + p->deltas[i];
+  const bool watched = meets_caches(e, access), moves = !(in->flags & FLAG_IDLE);
+  for (int i = 0; (watched || moves) && i < lanes; i++) access->at[i] = start + p->deltas[i];
   const Cost cost = cost_of_pattern(e, p, access, address_of(e, region) + (uint64_t)offset);
   count(e, access->warp, in, region->space, cost);
-  if (meets_caches(e, access)) {
+  if (watched) {
     const Extent span = {start + (uint64_t)p->lowest, start + (uint64_t)p->highest + access->size};
     watch_caches(e, access, span.end - span.start == cost.bytes ? span : (Extent){0});
   }
   note_touch(e, access, index, offset + p->lowest, offset + p->highest);
-  perform(e, access);
+  if (moves) perform(e, access);
   return true;
 }
 
@@ -204,7 +205,7 @@ static Mask run_irregular(Engine *e, Access *access, Mask mask) {
       access->mask |= bit(lane);
     }
     if (meets_caches(e, access)) watch_caches(e, access, (Extent){0});
-    perform(e, access);
+    if (!(in->flags & FLAG_IDLE)) perform(e, access);
   }
   return valid;
 }

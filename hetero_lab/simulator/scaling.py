@@ -1,0 +1,96 @@
+"""Spares a long launch most of its second run, where a sample of its groups shows what the rest would count.
+
+Both forms run on the sample. An access of the compiled code is then known for the whole launch if it counts just
+as the source's does, or if the source's did the same in every group. If any is neither, the sample is no use.
+"""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import fields, replace
+from operator import attrgetter
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hetero_lab.core.counters import Busiest, Counters, Line, Profile
+from hetero_lab.core.source import Location
+from hetero_lab.simulator.simulation import Outcome
+
+Table = NDArray[np.int64]
+"""A row for each site or line, and a column for each counter."""
+
+_NAMES = [field.name for field in fields(Counters)]
+_OF_LINES = np.isin(_NAMES, ("instructions", "item_instructions", "flops", "barriers"))
+_TOLERANCE = 0.05
+"""How far the sample's instructions, scaled up, may be from the launch's."""
+_row = attrgetter(*_NAMES)
+
+
+def _table(counters: Sequence[Counters]) -> Table:
+    return np.array(list(map(_row, counters)), np.int64).reshape(-1, len(_NAMES))
+
+
+def _sites(profile: Profile) -> Table:
+    return _table([site.counters for site in profile.sites])
+
+
+def is_even(whole: Outcome, warps: int) -> bool:
+    """Whether no warp did so much more than the others that the time depends on finding it."""
+    return whole.profile.most_instructions.amount * warps <= 2 * whole.counters.instructions
+
+
+def _shared_out(total: Table, parts: Table) -> Table:
+    """The total, divided as the rows of `parts` are."""
+    so_far = np.rint(parts.cumsum(0) / np.maximum(parts.sum(0), 1) * total).astype(np.int64)
+    return np.diff(so_far, axis=0, prepend=0)
+
+
+def _accesses(whole: Outcome, part: Outcome, made: Profile, table: Table) -> bool:
+    """Scales up the rows of `table` that are accesses, if all of them can be known."""
+    full, seen, scale = _sites(whole.profile), _sites(part.profile), whole.groups_done / part.groups_done
+    uniform = (full * part.groups_done == seen * whole.groups_done).all(1).tolist()
+    copies = defaultdict[tuple[int, ...], list[int]](list)
+    for index, site in enumerate(made.sites):
+        if site.size:
+            copies[site.origins].append(index)
+    for origins, rows in copies.items():
+        if origins and all(uniform[origin] for origin in origins):
+            table[rows] = np.rint(table[rows] * scale)
+        elif len(origins) == 1 and seen[origins[0]].any() and (table[rows].sum(0) == seen[origins[0]]).all():
+            table[rows] = _shared_out(full[origins[0]], table[rows])
+        else:
+            return False
+    return True
+
+
+def _busiest(whole: Busiest, part: Busiest, made: Busiest) -> Busiest:
+    return Busiest(round(made.amount * whole.amount / max(part.amount, 1)), whole.group)
+
+
+def scaled_up(whole: Outcome, part: Outcome, made: Profile) -> tuple[Counters, Profile] | None:
+    """`whole` and `part` are the source's runs, and `made` is the compiled code's profile on the sample."""
+    scale = whole.groups_done / part.groups_done
+    if abs(part.counters.instructions * scale / whole.counters.instructions - 1) > _TOLERANCE:
+        return None
+    if not _accesses(whole, part, made, sites := _sites(made)):
+        return None
+    full, seen = _table([whole.counters, part.counters])
+    ratios = np.where(seen, full / np.maximum(seen, 1), scale)
+    others = [not site.size for site in made.sites]
+    sites[others] = np.rint(sites[others] * ratios)
+    tallies = np.rint(_table([line.counters for line in made.lines]) * ratios * _OF_LINES).astype(np.int64)
+    rows = {line.location: row for row, line in enumerate(made.lines)}
+    for site, counts in zip(made.sites, sites, strict=True):
+        if (row := rows.get(Location(site.location.file, site.location.line))) is not None:
+            tallies[row] += counts
+    most = {
+        name: _busiest(*(getattr(profile, name) for profile in (whole.profile, part.profile, made)))
+        for name in ("most_instructions", "most_global_requests", "most_local_requests")
+    }
+    profile = replace(
+        made,
+        lines=tuple(Line(at, Counters(*row)) for at, row in zip(rows, tallies.tolist(), strict=True)),
+        sites=tuple(replace(it, counters=Counters(*row)) for it, row in zip(made.sites, sites.tolist(), strict=True)),
+        **most,  # type: ignore[arg-type]
+    )
+    return Counters(*tallies.sum(0).tolist()), profile
