@@ -10,7 +10,7 @@ from hetero_lab.core.errors import LaunchError
 from hetero_lab.core.languages import words
 from hetero_lab.core.launch import Geometry, Launch
 from hetero_lab.devices import DeviceModel
-from hetero_lab.simulator import Outcome, simulate
+from hetero_lab.simulator import Outcome, scaling, simulate
 from hetero_lab.simulator.lowering import lower
 
 BUDGET = 20_000_000
@@ -72,6 +72,12 @@ def sample(kernel: ir.Kernel, launch: Launch, model: DeviceModel) -> Outcome:
         ):
             return outcome
         wanted, best = larger, outcome
+
+
+def for_costs(kernel: ir.Kernel, geometry: Geometry, whole: Outcome) -> list[int] | None:
+    """The groups from which to try for the costs of a launch that has run in full."""
+    wanted = scaling.sample_size(whole)
+    return choose(geometry, wanted) if wanted and not _waits(kernel) else None
 
 
 def _cost(outcome: Outcome) -> float:

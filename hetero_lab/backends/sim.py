@@ -72,10 +72,13 @@ class Simulator:
         )
         if wanted == "none":
             return result
-        costs = costs_of(source, launch, self.model, outcome, wanted == "all", report)
+        sample = sampling.for_costs(source, launch.geometry, outcome) if wanted == "all" else None
+        costs = costs_of(source, launch, self.model, outcome, wanted == "all", report, sample)
         modelled = None
         if wanted == "all":
             modelled = model_launch(costs.outcome, costs.compiled.kernel, launch.geometry, self.model)
+            if modelled and not outcome.sample:  # it is no estimate, even if its costs come from a sample
+                modelled = replace(modelled, sampled_groups=None)
             result = replace(result, transfer_seconds=transfer_seconds(outcome, launch, self.model))
         return replace(
             result,

@@ -11,7 +11,7 @@ from hetero_lab.core.counters import Counters, Profile, Site
 from hetero_lab.core.fates import Fate, Obstacle
 from hetero_lab.core.launch import Launch
 from hetero_lab.devices import DeviceModel
-from hetero_lab.simulator import machine
+from hetero_lab.simulator import machine, scaling
 from hetero_lab.simulator.bytecode import SiteInfo
 from hetero_lab.simulator.exploring import HARMLESS
 from hetero_lab.simulator.faults import EngineFault
@@ -124,22 +124,28 @@ def _requests(site: Site) -> int:
     return in_global + in_local + it.constant_load_requests + it.private_requests
 
 
-def _tie(known: _Known, checked: Outcome, counted: Outcome) -> tuple[Profile, Profile]:
-    """The two profiles, with each one's sites pointing at the other's."""
-    sites, made = list(counted.profile.sites), defaultdict[int, int](int)
+def _with_origins(known: _Known, counted: Outcome, checked: Outcome) -> Profile:
+    sites = list(counted.profile.sites)
     for index, info in enumerate(counted.sites):
         if isinstance(info.instruction, ir.Access):
-            origins = tuple(dict.fromkeys(known.sites[piece] for piece in info.instruction.origins))
-            sites[index] = replace(sites[index], origins=origins)
-            for origin in origins:
-                made[origin] += _requests(sites[index])
-    written = list(checked.profile.sites)
+            it, origins = (
+                sites[index],
+                dict.fromkeys(known.sites[piece] for piece in info.instruction.origins),
+            )
+            sites[index] = Site(it.kind, it.location, it.counters, it.size, it.regions, None, tuple(origins))
+    return replace(counted.profile, sites=tuple(sites), regions=checked.profile.regions)
+
+
+def _with_fates(known: _Known, written: Profile, compiled: Profile) -> Profile:
+    sites = list(written.sites)
     for index, fate in known.fates.items():
+        it = sites[index]
         # A loop that was unrolled is gone too, but with all of its accesses still there.
-        stays = fate.change in ("hoisted", "deferred") and made[index] >= _requests(written[index])
-        written[index] = replace(written[index], fate=_KEPT if stays else fate)
-    profile = replace(counted.profile, sites=tuple(sites), regions=checked.profile.regions)
-    return profile, replace(checked.profile, sites=tuple(written))
+        if fate.change in ("hoisted", "deferred"):
+            made = sum(_requests(site) for site in compiled.sites if index in site.origins)
+            fate = fate if made < _requests(it) else _KEPT
+        sites[index] = Site(it.kind, it.location, it.counters, it.size, it.regions, fate)
+    return replace(written, sites=tuple(sites))
 
 
 def costs_of(
@@ -149,11 +155,12 @@ def costs_of(
     checked: Outcome,
     timed: bool = True,
     progress: machine.Progress | None = None,
+    sample: Sequence[int] | None = None,
 ) -> Costs:
-    """`checked` is the source's run of the launch.
+    """`checked` is the source's run of the launch, and `timed` also follows the caches.
 
-    A compiler may make anything of a kernel with a fault, and often makes it cheap, so that one is counted as
-    written. `timed` also follows the caches.
+    If the groups in `sample` show what all of them would count, only those run again. A compiler may make
+    anything of a kernel with a fault, and often makes it cheap, so that one is counted as written.
     """
     bounded = replace(launch, max_steps=_SLOWER * checked.profile.steps + _SPARE_STEPS)
 
@@ -163,9 +170,18 @@ def costs_of(
     if not checked.profile.complete or not all(_is_harmless(it, checked.sites) for it in checked.faults):
         reason = "the launch has a fault, so a compiler may make anything of it"
     elif not (reason := (compiled := compiled_for(kernel, model)).as_written):
-        counted = count(compiled.kernel)
-        if not counted.faults:
-            return Costs(compiled, counted, counted.counters, *_tie(_about(kernel, model), checked, counted))
+        known = _about(kernel, model)
+        found: tuple[Counters, Profile] | None = None
+        if sample and scaling.is_typical(
+            checked, part := simulate(kernel, bounded, model, None, sample, False)
+        ):
+            counted = simulate(compiled.kernel, bounded, model, None, sample, False, timed)
+            if not counted.faults:
+                found = scaling.scaled_up(checked, part, _with_origins(known, counted, checked))
+        if not found and not (counted := count(compiled.kernel)).faults:
+            found = counted.counters, _with_origins(known, counted, checked)
+        if found:
+            return Costs(compiled, counted, *found, _with_fates(known, checked.profile, found[1]))
         reason = "the compiled code does not run as the source does"
     outcome = count(kernel) if timed and checked.profile.complete else checked
     own = (replace(site, origins=(index,)) for index, site in enumerate(checked.profile.sites))

@@ -47,7 +47,9 @@ def _place(struct: str, *path: str | int) -> int:
 def _site_terms(kind: str) -> list[tuple[int, int, bool]]:
     """A column, the place of its count in a SiteCount, and whether that is to be divided by the size."""
     if kind == "branch":
-        return [(_COLUMNS[name], _place("SiteCount", name), False) for name in ("branches", "divergent_branches")]
+        return [
+            (_COLUMNS[name], _place("SiteCount", name), False) for name in ("branches", "divergent_branches")
+        ]
     terms = []
     for space, unit in _UNITS.items() if kind in ("load", "store", "atomic") else ():
         start = f"{space}_{kind}"
@@ -72,7 +74,9 @@ def _line_of(site: SiteInfo) -> Location:
     return Location(site.location.file, site.location.line)
 
 
-def _terms(kernel: ir.Kernel, bytecode: Bytecode, rows: dict[Location | None, int]) -> Iterator[tuple[int, ...]]:
+def _terms(
+    kernel: ir.Kernel, bytecode: Bytecode, rows: dict[Location | None, int]
+) -> Iterator[tuple[int, ...]]:
     blocks, stride = kernel.blocks, ffi.sizeof("SiteCount") // _WORD
     # Every warp that reaches the test issues a predicated arm, and there is no branch.
     guards = {arm: at for at, it in enumerate(blocks) for arm in successors(it) if blocks[arm].predicated}
@@ -102,7 +106,9 @@ def _ledger(kernel: ir.Kernel, bytecode: Bytecode) -> _Ledger:
         lines: list[Location | None] = [None, *sorted(places.union(map(_line_of, bytecode.sites)))]
         rows = {line: row for row, line in enumerate(lines, len(bytecode.sites))}
         terms = np.array([term for term in _terms(kernel, bytecode, rows) if term[3]], np.intp).reshape(-1, 5)
-        _ledgers[bytecode] = _Ledger(lines, np.array([rows[_line_of(it)] for it in bytecode.sites], np.intp), terms.T)
+        _ledgers[bytecode] = _Ledger(
+            lines, np.array([rows[_line_of(it)] for it in bytecode.sites], np.intp), terms.T
+        )
     return _ledgers[bytecode]
 
 

@@ -51,6 +51,7 @@ class Emitter:
     def __init__(self, kernel: ir.Kernel, flow: Dataflow, idle: frozenset[int]) -> None:
         """`idle` are the identities of the instructions that are only counted."""
         self.idle = idle
+        self._muted = False
         self.kernel = kernel
         self.flow = flow
         self._hazards = hazards_of(kernel)
@@ -136,6 +137,8 @@ class Emitter:
         self._line = None
 
     def emit(self, code: Code) -> None:
+        if self._muted and code.op != "line":
+            return
         segment = self.segments[-1]
         segment.code.append(code)
         for_warp, for_lane = _ticks(code.op)
@@ -163,15 +166,17 @@ class Emitter:
         return len(self.sites) - 1
 
     def _tally(self, i: ir.Instruction) -> None:
-        if isinstance(i, ir.Op) and i.name in ("zext", "bitcast"):
-            return
         free = self.kernel.compiled and ir.is_free(i)
         self.note(i.at, not free).flops += _FLOPS.get(getattr(i, "name", ""), 0)
 
     def instruction(self, i: ir.Instruction) -> None:
+        """An idle one still gets its tally and its site. Only an idle access reaches the engine."""
+        self._muted = id(i) in self.idle and not isinstance(i, ir.Access)
+        self._instruction(i)
+        self._muted = False
+
+    def _instruction(self, i: ir.Instruction) -> None:
         match i:
-            case ir.Op() | ir.Offset() | ir.Describe() | ir.Print() if id(i) in self.idle:
-                self._tally(i)
             case ir.Op():
                 self._operation(i)
             case ir.Offset():

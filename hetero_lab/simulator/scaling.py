@@ -1,7 +1,7 @@
 """Spares a long launch most of its second run, where a sample of its groups shows what the rest would count.
 
-Both forms run on the sample. An access of the compiled code is then known for the whole launch if it counts just
-as the source's does, or if the source's did the same in every group. If any is neither, the sample is no use.
+Both forms run on the sample. It serves if the source did the same in every group, or else if each compiled
+access counts just as the source's does, whose count for the whole launch is known.
 """
 
 from collections import defaultdict
@@ -21,6 +21,7 @@ Table = NDArray[np.int64]
 
 _NAMES = [field.name for field in fields(Counters)]
 _OF_LINES = np.isin(_NAMES, ("instructions", "item_instructions", "flops", "barriers"))
+_LONG_STEPS, _SHARE, _FEWEST_GROUPS = 400_000, 16, 4
 _TOLERANCE = 0.05
 """How far the sample's instructions, scaled up, may be from the launch's."""
 _row = attrgetter(*_NAMES)
@@ -34,9 +35,18 @@ def _sites(profile: Profile) -> Table:
     return _table([site.counters for site in profile.sites])
 
 
-def is_even(whole: Outcome, warps: int) -> bool:
-    """Whether no warp did so much more than the others that the time depends on finding it."""
-    return whole.profile.most_instructions.amount * warps <= 2 * whole.counters.instructions
+def sample_size(whole: Outcome) -> int:
+    """0 where the second run is short anyway, or where one warp did so much that the time hangs on it."""
+    groups, profile = whole.groups_done, whole.profile
+    if whole.sample or profile.steps < _LONG_STEPS or groups < _SHARE * _FEWEST_GROUPS:
+        return 0
+    is_even = profile.most_instructions.amount * whole.block_runs[0][0] <= 2 * whole.counters.instructions
+    return groups // _SHARE if is_even else 0
+
+
+def is_typical(whole: Outcome, part: Outcome) -> bool:
+    expected = part.counters.instructions * whole.groups_done / max(part.groups_done, 1)
+    return not part.faults and abs(expected - whole.counters.instructions) <= _TOLERANCE * expected
 
 
 def _shared_out(total: Table, parts: Table) -> Table:
@@ -48,13 +58,13 @@ def _shared_out(total: Table, parts: Table) -> Table:
 def _accesses(whole: Outcome, part: Outcome, made: Profile, table: Table) -> bool:
     """Scales up the rows of `table` that are accesses, if all of them can be known."""
     full, seen, scale = _sites(whole.profile), _sites(part.profile), whole.groups_done / part.groups_done
-    uniform = (full * part.groups_done == seen * whole.groups_done).all(1).tolist()
+    uniform = (full * part.groups_done == seen * whole.groups_done).all()
     copies = defaultdict[tuple[int, ...], list[int]](list)
     for index, site in enumerate(made.sites):
         if site.size:
             copies[site.origins].append(index)
     for origins, rows in copies.items():
-        if origins and all(uniform[origin] for origin in origins):
+        if uniform:
             table[rows] = np.rint(table[rows] * scale)
         elif len(origins) == 1 and seen[origins[0]].any() and (table[rows].sum(0) == seen[origins[0]]).all():
             table[rows] = _shared_out(full[origins[0]], table[rows])
@@ -70,8 +80,6 @@ def _busiest(whole: Busiest, part: Busiest, made: Busiest) -> Busiest:
 def scaled_up(whole: Outcome, part: Outcome, made: Profile) -> tuple[Counters, Profile] | None:
     """`whole` and `part` are the source's runs, and `made` is the compiled code's profile on the sample."""
     scale = whole.groups_done / part.groups_done
-    if abs(part.counters.instructions * scale / whole.counters.instructions - 1) > _TOLERANCE:
-        return None
     if not _accesses(whole, part, made, sites := _sites(made)):
         return None
     full, seen = _table([whole.counters, part.counters])
@@ -90,7 +98,9 @@ def scaled_up(whole: Outcome, part: Outcome, made: Profile) -> tuple[Counters, P
     profile = replace(
         made,
         lines=tuple(Line(at, Counters(*row)) for at, row in zip(rows, tallies.tolist(), strict=True)),
-        sites=tuple(replace(it, counters=Counters(*row)) for it, row in zip(made.sites, sites.tolist(), strict=True)),
+        sites=tuple(
+            replace(it, counters=Counters(*row)) for it, row in zip(made.sites, sites.tolist(), strict=True)
+        ),
         **most,  # type: ignore[arg-type]
     )
     return Counters(*tallies.sum(0).tolist()), profile

@@ -16,7 +16,7 @@ def _steering(step: ir.Instruction) -> tuple[ir.Operand | None, ...]:
             return (step.address,)
         case ir.Collective():
             return step.mask, step.argument
-        case ir.Branch() | ir.Barrier() | ir.Check(kind="assertion"):
+        case ir.Branch() | ir.Barrier():
             return tuple(operands_of(step))
     return ()
 
@@ -48,5 +48,7 @@ def idle_steps(kernel: ir.Kernel, flow: Dataflow, purpose: Purpose) -> frozenset
             if id(write) not in needed and _may_meet(kernel, read, written, purpose != "counts"):
                 needed.add(id(write))
                 pending += operands_of(write)
-    optional = ir.Op | ir.Offset | ir.Phi | ir.Describe | ir.Access | ir.Print
+    # A check that is sure to fail marks code that cannot be reached, so the counts are worthless if it is.
+    needed |= {id(it) for it in steps if isinstance(it, ir.Check) and isinstance(it.condition, ir.Constant)}
+    optional = ir.Op | ir.Offset | ir.Phi | ir.Describe | ir.Access | ir.Print | ir.Check
     return frozenset(id(step) for step in steps if isinstance(step, optional) and id(step) not in needed)

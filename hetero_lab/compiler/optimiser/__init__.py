@@ -53,8 +53,8 @@ class Compiled:
 
 def optimised(kernel: ir.Kernel, target: Target) -> Compiled:
     """Raises only MachineError."""
-    if not (made := through_llvm(kernel, target.warp_width)):
-        return Compiled(kernel, as_written="the kernel is too large for the optimiser")
+    if isinstance(made := through_llvm(kernel, target.warp_width), str):
+        return Compiled(kernel, as_written=made)
     finishing.drop_unread_arrays(made)
     tidy.drop_unused_values(made.blocks, loads_too=True)
     fates = Comparison(Survey(kernel), made).fates()

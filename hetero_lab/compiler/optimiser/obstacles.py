@@ -63,11 +63,11 @@ def _blame(survey: Survey, number: int, kind: ObstacleKind, others: list[int]) -
 def obstacles_in(kernel: ir.Kernel, warp_width: int) -> dict[int, Obstacle]:
     """By `ir.pieces`."""
     survey, found = Survey(kernel), dict[int, Obstacle]()
-    if not (made := through_llvm(kernel, warp_width)):
+    if isinstance(made := through_llvm(kernel, warp_width), str):
         return found
     actual = Comparison(survey, made)
     for kind in _kinds(survey):
-        if not (made := through_llvm(kernel, warp_width, ignored=kind)):
+        if isinstance(made := through_llvm(kernel, warp_width, ignored=kind), str):
             continue
         without = Comparison(survey, made)
         for number, access in survey.accesses.items():

@@ -117,7 +117,11 @@ class _Reader(Context):
         if name.startswith(STAY):
             return ()
         if saturating := _SATURATING.match(name):
-            return (self.builder.convert(saturating[1], self.scalar(statement.arguments[0]), statement.shape.types[0]),)
+            return (
+                self.builder.convert(
+                    saturating[1], self.scalar(statement.arguments[0]), statement.shape.types[0]
+                ),
+            )
         if not name.startswith(CALL):
             return calls.call(self, statement)
         step, given = replace(self._calls[int(name.removeprefix(CALL))]), iter(statement.arguments)

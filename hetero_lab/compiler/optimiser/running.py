@@ -35,14 +35,15 @@ def _transformed(text: str, options: str) -> str:
     return result
 
 
-def through_llvm(kernel: ir.Kernel, warp_width: int, ignored: str = "") -> ir.Kernel | None:
-    """With each access still of one scalar. None if it is beyond the limits even with its loops rolled."""
+def through_llvm(kernel: ir.Kernel, warp_width: int, ignored: str = "") -> ir.Kernel | str:
+    """With each access still of one scalar. If that fails even with its loops rolled, it gives the reason."""
+    reason = "the kernel is too large for the optimiser"
     steps = (step for block in kernel.blocks for step in block.body if not isinstance(step, ir.Assign))
     if (
         sum(len(ir.moved(it)) if isinstance(it, ir.Load | ir.Store) else 1 for it in steps)
         > limits.OPTIMISED_INSTRUCTIONS
     ):
-        return None
+        return reason
     joined = joining.join(kernel)
     for unrolls, options in (True, _OPTIONS), (False, _OPTIONS + _PLAINER):
         written = write(joined, Wishes(warp_width, unrolls, ignored))
@@ -54,6 +55,6 @@ def through_llvm(kernel: ir.Kernel, warp_width: int, ignored: str = "") -> ir.Ke
         if text:
             try:
                 return read(text, kernel, written)
-            except Refusal:
-                continue
-    return None
+            except Refusal as refusal:
+                reason = f"the optimiser's code cannot be run: {refusal}"
+    return reason
