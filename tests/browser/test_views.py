@@ -55,6 +55,16 @@ def take_focus(view, control):
     control.focus()
 
 
+def test_a_click_on_a_line_counts_before_the_values_have_come(notebook, run):
+    notebook.page.evaluate("""() => new MutationObserver((_, observer) => {
+        const row = document.querySelector(".hl-work-items .hl-source [data-line='8']");
+        if (!row) return;
+        observer.disconnect();
+        row.click();
+    }).observe(document.body, { childList: true, subtree: true })""")
+    expect(live(run("reduce")).locator(".hl-lit")).to_have_attribute("data-line", "8")
+
+
 def test_stepping_through_a_reduction(run):
     output = run("reduce")
     view = live(output)

@@ -107,7 +107,7 @@ export interface Finding {
 
 export interface Launch {
   name: string;
-  language: string;
+  hasGlobalId: boolean;
   words: { item: string; group: string; warp: string; range: string; local: string; private: string };
   geometry: Geometry;
   warpWidth: number;

@@ -25,10 +25,7 @@ export class WorkItemsView {
     this.app = app;
     this.launch = launch;
     this.transport = new Transport((step) => app.go({ step }));
-    this.source = new SourceView(launch.source, (line) => {
-      const { step, item } = app.place;
-      app.go({ step: nextStepOn(this.group, line, step, Math.floor(item / launch.warpWidth)) });
-    });
+    this.source = new SourceView(launch.source, (line) => app.attempt(() => this.#goToLine(line)));
     this.zoom = new Zoom(app, launch);
     this.note = h("p.hl-note");
     this.item = h("div.hl-item");
@@ -106,6 +103,17 @@ export class WorkItemsView {
       ),
       h("span.hl-hint", {}, "Click a cell to see who touched it."),
     );
+  }
+
+  /**
+   * The source can be clicked before the group's steps have come from Python.
+   * @param {Location} line
+   */
+  async #goToLine(line) {
+    const { app, launch } = this;
+    const group = await app.ask("group", app.place.group);
+    const { step, item } = app.place;
+    await app.go({ step: nextStepOn(group, line, step, Math.floor(item / launch.warpWidth)) });
   }
 
   /**
