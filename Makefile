@@ -9,7 +9,7 @@ ENGINE := hetero_lab/simulator/engine
 C_FILES := $(wildcard $(ENGINE)/*.c $(ENGINE)/*.h)
 BENCHMARKS ?= $(filter-out benchmarks/_%,$(wildcard benchmarks/*.py))
 
-.PHONY: lab test test-mutants test-windows test-dpcpp lint format bench engine bundles extension
+.PHONY: lab test test-builds test-mutants test-windows test-dpcpp lint format bench engine bundles extension
 .NOTPARALLEL:
 
 lab: .venv/installed engine
@@ -17,6 +17,10 @@ lab: .venv/installed engine
 
 test: lint engine
 	$(BIN)/python -m pytest --numprocesses=logical --maxprocesses=4 --dist=loadfile --no-loadscope-reorder $(ARGS)
+
+# Installs from a wheel and from git, and tests the engine again under sanitizers and without AVX2.
+test-builds: .venv/installed-dev engine
+	$(BIN)/python -m pytest --numprocesses=2 --dist=loadfile tests/builds $(ARGS)
 
 # Changes each built-in solution in every small way, and fails on a change that keeps full marks.
 test-mutants: .venv/installed-dev engine

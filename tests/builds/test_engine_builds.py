@@ -11,7 +11,6 @@ from hetero_lab.simulator.engine import build
 from tests.support import needs
 
 TESTS = Path(__file__).parent.parent
-ENGINE_TESTS = [path for path in sorted(Path(__file__).parent.glob("test_*.py")) if path != Path(__file__)]
 
 
 def rerun(paths, **environment):
@@ -32,7 +31,7 @@ def test_under_address_sanitizer_and_ubsan():
     build.build(sanitize=True)
     rerun(
         [
-            *ENGINE_TESTS,
+            TESTS / "simulator",
             TESTS / "analysis" / "findings",
             TESTS / "languages" / "opencl",
             TESTS / "languages" / "generated",
