@@ -141,9 +141,9 @@ def compile(
     Without `lang`, the source's keywords decide. `#include` reads only `include_dirs`, which by default is
     the file's folder or else the current one. `backend` is where the kernels run if a launch names none.
     """
-    folder = Path.cwd()
+    folder, suffix = Path.cwd(), ""
     if isinstance(source, os.PathLike):
-        folder, source = Path(source).parent, read_source(Path(source))
+        folder, suffix, source = Path(source).parent, Path(source).suffix, read_source(Path(source))
     elif not isinstance(source, str):
         raise CompileError(f"the source must be a str or a pathlib.Path, not {type(source).__name__}.")
     elif re.fullmatch(r"[^\n;{}#]+\.(cl|cu|cuh|cpp|c|h)", source):
@@ -152,6 +152,6 @@ def compile(
         registry.check(backend)
     macros = checked_defines({} if defines is None else defines)
     folders = checked_folders(folder if include_dirs is None else include_dirs)
-    module = compiler.compile_source(Source(source, language_of(source, lang), macros, folders))
+    module = compiler.compile_source(Source(source, language_of(source, lang, suffix), macros, folders))
     output.sink.compiled(module.diagnostics)
     return Program(module, backend)

@@ -9,7 +9,7 @@ import numpy as np
 
 from hetero_lab import compiler
 from hetero_lab.core.diagnostics import CompileError
-from hetero_lab.core.languages import LANGUAGES, NAMES_IN_WORDS
+from hetero_lab.core.languages import LANGUAGES, NAMES_IN_WORDS, SUFFIXES
 from hetero_lab.core.source import Language
 from hetero_lab.core.text import file_text, with_newlines
 
@@ -42,13 +42,15 @@ def c_text(value: object) -> str:
     return "1" if value is None else str(value)
 
 
-def language_of(text: str, lang: str | None) -> Language:
+def language_of(text: str, lang: str | None, suffix: str = "") -> Language:
+    """A file's `suffix` decides where the text shows nothing, as when its kernels are all included."""
     for language in LANGUAGES:
         if isinstance(lang, str) and lang.lower() == language:
             return language
     if lang is not None:
         raise CompileError(f"there is no language {lang!r}. Choose {NAMES_IN_WORDS}.")
-    return compiler.detect_language(text)
+    by_suffix = (name for name, own in SUFFIXES.items() if own == suffix.lower())
+    return compiler.detect_language(text, next(by_suffix, compiler.DEFAULT_LANGUAGE))
 
 
 def checked_defines(defines: Mapping[str, object]) -> tuple[tuple[str, str], ...]:

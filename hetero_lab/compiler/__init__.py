@@ -1,6 +1,6 @@
 """Compiles OpenCL C, CUDA C++ and SYCL to a small typed IR, with real clang."""
 
-from hetero_lab.compiler.driver import compile_source, device_listing, instantiate, kernel_names, warm_up
+from hetero_lab.compiler.driver import compile_source, instantiate, kernel_names, warm_up
 from hetero_lab.compiler.module import Module
 from hetero_lab.compiler.places import HEADER_FOLDER
 from hetero_lab.compiler.source.language import DEFAULT_LANGUAGE, detect_language
@@ -11,7 +11,6 @@ __all__ = [
     "Module",
     "compile_source",
     "detect_language",
-    "device_listing",
     "instantiate",
     "kernel_names",
     "warm_up",

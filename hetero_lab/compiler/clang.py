@@ -9,19 +9,28 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from hetero_lab.compiler import limits, toolchain
-from hetero_lab.compiler.places import HEADER_FOLDER, HEADERS, MAIN_FILE, SOURCES, USER_FOLDER, user_path
+from hetero_lab.compiler import cache, limits, toolchain
+from hetero_lab.compiler.languages import front_end
+from hetero_lab.compiler.places import (
+    DEFINES_FILE,
+    HEADER_FOLDER,
+    HEADERS,
+    LIBCXX,
+    MAIN_FILE,
+    SOURCES,
+    USER_FOLDER,
+    user_path,
+)
+from hetero_lab.compiler.preamble import preamble
 from hetero_lab.compiler.source.includes import Bundle
 from hetero_lab.compiler.toolchain import Ending
 from hetero_lab.core.diagnostics import CompileError
 from hetero_lab.core.errors import MachineError
-from hetero_lab.core.source import Language
 
 INSTANCE = "__hl_instance"
 """A variable that holds the address of the template's instance that was asked for."""
-DEFINES_FILE = f"{SOURCES}/(defines)"
 _INSTANCE_FILE = f"{SOURCES}/(instance)"
-_HIDING_FILE = f"{SOURCES}/(hiding)"
+_PREAMBLE_FILE = f"{SOURCES}/(preamble)"
 _PRECOMPILED_FILE = f"{SOURCES}/(prelude)"
 
 # -O1 only keeps clang from marking everything as not to be inlined, and -funroll-loops every loop as not to
@@ -34,26 +43,15 @@ _COMMON = (
     " -Wuninitialized -Wmisleading-indentation -Wparentheses -Wno-logical-op-parentheses"
     " -Wno-bitwise-op-parentheses -Wno-pragma-once-outside-header -Wno-invalid-source-encoding"
 )
-_OPENCL = "-x cl -triple spir64 -fdeclare-opencl-builtins -cl-std="
-_CXX = (
-    "-x cuda -fcuda-is-device -triple nvptx64-nvidia-cuda -target-cpu sm_80 -target-feature +ptx80"
-    " -std=c++17 -fcuda-allow-variadic-functions -fno-builtin -fno-rtti -fno-strict-return"
-    " -fno-threadsafe-statics -Wno-vla-cxx-extension"
-)
-_DIALECTS: dict[Language, tuple[str, ...]] = {
-    # A kernel that was written for 1.2 may use what are now keywords, such as `generic` and `pipe`, as names.
-    "opencl": (f"{_OPENCL}CL3.0", f"{_OPENCL}CL1.2 -Dgeneric=generic_ -Dpipe=pipe_"),
-    "cuda": (
-        f"{_CXX} -fdeclspec -Wno-register -Wno-error=c++11-narrowing -Wno-cuda-compat"
-        " -Wno-reserved-user-defined-literal",
-    ),
-    "sycl": (f"{_CXX} -isystem {HEADERS}/cuda",),
-}
+# Every error counts, and a guess at a misspelt name could tie host code to a kernel's.
+_TREE = (toolchain.DUMP_TREE, "-ferror-limit", "0", "-w", "-fno-spell-checking")
 _IN_THE_SOURCE = re.compile(rf"^{SOURCES}/.*?:\d+:\d+: (?:(?:fatal )?error|note): ", re.MULTILINE)
 _CANNOT_READ = re.compile(r"^\S*:\d+:\d+: fatal error: ((?:cannot open|error opening) file .*)", re.MULTILINE)
-_STALE_PRELUDE = "since the precompiled header"
+_PRECOMPILE = ("-emit-pch", "-fno-pch-timestamp", "-fpch-instantiate-templates")
+_KEPT_IN_MEMORY = 8
 
-_precompiled: dict[Language, bytes] = {}
+_precompiled: dict[str, bytes] = {}
+"""By their keys in the cache."""
 
 
 @dataclass(frozen=True)
@@ -61,16 +59,11 @@ class Output:
     assembly: str | None
     """None if there were errors."""
     printed: str
+    tree: bytes | None = None
+    """What `parse` gives in place of assembly, whatever the errors."""
 
 
-def _hiding(names: Sequence[str]) -> str:
-    """Declares the integer types with these names changed, so that the prelude finds that done."""
-    lines = [f"#define {name} __hl_{name}" for name in names]
-    lines += [f'#include "{HEADERS}/cuda/builtin/integer_names.h"', *(f"#undef {name}" for name in names)]
-    return "\n".join(lines) + "\n"
-
-
-def _write_files(bundle: Bundle, instance: str, hidden: Sequence[str], folder: Path) -> Path:
+def _write_files(bundle: Bundle, instance: str, before: str, folder: Path) -> Path:
     """Returns the description of a file system that holds the bundle and our headers, and nothing else."""
     source = bundle.listing.source
     text = (
@@ -78,21 +71,22 @@ def _write_files(bundle: Bundle, instance: str, hidden: Sequence[str], folder: P
         + source.text
         + (f'\n\n#include "{_INSTANCE_FILE}"\n' if instance else "")
     )
-    address = f"&::{instance.lstrip(':')}"
-    if source.language == "sycl":
-        address = f"::sycl::detail::entry_point<{address}>()"
+    address = front_end(bundle.listing).instance_address.format(instance.lstrip(":"))
     texts = {
         **{user_path(name): text for name, text in bundle.listing.included},
         MAIN_FILE: text,
         # These come after the prelude, which a macro named T or x would wreck.
         DEFINES_FILE: "".join(f"#define {name} {value}\n" for name, value in source.defines),
-        _HIDING_FILE: _hiding(hidden),
+        _PREAMBLE_FILE: before,
         _INSTANCE_FILE: f"__attribute__((device)) auto {INSTANCE} = {address};\n",
     }
     files = {path: text.encode() for path, text in texts.items()} | {
         user_path(n): data for n, data in bundle.embedded
     }
     roots = [{"type": "directory-remap", "name": HEADERS, "external-contents": str(HEADER_FOLDER)}]
+    roots.append(
+        {"type": "directory-remap", "name": LIBCXX, "external-contents": str(toolchain.libcxx_folder())}
+    )
     roots.append({"type": "file", "name": _PRECOMPILED_FILE, "external-contents": str(folder / "prelude")})
     for number, (path, data) in enumerate(files.items()):
         (folder / str(number)).write_bytes(data)
@@ -112,8 +106,12 @@ def _verdict(ending: Ending) -> Output | None:
     """None for a failure that does not show whose fault it is."""
     if unread := _CANNOT_READ.search(ending.printed):
         raise MachineError(f"clang said: {unread[1]}")
+    if ending.output.startswith(b"{") and not ending.crashed:
+        if not ending.output[-4:].rstrip().endswith(b"\n}"):
+            raise MachineError("clang's output was cut short")
+        return Output(None, ending.printed, ending.output)
     if ending.status or not ending.output:  # under Wine, a stack overflow ends with status 0
-        explained = _IN_THE_SOURCE.search(ending.printed) or _STALE_PRELUDE in ending.printed
+        explained = _IN_THE_SOURCE.search(ending.printed)
         return Output(None, ending.printed) if explained and ending.status == 1 else None
     return Output(toolchain.text_of(ending.output), ending.printed)
 
@@ -150,45 +148,58 @@ def _has_memory() -> bool:
     return True
 
 
-def _prelude(command: list[str], folder: Path, language: Language, hidden: Sequence[str]) -> list[str]:
-    """The options that bring in the prelude. One in C++ is slow to parse, so that is done once."""
-    included = ["-include", f"{HEADERS}/{language}/prelude.h"]
-    if language == "opencl":
-        return included
-    if hidden:
-        return ["-include", _HIDING_FILE, *included]
-    file = folder / "prelude"
-    if language not in _precompiled:
+def _precompile(command: list[str], key: str, file: Path) -> bool:
+    """Fills `file` from the preamble. If that does not compile, the source's own run will say why."""
+
+    def is_usable(data: bytes) -> bool:
+        """One that was cut short, or made from other files, would fail every source."""
+        file.write_bytes(data)
+        return not toolchain.clang([*command, "-include-pch", _PRECOMPILED_FILE, "-"]).status
+
+    if data := _precompiled.pop(key, b""):
+        file.write_bytes(data)
+    elif not ((data := cache.load(key, bytes) or b"") and is_usable(data)):
         try:
-            ending = toolchain.clang([*command, *included, "-emit-pch", "-"])
+            made = toolchain.clang([*command, "-include", _PREAMBLE_FILE, *_PRECOMPILE, "-"])
         except CompileError:
             raise MachineError("clang passed a limit on hetero-lab's own headers") from None
-        if ending.status:
-            return included
-        _precompiled[language] = ending.output
-    file.write_bytes(_precompiled[language])
-    return ["-include-pch", _PRECOMPILED_FILE]
+        if made.status or not is_usable(data := made.output):
+            return False
+        cache.store(key, data)
+    _precompiled[key] = data
+    if len(_precompiled) > _KEPT_IN_MEMORY:
+        del _precompiled[next(iter(_precompiled))]
+    return True
 
 
-def run(bundle: Bundle, instance: str, folder: Path, hidden: Sequence[str] = ()) -> Output:
-    """`folder` is for scratch files, and `hidden` names integer types that CUDA's prelude must leave free.
-
-    If no dialect fits, the errors are those of the first.
-    """
-    language = bundle.listing.source.language
-    start = [*_COMMON.split(), "-isystem", f"{HEADERS}/{language}"]
-    start += ["-ivfsoverlay", str(_write_files(bundle, instance, hidden, folder))]
-    end = ["-I", USER_FOLDER, "-include", DEFINES_FILE, "-emit-llvm"]
+def _run(bundle: Bundle, instance: str, folder: Path, hidden: Sequence[str], action: Sequence[str]) -> Output:
+    front, before = front_end(bundle.listing), preamble(bundle.listing, instance, hidden)
+    start = [*_COMMON.split(), "-ivfsoverlay", str(_write_files(bundle, instance, before, folder))]
+    for path in (*(f"{HEADERS}/{name}" for name in front.headers), *[LIBCXX] * front.is_cxx):
+        start += ["-isystem", path]
     written, failures = list(folder.iterdir()), []
-    for dialect in _DIALECTS[language]:
-        command = [*start, *dialect.split()]
-        output = _compile([*command, *_prelude(command, folder, language, hidden), *end])
-        if _STALE_PRELUDE in output.printed:  # the package was installed again meanwhile
-            _precompiled.clear()
-            output = _compile([*command, *_prelude(command, folder, language, hidden), *end])
-        if output.assembly is not None:
+    for dialect in front.dialects:
+        command, first = [*start, *dialect.split()], ["-include", _PREAMBLE_FILE]
+        key = cache.key_of_text(f"{HEADERS} {dialect} {before}")
+        if front.is_cxx and _precompile(command, key, folder / "prelude"):
+            first = ["-include-pch", _PRECOMPILED_FILE]
+        output = _compile([*command, *first, "-I", USER_FOLDER, "-include", DEFINES_FILE, *action])
+        if output.assembly or output.tree:
             return output
         failures.append(output)
     if not all(map(Path.exists, written)):
         raise MachineError(f"something deleted the temporary files in {folder}")
     return failures[0]
+
+
+def run(bundle: Bundle, instance: str, folder: Path, hidden: Sequence[str] = ()) -> Output:
+    """`folder` is for scratch files, and `hidden` names integer types that the prelude must leave free.
+
+    If no dialect fits, the errors are those of the first.
+    """
+    return _run(bundle, instance, folder, hidden, ["-emit-llvm"])
+
+
+def parse(bundle: Bundle, folder: Path, hidden: Sequence[str] = ()) -> Output:
+    """Gives the syntax tree of all that is not precompiled."""
+    return _run(bundle, "", folder, hidden, _TREE)

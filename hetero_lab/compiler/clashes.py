@@ -8,6 +8,7 @@ from pathlib import Path
 
 from hetero_lab.compiler import clang, messages
 from hetero_lab.compiler.builtins import EXPANSIONS
+from hetero_lab.compiler.languages import front_end
 from hetero_lab.compiler.places import Places
 from hetero_lab.compiler.source.includes import Bundle
 from hetero_lab.compiler.source.texts import with_texts
@@ -21,17 +22,27 @@ def run_clang(bundle: Bundle, instance: str, folder: Path) -> clang.Output:
     first = clang.run(bundle, instance, folder)
     if first.assembly is not None:
         return first
-    match bundle.listing.source.language:
-        case "cuda" if names := _own_integer_names(first, Places(bundle.listing)):
-            return clang.run(bundle, instance, folder, hidden=names)
-        case "opencl" if second := _with_kernels_renamed(bundle, folder):
-            # Or the calls were meant for the kernel, and the mistake lies elsewhere.
-            return min(first, second, key=lambda output: output.printed.count("error: "))
+    if names := _own_integer_names(first, bundle):
+        return clang.run(bundle, instance, folder, hidden=names)
+    if front_end(bundle.listing).may_name_kernels_as_built_ins and (
+        second := _with_kernels_renamed(bundle, folder)
+    ):
+        # Or the calls were meant for the kernel, and the mistake lies elsewhere.
+        return min(first, second, key=lambda output: output.printed.count("error: "))
     return first
 
 
-def _own_integer_names(failure: clang.Output, places: Places) -> list[str]:
+def parse(bundle: Bundle, folder: Path) -> clang.Output:
+    first = clang.parse(bundle, folder)
+    names = _own_integer_names(first, bundle)
+    return clang.parse(bundle, folder, hidden=names) if names else first
+
+
+def _own_integer_names(failure: clang.Output, bundle: Bundle) -> list[str]:
     """NVRTC has no <stdint.h>, so kernels often start with `typedef unsigned long long uint64_t;`."""
+    if not front_end(bundle.listing).may_define_integer_names or "redefinition" not in failure.printed:
+        return []
+    places = Places(bundle.listing)
     return sorted(
         {
             name[0]

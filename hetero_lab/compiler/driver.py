@@ -11,11 +11,10 @@ from hetero_lab import ir
 from hetero_lab.compiler import cache, limits
 from hetero_lab.compiler.module import Module
 from hetero_lab.compiler.source import characters
-from hetero_lab.compiler.source.device import device_part
 from hetero_lab.compiler.source.includes import Bundle, gather
-from hetero_lab.compiler.source.skipping import without_missing_headers
 from hetero_lab.core.diagnostics import CompileError, Diagnostic, diagnostic_in
 from hetero_lab.core.errors import MachineError
+from hetero_lab.core.languages import LANGUAGES
 from hetero_lab.core.source import Listing, Location, Source
 from hetero_lab.core.worker import Worker, WorkerError, WorkerOutOfMemory, WorkerTimeout
 
@@ -86,7 +85,7 @@ def instantiate(module: Module, name: str) -> ir.Kernel:
     """The kernel that a template gives for these arguments, as in `reduce<256>`."""
     if name in module.kernels:
         return module.kernels[name]
-    if module.source.language == "opencl" or not _INSTANCE.fullmatch(name := name.strip()):
+    if not LANGUAGES[module.source.language].has_templates or not _INSTANCE.fullmatch(name := name.strip()):
         example = f"{module.templates[0]}<...>" if module.templates else "reduce<256> in CUDA or SYCL"
         raise CompileError(f"{name!r} is not a kernel template with its arguments, such as {example}")
     try:
@@ -117,13 +116,3 @@ def _about_instance(found: Diagnostic, name: str, module: Module) -> Diagnostic:
 def kernel_names(listing: Listing) -> tuple[str, ...]:
     """The kernels, other than templates, of a source that has compiled."""
     return tuple(_compile(Bundle(listing)).kernels)
-
-
-def device_listing(listing: Listing, kernel_name: str = "") -> Listing:
-    """The text without host code and missing headers, for NVRTC or DPC++. Every line keeps its number.
-
-    Types that only `kernel_name` mentions, as in `reduce<Max>`, are kept too.
-    """
-    if listing.source.language == "opencl":
-        return listing
-    return without_missing_headers(device_part(listing, kernel_name), warn=False)

@@ -8,6 +8,7 @@ SECONDS = 40.0
 """Both are processor time, so that a busy machine fails nobody's source."""
 MEMORY_BYTES = 1 << 30
 CLANG_OUTPUT_BYTES = 32 << 20
+SYNTAX_TREE_BYTES = 256 << 20
 INLINED_INSTRUCTIONS = 300_000
 """In all kernels together, before variables move to registers."""
 KERNEL_INSTRUCTIONS = 200_000

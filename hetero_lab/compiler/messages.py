@@ -7,8 +7,7 @@ from dataclasses import replace
 from typing import Literal
 
 from hetero_lab.compiler import limits
-from hetero_lab.compiler.clang import DEFINES_FILE
-from hetero_lab.compiler.places import USER_FOLDER, Places
+from hetero_lab.compiler.places import DEFINES_FILE, USER_FOLDER, Places
 from hetero_lab.core.diagnostics import Diagnostic, diagnostic_in
 
 _MESSAGE = re.compile(r"^(?:(.*?):(\d+):(\d+): )?(?:fatal )?(error|warning|note): (.*)$", re.MULTILINE)

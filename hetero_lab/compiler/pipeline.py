@@ -7,17 +7,17 @@ from dataclasses import replace
 from pathlib import Path
 
 from hetero_lab import ir
-from hetero_lab.compiler import clang, clashes, hints, messages, toolchain
+from hetero_lab.compiler import clang, hints, messages, toolchain
+from hetero_lab.compiler.languages import front_end
 from hetero_lab.compiler.llvm.assembly import SYMBOL, Assembly
 from hetero_lab.compiler.llvm.debug import Debug
 from hetero_lab.compiler.llvm.prepare import prepare
 from hetero_lab.compiler.module import Module
 from hetero_lab.compiler.places import Places
 from hetero_lab.compiler.refusal import Refusal
-from hetero_lab.compiler.source.device import device_part
+from hetero_lab.compiler.skipping import without_missing_headers
 from hetero_lab.compiler.source.includes import Bundle
-from hetero_lab.compiler.source.skipping import without_missing_headers
-from hetero_lab.compiler.source.sycl import with_entry_points
+from hetero_lab.compiler.survey import compile_device_part
 from hetero_lab.compiler.translate.kernel import program_variables, translate
 from hetero_lab.compiler.translate.signature import signature
 from hetero_lab.core.diagnostics import CompileError, diagnostic_in
@@ -55,9 +55,7 @@ def _by_name(kernels: list[ir.Kernel]) -> dict[str, ir.Kernel]:
 def build(bundle: Bundle, instance: str, scratch: Path) -> Module:
     """With an `instance`, such as `reduce<256>`, the module has only that kernel."""
     listing = bundle.listing
-    places, part = Places(listing), device_part(listing, instance)
-    given = without_missing_headers(with_entry_points(part), warn=True)
-    output = clashes.run_clang(replace(bundle, listing=given), instance, scratch)
+    places, (part, output) = Places(listing), compile_device_part(bundle, instance, scratch)
     diagnostics = hints.improve(messages.parse(output.printed, places), part, listing)
     if output.assembly is None:
         raise CompileError(diagnostics or f"clang failed: {output.printed[:500]}")
@@ -74,6 +72,9 @@ def build(bundle: Bundle, instance: str, scratch: Path) -> Module:
         raise CompileError(
             [*warnings, diagnostic_in(listing, "error", str(refusal), refusal.location)]
         ) from None
+    if front_end(listing).host:
+        device_text = without_missing_headers(part, warn=False)
+        kernels = {name: replace(kernel, device_text=device_text) for name, kernel in kernels.items()}
     return Module(
         listing,
         kernels,

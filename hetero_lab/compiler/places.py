@@ -15,10 +15,12 @@ _DRIVE = "C:" if sys.platform == "win32" else ""
 """On Windows clang takes a path with no drive for a relative one. It never looks at the real drive."""
 HEADERS = f"{_DRIVE}/hetero-lab"
 """Where clang finds HEADER_FOLDER."""
+LIBCXX = f"{_DRIVE}/libcxx"
 SOURCES = f"{_DRIVE}/source"
 USER_FOLDER = f"{SOURCES}/_/_/_/_/_/_/_"
 """Deep enough for `#include "../common.h"`."""
 MAIN_FILE = f"{USER_FOLDER}/(cell)"
+DEFINES_FILE = f"{SOURCES}/(defines)"
 
 
 def user_path(name: str) -> str:
@@ -31,10 +33,14 @@ class Places:
         self._files = {user_path(name): name for name, _ in listing.included} | {MAIN_FILE: ""}
         self._lines = {name: listing.lines(name) for name in self._files.values()}
 
+    def file_at(self, path: str) -> str | None:
+        """None for one that is not the user's."""
+        path = posixpath.normpath(path.replace("\\", "/")).removeprefix(_DRIVE)
+        return self._files.get(f"{_DRIVE}/{path.lstrip('/')}")
+
     def locate(self, path: str, line: int, byte_column: int = 0) -> Location | None:
         """None for a place that is not in the user's code."""
-        path = posixpath.normpath(path.replace("\\", "/")).removeprefix(_DRIVE)
-        file = self._files.get(f"{_DRIVE}/{path.lstrip('/')}")
+        file = self.file_at(path)
         if file is None or not line:
             return None
         lines = self._lines[file]

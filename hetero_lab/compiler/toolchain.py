@@ -1,12 +1,13 @@
 """Runs the clang and lld of the ziglang wheel, within the limits. Nothing else starts them."""
 
 import importlib.util
+import os
 import re
 import signal
 import subprocess
 import sys
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,6 +20,7 @@ from hetero_lab.core.errors import MachineError
 from hetero_lab.core.stopwatch import Stopwatch
 
 STALL_SECONDS = 10.0
+DUMP_TREE = "-ast-dump=json"
 _POLL_SECONDS = 0.05
 _MOST_PRINTED = 1 << 20
 _RUNAWAY = "which is the limit. Look for a macro, template or constexpr function that expands without end."
@@ -56,7 +58,13 @@ def program() -> Path:
     return Path(package.origin).with_name("zig.exe" if sys.platform == "win32" else "zig")
 
 
-def _outputs(tool: subprocess.Popen[bytes], seconds: float) -> tuple[bytes, bytes]:
+def libcxx_folder() -> Path:
+    return program().parent / "lib" / "libcxx" / "include"
+
+
+def _outputs(
+    tool: subprocess.Popen[bytes], seconds: float, check_size: Callable[[], None]
+) -> tuple[bytes, bytes]:
     stopwatch = Stopwatch()
     while True:
         try:
@@ -64,32 +72,50 @@ def _outputs(tool: subprocess.Popen[bytes], seconds: float) -> tuple[bytes, byte
         except subprocess.TimeoutExpired:
             with suppress(psutil.Error):
                 stopwatch.read([psutil.Process(tool.pid)])
+        check_size()
         if stopwatch.worked > seconds:
             raise CompileError(f"clang took more than {seconds:g} s, {_RUNAWAY}")
         if stopwatch.idled > STALL_SECONDS:
             raise MachineError(f"clang made no progress for {STALL_SECONDS:g} s")
 
 
+def _check_size(size: int, most: int) -> None:
+    if size > most:
+        raise CompileError(f"the source expands to more than {most >> 20} MiB of code, {_RUNAWAY}")
+
+
 def _run(arguments: Sequence[str], seconds: float, given: str = "", folder: Path | None = None) -> Ending:
-    """Raises CompileError past a limit, and MachineError if the tool stalls or is killed."""
-    with tempfile.TemporaryFile() as file:  # a tool that never read its pipe would hold us up on Windows
-        file.write(given.encode())
-        file.seek(0)
+    """Raises CompileError past a limit, and MachineError if the tool stalls or is killed.
+
+    The input comes from a file, since a tool that never read its pipe would hold us up on Windows. The output
+    goes to a pipe, which a full disk cannot cut short, but for a syntax tree, whose size has to be watched.
+    """
+    is_tree = DUMP_TREE in arguments
+    with tempfile.TemporaryFile() as source, tempfile.TemporaryFile() as tree:
+
+        def check_tree() -> None:
+            _check_size(os.fstat(tree.fileno()).st_size, limits.SYNTAX_TREE_BYTES)
+
+        source.write(given.encode())
+        source.seek(0)
+        target = tree.fileno() if is_tree else subprocess.PIPE
         with subprocess.Popen(
-            [program(), *arguments], stdin=file, stdout=subprocess.PIPE, stderr=subprocess.PIPE, cwd=folder
+            [program(), *arguments], stdin=source, stdout=target, stderr=subprocess.PIPE, cwd=folder
         ) as tool:
             try:
-                output, printed = _outputs(tool, seconds)
+                output, printed = _outputs(tool, seconds, check_tree)
             finally:
                 tool.kill()
+        if is_tree:
+            check_tree()
+            tree.seek(0)
+            output = tree.read()
     text = printed[:_MOST_PRINTED].decode(errors="replace").replace("\r\n", "\n")
     ending = Ending(tool.returncode, output, text)
     if ending.status and not ending.crashed and not (ending.status > 0 and b"error: " in printed):
         raise MachineError(f"clang did not finish. {ending}")
-    if len(output) > limits.CLANG_OUTPUT_BYTES:
-        raise CompileError(
-            f"the source expands to more than {limits.CLANG_OUTPUT_BYTES >> 20} MiB of code, {_RUNAWAY}"
-        )
+    if not is_tree:
+        _check_size(len(output), limits.CLANG_OUTPUT_BYTES)
     return ending
 
 
@@ -118,7 +144,7 @@ def text_of(output: bytes) -> str:
 
 
 def clang(options: Sequence[str], given: str = "", seconds: float | None = None) -> Ending:
-    """`given` is the input named `-`. The output comes through a pipe, which a full disk cannot cut short."""
+    """`given` is the input named `-`."""
     return _run(["clang", "-cc1", *options, "-o", "-"], seconds or limits.CLANG_SECONDS, given)
 
 

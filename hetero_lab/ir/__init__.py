@@ -418,6 +418,8 @@ class Kernel:
     """Here a variable's `region` is an index into `allocations`."""
     blocks: tuple[Block, ...]
     """The first is the entry. The rest are in source order where that has a meaning."""
+    device_text: Listing | None = None
+    """`listing` without host code and missing headers, for NVRTC or DPC++. Every line keeps its number."""
     compiled: bool = False
     """Whether it is the optimiser's. Its loads may then run on to the next 16 bytes in local memory."""
 

@@ -88,6 +88,7 @@ def test_the_entries_that_were_used_longest_ago_go_first(builds, monkeypatch):
         limits, "CACHE_BYTES", sum(entry.stat().st_size for entry in cache._folder().iterdir()) - 1
     )
     cache._trim(cache._folder())
+    monkeypatch.setattr(limits, "CACHE_BYTES", 1 << 30)  # or one key in 16 would trim again
     builds.clear()
     for text in texts:
         module(text)
@@ -109,11 +110,17 @@ assert hl.compiler.driver._worker.pid is None
 
 def test_the_precompiled_prelude_follows_its_headers(tmp_path, monkeypatch):
     headers = shutil.copytree(clang.HEADER_FOLDER, tmp_path / "headers")
+    monkeypatch.setenv("HETERO_LAB_CACHE", str(tmp_path / "cache"))
     monkeypatch.setattr(clang, "HEADER_FOLDER", headers)
     monkeypatch.setattr(clang, "_precompiled", {})
     bundle = gather(Source("__device__ int x = LATER;", "cuda"))
     assert "undeclared identifier 'LATER'" in clang.run(bundle, "", tmp_path).printed
-    assert clang._precompiled
+    (stored,) = (tmp_path / "cache/kernels").iterdir()
+    first = stored.stat().st_ino
+    clang._precompiled.clear()
+    clang.run(bundle, "", tmp_path)
+    assert stored.stat().st_ino == first, "a new worker makes it again"
     with (headers / "cuda/prelude.h").open("a") as prelude:
         prelude.write("#define LATER 4242\n")
+    clang._precompiled.clear()
     assert "4242" in clang.run(bundle, "", tmp_path).assembly

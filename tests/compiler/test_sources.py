@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 import hetero_lab as hl
-from hetero_lab import ir
-from hetero_lab.compiler import device_listing
+from hetero_lab import ir, plugin
+from hetero_lab.backends.protocol import CompiledKernel
 from tests.compiler.reading import kernel, module, steps
 
 PASTED = Path(__file__).with_name("pasted.cu").read_text()
@@ -45,13 +45,13 @@ def test_a_whole_program_yields_its_kernel():
     assert [(found.severity, found.message) for found in module(PASTED).diagnostics] == [
         ("note", "thrust/device_vector.h was not found, and is left out"),
         ("note", "../common/course.h was not found, and is left out"),
-        ("note", "host code is not run (total, _tmain); launch the kernels from Python"),
+        ("note", "host code is not run (main, total); launch the kernels from Python"),
     ]
 
 
 def test_the_device_text_keeps_its_lines_and_needs_no_host_library():
-    text = device_listing(module(PASTED).listing).source.text
-    assert not re.search(r"std::|iostream|thrust|course\.h|<<<|main|Timer", text)
+    text = module(PASTED).kernels["scale"].device_text.source.text
+    assert not re.search(r"std::|iostream|thrust|course\.h|<<<|int main|Timer", text)
     line = next(i for i, row in enumerate(PASTED.split("\n")) if "__global__" in row)
     assert text.split("\n")[line:] == PASTED.split("\n")[line:]
     assert not module(text).diagnostics
@@ -133,5 +133,4 @@ def test_nothing_outside_the_include_folders_is_read(tmp_path, directive, name):
 
 
 def test_opencl_needs_no_change_for_a_driver():
-    listing = module(CLEAN).listing
-    assert device_listing(listing) == listing
+    assert plugin.standalone_source(CompiledKernel(kernel(CLEAN)), numbered=False) == CLEAN + "\n"

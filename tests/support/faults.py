@@ -24,6 +24,7 @@ class Machine:
         self._folder, self._fault = folder, folder / "fault.sh"
         (package := folder / "ziglang").mkdir(parents=True)
         (package / "__init__.py").touch()
+        (package / "lib").symlink_to(toolchain.program().with_name("lib"))
         (package / "zig").write_text(
             f'#!/bin/sh\nclang="{toolchain.program()}"\n'
             f'if [ -e "{self._fault}" ]; then echo >> "{folder}/struck"; . "{self._fault}"; fi\n'

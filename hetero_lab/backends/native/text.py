@@ -4,8 +4,8 @@ import posixpath
 import re
 from pathlib import Path
 
-from hetero_lab import compiler
 from hetero_lab.backends.protocol import CompiledKernel
+from hetero_lab.core.inside import inside
 from hetero_lab.core.source import Listing
 
 _INCLUDE = re.compile(r'\s*#\s*include\s*[<"]([^>"]+)[>"](.*)')
@@ -19,7 +19,7 @@ def standalone_source(kernel: CompiledKernel, *, numbered: bool = True) -> str:
     With `numbered`, #line directives make another compiler's messages use the cell's own line numbers.
     """
     listing = kernel.listing
-    text = _flattened(compiler.device_listing(listing, kernel.signature.name), numbered)
+    text = _flattened(inside(kernel).device_text or listing, numbered)
     matrix = _MATRIX_FILES.get(listing.source.language)
     if matrix and "matrix_mad_16x16" in text:
         return Path(__file__).with_name(matrix).read_text("utf-8") + text

@@ -8,9 +8,10 @@ from dataclasses import replace
 
 from hetero_lab import ir
 from hetero_lab.compiler import limits
+from hetero_lab.compiler.languages import front_end
 from hetero_lab.compiler.llvm.assembly import Assembly, Global, plain
 from hetero_lab.compiler.llvm.debug import Debug, Node
-from hetero_lab.compiler.llvm.debug_types import SPIR_SPACES, SourceTypes, array_of
+from hetero_lab.compiler.llvm.debug_types import SourceTypes, array_of
 from hetero_lab.compiler.llvm.layout import Shape
 from hetero_lab.compiler.llvm.syntax import Argument, Statement
 from hetero_lab.compiler.refusal import Refusal
@@ -19,7 +20,6 @@ from hetero_lab.core import types
 from hetero_lab.core.source import Location
 from hetero_lab.core.trace import Variable
 
-_NVPTX_SPACES: dict[int, types.Space] = {1: "global", 3: "local", 4: "constant"}
 _SYCL_LOCAL = re.compile(r"local_memory_atILi\d+ELi(\d+)E")
 """Finds the line in the symbol of what headers/sycl/local_memory.hpp declares."""
 _C_NAMES = {"i8": "char", "i16": "short", "i32": "int", "i64": "long long"}
@@ -105,9 +105,8 @@ class Storage:
         return self._addresses[name]
 
     def _declared(self, variable: Global) -> ir.Allocation:
-        opencl = self._debug.places.listing.source.language == "opencl"
         default: types.Space = "constant" if "constant" in variable.words else "global"
-        space = (SPIR_SPACES if opencl else _NVPTX_SPACES).get(variable.space or -1, default)
+        space = front_end(self._debug.places.listing).spaces.get(variable.space or -1, default)
         if space == "local" and variable.initial is None:
             return self._dynamic_shared(variable)
         node, size = self.describing(variable), variable.shape.size

@@ -32,6 +32,7 @@ OPENCL = Descriptor(
     ),
     atomics=Atomics("atomic_{operation}", "atomic_cmpxchg", wide=False),
     ids={each: f"get_{each}({{axis}})" for each in ("local_id", "group_id", "global_id")},
+    has_templates=False,
     has_global_offset=True,
     local_parameter="a __local pointer",
     shifts_wrap=True,

@@ -88,6 +88,7 @@ class Descriptor:
     """Whether a kernel learns its place from a parameter, without which it has no ids and no barriers."""
 
     # Launches
+    has_templates: bool = True
     has_global_offset: bool = False
     most_groups_in_y_and_z: int | None = None
     most_fixed_local_bytes: int | None = None

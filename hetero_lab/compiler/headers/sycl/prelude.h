@@ -8,12 +8,14 @@
 #include "../cuda/builtin/qualifiers.h"
 #include "../cuda/builtin/libc.h"
 #include "../cuda/builtin/maths.h"
-#include <algorithm>
-#include <array>
-#include <functional>
+#include "../cuda/builtin/library_begin.h"
+#include <__functional/operations.h>
+#include <__utility/declval.h>
+#include <__utility/integer_sequence.h>
+#include <initializer_list>
 #include <limits>
 #include <type_traits>
-#include <utility>
+#include "../cuda/builtin/library_end.h"
 // clang-format on
 
 #undef __CUDACC__

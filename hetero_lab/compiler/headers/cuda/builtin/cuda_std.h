@@ -1,10 +1,7 @@
 // libcu++ is the standard library under another name.
 #pragma once
 
-#include "../algorithm"
-#include "../array"
-#include "../functional"
-#include "../limits"
+#include "library.h"
 
 namespace cuda::std {
 using namespace ::std;

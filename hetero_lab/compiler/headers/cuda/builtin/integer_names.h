@@ -17,5 +17,5 @@ typedef unsigned long uint64_t, uint_least64_t, uint_fast16_t, uint_fast32_t, ui
 
 namespace std {
 using ::int8_t, ::int16_t, ::int32_t, ::int64_t, ::uint8_t, ::uint16_t, ::uint32_t, ::uint64_t;
-using ::intptr_t, ::uintptr_t;
+using ::intptr_t, ::uintptr_t, ::intmax_t, ::uintmax_t;
 }  // namespace std

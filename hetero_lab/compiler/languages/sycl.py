@@ -1,13 +1,24 @@
-"""Advice for the mistakes that are particular to SYCL."""
+"""SYCL, which clang compiles as CUDA in which every function may run on the device."""
 
 import re
+from collections import Counter
+from dataclasses import replace
+
+from hetero_lab.compiler.host.roles import in_sycl
+from hetero_lab.compiler.languages import cuda
+from hetero_lab.compiler.languages.records import Advice, FrontEnd, HostRules
+from hetero_lab.compiler.source.tokens import WORD
+from hetero_lab.core.diagnostics import Diagnostic
 
 _EXAMPLE = "void scale(sycl::nd_item<1> it, float* x)"
 _LOCAL = "a sycl::local_accessor parameter"
 _FIXED = "auto& tile = *sycl::ext::oneapi::group_local_memory_for_overwrite<float[64]>(it.get_group())"
 _BARRIER = "sycl::group_barrier(it.get_group())"
 
-IN_SYCL = {
+_PLAIN_KERNEL = re.compile(
+    r"\bvoid\s+(\w+)\s*\((?:[^(){};<]*,)?\s*(?:const\s+)?(?:sycl::)?(?:nd_item|item|id)\s*<"
+)
+_TRANSLATIONS = {
     **dict.fromkeys(("__kernel", "__global__"), f"a plain function: {_EXAMPLE}"),
     **dict.fromkeys(("__global", "__device__"), "nothing in its place"),
     **dict.fromkeys(("__local", "__shared__"), f"{_LOCAL}, or {_FIXED}"),
@@ -20,12 +31,13 @@ IN_SYCL = {
     "get_global_id": "it.get_global_id(0)",
     "get_global_size": "it.get_global_range(0)",
 }
-BY_MESSAGE = {
+_BY_MESSAGE = {
     r"variable.length array": f"use a constant size, or {_LOCAL}",
     r"constructor .*local_accessor": "make the local_accessor a parameter, and pass hl.Local(dtype, shape)",
     r"cannot use the variable": "a kernel can use only constants from outside; pass it as an argument",
     r"call to '(min|max|clamp)'": "give the arguments one type, as in sycl::min(i, size_t(n))",
     r"call to '\w+' is ambiguous": "give the arguments one floating-point type: write 2.0f, or cast",
+    r"identifier 's?rand'": "a kernel cannot call it; pass in random numbers",
     r"'(queue|handler|buffer|stream)'": "Python does the host's part. To print, use "
     "sycl::ext::oneapi::experimental::printf",
     r"'(get_local_\w+|get_global_\w+|get_(sub_)?group|barrier)' in 'sycl::(item|id)<": "only a "
@@ -49,19 +61,19 @@ BY_MESSAGE = {
     r"no (member|type|template) named '\w+' in namespace '(sycl|std)": "check the spelling, and the list of "
     "what is supported in docs/sycl.md",
 }
-IS_HOST_CODE = "is host code, which is left out; a kernel can use functions, types and constants"
+_IS_HOST_CODE = "is host code, which is left out; a kernel can use functions, types and constants"
 
 
-def reworded(message: str) -> str:
+def _reworded(found: Diagnostic) -> Diagnostic:
     """clang takes the source for CUDA, and speaks in CUDA's keywords."""
     message = re.sub(
-        r"reference to __host__ (\w+ '.*') in .* function", r"a kernel cannot use the \1", message
+        r"reference to __host__ (\w+ '.*') in .* function", r"a kernel cannot use the \1", found.message
     )
     message = re.sub(r".*'entry_point'", "this kernel's name is not its own", message)
-    return re.sub(r"__(host|device)__ | in namespace 'sycl::detail'", "", message)
+    return replace(found, message=re.sub(r"__(host|device)__ | in namespace 'sycl::detail'", "", message))
 
 
-def no_kernel(text: str) -> str:
+def _no_kernel(text: str) -> str:
     if re.search(r"\b(parallel_for|single_task)\b", text):
         return (
             "there is no kernel here, because a lambda in host code is not run; move its body into a "
@@ -71,3 +83,29 @@ def no_kernel(text: str) -> str:
         "there is no kernel here; a kernel returns void, takes a sycl::nd_item, sycl::item or sycl::id, "
         f"and is called by no other function, as in {_EXAMPLE}"
     )
+
+
+def _plain_kernels(code: str) -> list[str] | None:
+    """If each `void` begins a function that takes an index, and whose name comes nowhere else."""
+    names, counts = _PLAIN_KERNEL.findall(code), Counter(WORD.findall(code))
+    return names if len(names) == counts["void"] and all(counts[name] == 1 for name in names) else None
+
+
+FRONT_END = FrontEnd(
+    dialects=(cuda.OPTIONS,),
+    headers=("sycl", "cuda"),
+    spaces=cuda.SPACES,
+    advice=Advice("SYCL", "OpenCL or CUDA", _TRANSLATIONS, _BY_MESSAGE, _no_kernel, reworded=_reworded),
+    is_cxx=True,
+    host=HostRules(
+        in_sycl,
+        re.compile(r"\b(main|parallel_for|single_task)\b"),
+        is_host_function=_IS_HOST_CODE,
+        is_host_variable=_IS_HOST_CODE,
+        entry_point=" __HL_SYCL_KERNEL({number}, {name}) ",
+        plain_kernels=_plain_kernels,
+    ),
+    in_prelude=re.compile(r"(sycl|CL|SYCL)/sycl\.hpp"),
+    implies_library=True,
+    instance_address="::sycl::detail::entry_point<&::{}>()",
+)

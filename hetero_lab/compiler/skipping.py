@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
-from functools import cache
+from collections.abc import Callable, Container
 
-from hetero_lab.compiler.places import HEADER_FOLDER
-from hetero_lab.compiler.source.host import DevicePart
+from hetero_lab.compiler.host.parting import DevicePart
+from hetero_lab.compiler.languages import front_end
+from hetero_lab.compiler.preamble import LIBRARY, our_headers
 from hetero_lab.compiler.source.includes import FILE_NAME, is_absolute, is_among
 from hetero_lab.compiler.source.texts import with_texts
-from hetero_lab.compiler.source.tokens import directives
+from hetero_lab.compiler.source.tokens import blanked, directives
 from hetero_lab.core.source import Listing
 
 SKIPPED = "hetero-lab skipped "
@@ -26,12 +26,15 @@ _SYSTEM_HEADERS = (
     " vector_functions builtin_types driver_types host_defines cuda_profiler_api"
 )
 _PLATFORM = re.compile(r"WIN(32|64)|linux|unix|APPLE|_MSC_VER|__GNUC__|__x86_64__")
-_SYCL = re.compile(r"(sycl|CL|SYCL)/sycl\.hpp")
 _STANDARD = frozenset(
     {form for name in _C_HEADERS.split() for form in (f"{name}.h", f"c{name}")}
     | {f"{name}.h" for name in _SYSTEM_HEADERS.split()}
 )
 """What device code uses of these is in the prelude."""
+
+
+def _is_found(name: str, includer: str, files: Container[str]) -> bool:
+    return is_among(name, includer, files) or name in our_headers() or name in LIBRARY
 
 
 def _rewritten(listing: Listing, change: Callable[[str, str, str], str | None]) -> Listing:
@@ -41,7 +44,10 @@ def _rewritten(listing: Listing, change: Callable[[str, str, str], str | None]) 
         pieces, end = [], 0
         for token, directive, rest in directives(text):
             if (line := change(file, directive, rest)) is not None:
-                pieces += [text[end : token.start], line + "\n" * token.text.count("\n")]
+                pieces += [
+                    text[end : token.start],
+                    line + "\n" * token.text.count("\n") if line else blanked(token.text),
+                ]
                 end = token.end
         return "".join(pieces) + text[end:]
 
@@ -50,7 +56,7 @@ def _rewritten(listing: Listing, change: Callable[[str, str, str], str | None]) 
 
 def without_missing_headers(part: DevicePart, warn: bool) -> Listing:
     """Also without `#line`, which hides the cell's numbers, and `#error` about the host's platform."""
-    listing = part.listing
+    listing, front = part.listing, front_end(part.listing)
     files = dict(listing.included)
     conditions: list[str] = []
 
@@ -64,16 +70,12 @@ def without_missing_headers(part: DevicePart, warn: bool) -> Listing:
         elif directive == "error" and part.functions:
             about_host = file in part.host_only or any(map(_PLATFORM.search, conditions))
             return f"#warning {rest.splitlines()[0] if rest else ''}" * warn if about_host else None
-        if (
-            directive != "include"
-            or listing.source.language == "opencl"
-            or not (found := FILE_NAME.match(rest))
-        ):
+        if directive != "include" or not front.is_cxx or not (found := FILE_NAME.match(rest)):
             return None
         name = found[1] or found[2]
-        if listing.source.language == "sycl" and _SYCL.fullmatch(name):
+        if front.in_prelude and front.in_prelude.fullmatch(name):
             return ""
-        if is_absolute(name) or is_among(name, file, files) or name in _our_headers():
+        if is_absolute(name) or _is_found(name, file, files):
             return None
         if name in _STANDARD or name.startswith("sys/") or (found[2] and name.isidentifier()):
             return ""
@@ -84,7 +86,13 @@ def without_missing_headers(part: DevicePart, warn: bool) -> Listing:
     return _rewritten(listing, change)
 
 
-@cache
-def _our_headers() -> frozenset[str]:
-    folder = HEADER_FOLDER / "cuda"
-    return frozenset(path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file())
+def for_survey(listing: Listing) -> Listing:
+    """Without any line that could stop clang or move its places. Every offset stays."""
+    files = dict(listing.included)
+
+    def change(file: str, directive: str, rest: str) -> str | None:
+        found = FILE_NAME.match(rest) if directive == "include" else None
+        is_missing = found and not _is_found(found[1] or found[2], file, files)
+        return "" if is_missing or directive in ("line", "error") or directive.isdigit() else None
+
+    return _rewritten(listing, change)

@@ -1,0 +1,78 @@
+"""CUDA C++."""
+
+import re
+
+from hetero_lab.compiler.host.roles import in_cuda
+from hetero_lab.compiler.languages.records import SET_BY_ONE, Advice, FrontEnd, HostRules
+from hetero_lab.core.diagnostics import Diagnostic
+from hetero_lab.core.types import Space
+
+OPTIONS = (
+    "-x cuda -fcuda-is-device -triple nvptx64-nvidia-cuda -target-cpu sm_80 -target-feature +ptx80"
+    " -std=c++17 -fcuda-allow-variadic-functions -fno-builtin -fno-rtti -fno-strict-return"
+    " -fno-threadsafe-statics -Wno-vla-cxx-extension"
+)
+SPACES: dict[int, Space] = {1: "global", 3: "local", 4: "constant"}
+_AS_NVCC = (
+    "-fdeclspec -Wno-register -Wno-error=c++11-narrowing -Wno-cuda-compat -Wno-reserved-user-defined-literal"
+)
+_PLAIN_FUNCTION = r"(\A|[;}])\s*+((static|inline)\s+)*(void|int|float|double)\s+\w+\s*\([^;{}]*\{"
+_TRANSLATIONS = {
+    "__kernel": "__global__",
+    "__global": "nothing before a pointer's type, and __global__ before a kernel",
+    "__local": "__shared__",
+    "__constant": "__constant__",
+    "restrict": "__restrict__",
+    "get_global_id": "blockIdx.x * blockDim.x + threadIdx.x",
+    "get_global_size": "gridDim.x * blockDim.x",
+    "get_local_id": "threadIdx.x",
+    "get_local_size": "blockDim.x",
+    "get_group_id": "blockIdx.x",
+    "get_num_groups": "gridDim.x",
+    **dict.fromkeys(("barrier", "CLK_LOCAL_MEM_FENCE", "CLK_GLOBAL_MEM_FENCE"), "__syncthreads()"),
+    "mem_fence": "__threadfence()",
+    "atomic_cmpxchg": "atomicCAS",
+    "atomic_xchg": "atomicExch",
+    "atomic_inc": "atomicAdd(p, 1)",
+    **{
+        f"atomic_{name.lower()}": f"atomic{name}" for name in ("Add", "Sub", "Min", "Max", "And", "Or", "Xor")
+    },
+}
+_BY_MESSAGE = {
+    "variable.length array": "use a constant size, or extern __shared__ with shared_bytes=",
+    "initialization is not supported for __shared__": SET_BY_ONE.format("thread", "__syncthreads()"),
+    "builtin functions must be directly called": "a call needs its brackets, as in __syncthreads()",
+    "unknown type name '(__)?half2?'": "add #include <cuda_fp16.h>",
+    "reference to __host__ variable": "mark it __device__ or __constant__, or pass it as an argument",
+    "call to __host__ function|reference to __host__ function": "mark that function __device__",
+}
+
+
+def _particular(_: Diagnostic, name: str) -> Diagnostic | None:
+    if not re.fullmatch(r"_{0,3}(global|device|shared|constant|syncthreads)_{0,3}", name):
+        return None
+    spelling = f"__{name.strip('_')}" + "__" * ("sync" not in name)
+    return Diagnostic("note", f"count the underscores: it is spelled {spelling}")
+
+
+FRONT_END = FrontEnd(
+    dialects=(f"{OPTIONS} {_AS_NVCC}",),
+    headers=("cuda",),
+    spaces=SPACES,
+    advice=Advice(
+        "CUDA",
+        "OpenCL",
+        _TRANSLATIONS,
+        _BY_MESSAGE,
+        no_kernel=lambda _: "there is no kernel here; a kernel starts with __global__ void",
+        particular=_particular,
+    ),
+    is_cxx=True,
+    host=HostRules(
+        in_cuda,
+        re.compile(rf"<<<|\bmain\s*\(|{_PLAIN_FUNCTION}"),
+        is_host_function="is a host function; write __device__ before it, so that a kernel can call it",
+        is_host_variable="is a host variable; mark it __device__ or __constant__, or pass it as an argument",
+    ),
+    may_define_integer_names=True,
+)

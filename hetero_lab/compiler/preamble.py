@@ -1,0 +1,60 @@
+"""What clang reads before a C++ source. It is slow to parse, so it is precompiled."""
+
+import re
+from collections.abc import Sequence
+from functools import cache
+
+from hetero_lab.compiler.languages import front_end
+from hetero_lab.compiler.places import HEADER_FOLDER, HEADERS
+from hetero_lab.compiler.source.includes import FILE_NAME, is_among
+from hetero_lab.compiler.source.texts import texts_of
+from hetero_lab.compiler.source.tokens import directives
+from hetero_lab.core.source import Listing
+
+_BASICS = ("initializer_list", "type_traits", "utility")
+LIBRARY = {
+    **{name: (name,) for name in ("initializer_list", "limits", "type_traits")},
+    **{name: (name, *_BASICS) for name in ("algorithm", "array", "functional", "utility")},
+}
+"""The headers of libc++ that a kernel can use, each with those that programs expect it to bring."""
+_STD = re.compile(r"\bstd\b")
+_ORDER_MATTERS = ("assert.h", "cassert")
+
+
+@cache
+def our_headers(folder: str = "cuda") -> frozenset[str]:
+    top = HEADER_FOLDER / folder
+    return frozenset(path.relative_to(top).as_posix() for path in top.rglob("*") if path.is_file())
+
+
+def _included(listing: Listing) -> tuple[set[str], set[str]]:
+    """The headers other than the user's that the source may include, and those that it surely does."""
+    maybe, surely, files = set(), set(), dict(listing.included)
+    for file, text in texts_of(listing).items():
+        depth = 0
+        for _, directive, rest in directives(text):
+            depth += directive.startswith("if") - (directive == "endif")
+            found = FILE_NAME.match(rest) if directive == "include" else None
+            if found and not is_among(name := found[1] or found[2], file, files):
+                maybe.add(name)
+                surely |= set() if depth or file else {name}
+    return maybe, surely
+
+
+def preamble(listing: Listing, instance: str, hidden: Sequence[str]) -> str:
+    """The prelude, and the headers that the source includes. `hidden` names integer types to leave free.
+
+    Each set of headers has its own, because one for all would clash with more of a source's names.
+    """
+    folder = front_end(listing).headers[0]
+    maybe, surely = _included(listing)
+    texts = [*texts_of(listing).values(), *(value for _, value in listing.source.defines), instance]
+    # Each run of clang takes longer with the library, so a source that never mentions it goes without.
+    if front_end(listing).implies_library and any(map(_STD.search, texts)):
+        maybe |= LIBRARY.keys()
+    lines = [*(f"#define {name} __hl_{name}" for name in hidden), f'#include "{HEADERS}/{folder}/prelude.h"']
+    if library := sorted({each for name in maybe for each in LIBRARY.get(name, ())}):
+        names = ("builtin/library_begin.h", *library, "builtin/library_end.h")
+        lines += [f"#include <{name}>" for name in names]
+    lines += [f"#include <{name}>" for name in sorted(surely & our_headers(folder) - {*_ORDER_MATTERS})]
+    return "\n".join([*lines, *(f"#undef {name}" for name in hidden), ""])

@@ -1,0 +1,74 @@
+"""Compiles the device's part of a source. Where there may be host code, clang first parses all of it."""
+
+import re
+from dataclasses import replace
+from pathlib import Path
+
+from hetero_lab.compiler import clang, clashes, messages
+from hetero_lab.compiler.host.abridging import abridged
+from hetero_lab.compiler.host.parting import DevicePart, device_part
+from hetero_lab.compiler.host.tree import declarations_in
+from hetero_lab.compiler.languages import front_end
+from hetero_lab.compiler.languages.records import HostRules
+from hetero_lab.compiler.places import Places
+from hetero_lab.compiler.skipping import for_survey, without_missing_headers
+from hetero_lab.compiler.source.includes import Bundle
+from hetero_lab.compiler.source.texts import texts_of, with_texts
+from hetero_lab.compiler.source.tokens import only_code
+
+_LATE_ALIGNAS = re.compile(
+    r"\b((?:(?:extern|static|const|volatile|__(?:shared|device|constant)__) +){1,4})"
+    r"(alignas *\((?:[^()\n]|\([^()\n]*\))*\) *)"
+)
+"""nvcc takes `__shared__ alignas(16)`, but clang wants it the other way round."""
+
+
+def _surveyed(bundle: Bundle, rules: HostRules, instance: str, scratch: Path) -> DevicePart:
+    shown = abridged(for_survey(bundle.listing))
+    output = clashes.parse(replace(bundle, listing=shown), scratch)
+    if output.tree is None:
+        return DevicePart(bundle.listing)
+    errors = [
+        found for found in messages.parse(output.printed, Places(bundle.listing)) if found.severity == "error"
+    ]
+    return device_part(
+        bundle.listing, declarations_in(output.tree, Places(shown)), errors, rules.casting, instance
+    )
+
+
+def _with_entry_points(part: DevicePart, entry_point: str) -> DevicePart:
+    """Asks for each right behind its kernel, so that an error is shown there."""
+
+    def with_entries(file: str, text: str) -> str:
+        for number, (own, end, name) in reversed(list(enumerate(part.kernels))):
+            if own == file:
+                entry = entry_point.format(number=number, name=name)
+                text = f"{text}\n\n{entry}" if end is None else text[:end] + entry + text[end:]
+        return text
+
+    return replace(part, listing=with_texts(part.listing, with_entries))
+
+
+def compile_device_part(bundle: Bundle, instance: str, scratch: Path) -> tuple[DevicePart, clang.Output]:
+    rules = front_end(bundle.listing).host
+
+    def compiled(part: DevicePart) -> tuple[DevicePart, clang.Output]:
+        entered = _with_entry_points(part, rules.entry_point) if rules and not instance else part
+        given = replace(bundle, listing=without_missing_headers(entered, warn=True))
+        return part, clashes.run_clang(given, instance, scratch)
+
+    if not rules:
+        return compiled(DevicePart(bundle.listing))
+    bundle = replace(
+        bundle, listing=with_texts(bundle.listing, lambda _, text: _LATE_ALIGNAS.sub(r"\2\1", text))
+    )
+    code = "\n".join(map(only_code, texts_of(bundle.listing).values()))
+    # Only the tree names templates.
+    plain = [] if instance else None if "template" in code else rules.plain_kernels(code)
+    if plain is None or rules.signs.search(re.sub(r"(?m)^[ \t]*#.*", "", code)):
+        return compiled(_surveyed(bundle, rules, instance, scratch))
+    whole = DevicePart(bundle.listing, kernels=[("", None, name) for name in plain])
+    if (first := compiled(whole))[1].assembly is not None:
+        return first
+    part = _surveyed(bundle, rules, instance, scratch)
+    return compiled(part) if plain or part.listing != whole.listing else first
