@@ -46,7 +46,7 @@ Changes = Mapping[int, Contents]
 
 
 @dataclass(frozen=True)
-class Outline:
+class MemoryOutline:
     """How memory is named and indexed where no parameter or declaration of the kernel says."""
 
     name: str
@@ -61,7 +61,7 @@ class Backing:
 
     address: int | None = None
     """That of the buffer's first byte. None while nothing has asked."""
-    outline: Outline | None = None
+    outline: MemoryOutline | None = None
     """Set if the buffer holds all of it, and it may hold a pointer or be pointed to."""
     made: str = ""
     """The line of Python that made it."""
@@ -74,7 +74,7 @@ class FixedData:
     key: tuple[str, bytes | None]
     """The symbol and the initialiser of its allocation in a kernel."""
     address: int
-    outline: Outline
+    outline: MemoryOutline
     data: Bytes
 
 
@@ -95,7 +95,7 @@ class Landmark:
     whereabouts: Whereabouts
     address: int
     nbytes: int
-    outline: Outline
+    outline: MemoryOutline
     owner: str = ""
     made: str = ""
     freed: str = ""

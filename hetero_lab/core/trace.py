@@ -104,7 +104,7 @@ class Variable:
 
 
 @dataclass(frozen=True)
-class Piece:
+class VariablePiece:
     """The bytes of a variable that one ASSIGN event sets."""
 
     variable: int
@@ -121,7 +121,7 @@ class Trace:
     """Of dtype LANE."""
     locations: tuple[Location, ...]
     variables: tuple[Variable, ...]
-    pieces: tuple[Piece, ...]
+    pieces: tuple[VariablePiece, ...]
     truncated: bool
     """Whether the group did more than a trace can hold, so that this is only the beginning."""
 

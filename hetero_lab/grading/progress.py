@@ -70,7 +70,7 @@ def standings() -> dict[str, Practice]:
 
 
 def note_attempt(report: Report) -> None:
-    with suppress(OSError, NewerFormat):
+    with suppress(OSError, NewerFormat, ExerciseError):
         stem, built_in = report.exercise, _is_built_in(report.exercise, report.title)
         if (old := _stored(stem)).attempts and _of_built_in(old) != built_in:
             old = _stored(stem := f"{stem}.other")

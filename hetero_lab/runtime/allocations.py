@@ -11,7 +11,7 @@ import numpy as np
 from hetero_lab.backends.commands import Memory, Span
 from hetero_lab.backends.protocol import Backend
 from hetero_lab.core import types
-from hetero_lab.core.addresses import Landmark, Outline, Whereabouts
+from hetero_lab.core.addresses import Landmark, MemoryOutline, Whereabouts
 from hetero_lab.core.errors import LaunchError
 from hetero_lab.runtime import hazards
 from hetero_lab.runtime.address_space import SPACE
@@ -79,8 +79,8 @@ class DeviceAllocation:
         return self._memory
 
     @property
-    def outline(self) -> Outline:
-        return Outline(self.name, types.of_dtype(self._dtype), (self.nbytes // self._dtype.itemsize,))
+    def outline(self) -> MemoryOutline:
+        return MemoryOutline(self.name, types.of_dtype(self._dtype), (self.nbytes // self._dtype.itemsize,))
 
     def landmark(self, whereabouts: Whereabouts) -> Landmark:
         assert self.address is not None

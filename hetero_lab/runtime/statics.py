@@ -7,14 +7,14 @@ import numpy as np
 from hetero_lab import ir
 from hetero_lab.compiler import Module
 from hetero_lab.core import types
-from hetero_lab.core.addresses import Backing, Bytes, FixedData, Landmark, Outline, ProgramKey
+from hetero_lab.core.addresses import Backing, Bytes, FixedData, Landmark, MemoryOutline, ProgramKey
 from hetero_lab.runtime.address_space import SPACE, AddressSpace
 
 _Key = tuple[str, bytes | None]
 
 
-def _outline(allocation: ir.Allocation) -> Outline:
-    return Outline(allocation.name, *types.cells(allocation.type), allocation.space)
+def _outline(allocation: ir.Allocation) -> MemoryOutline:
+    return MemoryOutline(allocation.name, *types.cells(allocation.type), allocation.space)
 
 
 def _lasting(kernel: ir.Kernel) -> list[int]:

@@ -8,7 +8,7 @@ from typing import Any, Literal
 from hetero_lab import ir
 from hetero_lab.core.counters import SiteKind
 from hetero_lab.core.source import Location
-from hetero_lab.core.trace import Piece
+from hetero_lab.core.trace import VariablePiece
 from hetero_lab.simulator.dataflow import Arrays
 
 NONE = 0xFFFFFFFF
@@ -124,7 +124,7 @@ class Bytecode:
     sites: tuple[SiteInfo, ...]
     loops: tuple[LoopInfo, ...]
     locations: tuple[Location, ...]
-    pieces: tuple[Piece, ...]
+    pieces: tuple[VariablePiece, ...]
     residency: Residency
     written: Arrays
     signalling: Signalling

@@ -7,7 +7,7 @@ from hetero_lab import ir
 from hetero_lab.core.counters import SiteKind
 from hetero_lab.core.languages import LANGUAGES
 from hetero_lab.core.source import Location
-from hetero_lab.core.trace import Piece
+from hetero_lab.core.trace import VariablePiece
 from hetero_lab.ir.builder import signed_value
 from hetero_lab.simulator.addressing import addressing_of, converts
 from hetero_lab.simulator.bytecode import Code, Fact, Given, Segment, SiteInfo, Tally
@@ -62,7 +62,7 @@ class Emitter:
         self.segments: list[Segment] = []
         self.sites: list[SiteInfo] = []
         self.locations: dict[Location, int] = {}
-        self.pieces: dict[Piece, int] = {}
+        self.pieces: dict[VariablePiece, int] = {}
         self.roles: dict[int, int] = {}
         """Flags for the part that an access plays in synchronisation, by its instruction's identity."""
         self.iteration = 0
@@ -401,7 +401,9 @@ class Emitter:
         # Making an undefined value only for a trace would slow every run.
         if not isinstance(i.value, ir.Undefined):
             self.note(i.at, 0)
-            piece = self.pieces.setdefault(Piece(i.variable, i.offset, i.value.type.size), len(self.pieces))
+            piece = self.pieces.setdefault(
+                VariablePiece(i.variable, i.offset, i.value.type.size), len(self.pieces)
+            )
             pointer = i.value.type is ir.Type.PTR
             self.emit(Code("assign", a=self.register(i.value), immediate=piece, mode=pointer))
 

@@ -15,7 +15,7 @@ import numpy as np
 
 from hetero_lab import ir
 from hetero_lab.core import types
-from hetero_lab.core.addresses import SMALLEST_ADDRESS, Backing, Contents, Landmark, Outline, fitted
+from hetero_lab.core.addresses import SMALLEST_ADDRESS, Backing, Contents, Landmark, MemoryOutline, fitted
 from hetero_lab.core.counters import Region
 from hetero_lab.core.inside import inside
 from hetero_lab.core.launch import ArrayArgument, ImageArgument, Launch, LocalArgument, ValueArgument
@@ -215,7 +215,13 @@ class Layout:
         return start
 
     def _place(
-        self, outline: Outline, nbytes: int, storage: int, start: int, writable: bool = True, **more: Any
+        self,
+        outline: MemoryOutline,
+        nbytes: int,
+        storage: int,
+        start: int,
+        writable: bool = True,
+        **more: Any,
     ) -> Placed:
         """`more` are further fields of its Region."""
         address, origin, buffer = start, 0, None
@@ -256,7 +262,7 @@ class Layout:
             storage = self._fixed[key]
         else:
             storage = self._add_storage(Contents(np.zeros(size, np.uint8)))
-        outline = Outline(allocation.name, element, shape, space)
+        outline = MemoryOutline(allocation.name, element, shape, space)
         self._place(outline, size, storage, start, parameter=allocation.parameter)
 
     def _initialise(self, allocation: ir.Allocation, placed: Placed) -> None:
@@ -292,7 +298,9 @@ class Layout:
         else:
             where = array.buffer, array.offset, array.writable
         kinds: dict[str, Any] = {"parameter": at[0], "is_image": bool(image), "is_accessor": len(extents) > 8}
-        placed = self._place(Outline(name, element, shape, pointer.space), array.nbytes, *where, **kinds)
+        placed = self._place(
+            MemoryOutline(name, element, shape, pointer.space), array.nbytes, *where, **kinds
+        )
         placed.image = image
         placed.held = any(allocation.parameter == at[0] for allocation in self._kernel.allocations)
         return bytearray(8) + extents
@@ -322,7 +330,7 @@ class Layout:
             elif parts:
                 first = min(parts, key=lambda part: part.start)
                 start, end, element = first.start, max(part.end for part in parts), first.region.element
-                outline = Outline(first.region.name, element, ((end - start) // max(element.size, 1),))
+                outline = MemoryOutline(first.region.name, element, ((end - start) // max(element.size, 1),))
                 writable = any(part.writable for part in parts)
             else:
                 continue
@@ -339,7 +347,7 @@ class Layout:
         """The memory whose addresses end with the launch."""
         for region in self.regions[: self._named]:
             if self._map.free <= region.origin < self.free:
-                outline = Outline(region.name, region.element, region.declared_shape, region.space)
+                outline = MemoryOutline(region.name, region.element, region.declared_shape, region.space)
                 kind = region.space if region.space in ("local", "private") else "argument"
                 yield Landmark(kind, region.origin, region.nbytes, outline, self._kernel.signature.name)
 

@@ -10,19 +10,19 @@ from math import prod
 import numpy as np
 
 from hetero_lab.core import types
-from hetero_lab.core.addresses import Bytes, Outline
+from hetero_lab.core.addresses import Bytes, MemoryOutline
 
 Move = tuple[int, int, int]
 """An address, the one that takes its place, and the bytes that lie there."""
 
 
-def pointer_slots(outline: Outline | None) -> list[int]:
+def pointer_slots(outline: MemoryOutline | None) -> list[int]:
     if outline is None:
         return []
     return types.pointer_offsets(types.Array("", outline.element, prod(outline.shape)))
 
 
-def relocated(data: Bytes, outline: Outline | None, moves: Iterable[Move]) -> Bytes:
+def relocated(data: Bytes, outline: MemoryOutline | None, moves: Iterable[Move]) -> Bytes:
     if not (slots := pointer_slots(outline)):
         return data
     places = np.add.outer(slots, np.arange(8))

@@ -35,7 +35,7 @@ _REFERENCE = re.compile(rb'"(?:id|referencedMemberDecl)": "(0x\w+)"(?:,\s+"kind"
 _FILE = re.compile(rb'"file": (".*")')
 
 
-class Spot(NamedTuple):
+class TextSpot(NamedTuple):
     """A token. One that a macro made is the macro's name."""
 
     file: str
@@ -47,9 +47,9 @@ class Spot(NamedTuple):
 @dataclass(eq=False)
 class Declaration:
     kind: Kind
-    first: Spot
-    last: Spot
-    at: Spot
+    first: TextSpot
+    last: TextSpot
+    at: TextSpot
     """Its name."""
     name: str = ""
     scope: tuple[str, ...] = ()
@@ -141,7 +141,7 @@ class _Reader:
         for inner in node.get("inner", ()) if _KINDS.get(_kind(node)) not in ("function", "variable") else ():
             yield from self._outside_functions(inner)
 
-    def _with_spots(self, node: Node) -> Node | Spot | None:
+    def _with_spots(self, node: Node) -> Node | TextSpot | None:
         """Is called for each object as it ends. A place becomes a Spot, or None outside the user's files."""
         if "offset" in node and "tokLen" in node:
             self._path = node.get("file", self._path)
@@ -152,11 +152,11 @@ class _Reader:
             start = node["offset"] - (0 if file else self._places.listing.source.first_line - 1)
             span = start, start + node["tokLen"]
             if offsets := self._byte_offsets.get(file):
-                return Spot(file, bisect_left(offsets, span[0]), bisect_left(offsets, span[1]))
-            return Spot(file, *span)
+                return TextSpot(file, bisect_left(offsets, span[0]), bisect_left(offsets, span[1]))
+            return TextSpot(file, *span)
         if "expansionLoc" in node:
-            spot: Spot | None = node["expansionLoc"]
-            return Spot(spot.file, spot.start, spot.end, in_macro=True) if spot else None
+            spot: TextSpot | None = node["expansionLoc"]
+            return TextSpot(spot.file, spot.start, spot.end, in_macro=True) if spot else None
         self._path = node.get("lastFile") or self._path
         return node
 

@@ -3,7 +3,7 @@
 import re
 
 from hetero_lab.compiler.host.roles import in_cuda
-from hetero_lab.compiler.languages.records import SET_BY_ONE, Advice, FrontEnd, HostRules
+from hetero_lab.compiler.languages.records import SET_BY_ONE, FrontEnd, HostRules, Wording
 from hetero_lab.core.diagnostics import Diagnostic
 from hetero_lab.core.types import Space
 
@@ -59,7 +59,7 @@ FRONT_END = FrontEnd(
     dialects=(f"{OPTIONS} {_AS_NVCC}",),
     headers=("cuda",),
     spaces=SPACES,
-    advice=Advice(
+    advice=Wording(
         "CUDA",
         "OpenCL",
         _TRANSLATIONS,

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from hetero_lab.compiler.builtins import EXPANSIONS
-from hetero_lab.compiler.languages.records import SET_BY_ONE, Advice, FrontEnd
+from hetero_lab.compiler.languages.records import SET_BY_ONE, FrontEnd, Wording
 from hetero_lab.compiler.llvm.debug_types import SPIR_SPACES
 from hetero_lab.compiler.source.tokens import only_code
 from hetero_lab.core.diagnostics import Diagnostic
@@ -71,7 +71,7 @@ FRONT_END = FrontEnd(
     dialects=(f"{_OPTIONS}CL3.0", f"{_OPTIONS}CL1.2 -Dgeneric=generic_ -Dpipe=pipe_"),
     headers=("opencl",),
     spaces=SPIR_SPACES,
-    advice=Advice(
+    advice=Wording(
         "OpenCL C",
         "CUDA",
         _TRANSLATIONS,

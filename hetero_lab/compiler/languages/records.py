@@ -28,7 +28,7 @@ class HostRules:
 
 
 @dataclass(frozen=True)
-class Advice:
+class Wording:
     title: str
     neighbours: str
     """The languages whose words students use by mistake."""
@@ -51,7 +51,7 @@ class FrontEnd:
     """The folders under headers/. The first has the prelude."""
     spaces: Mapping[int, Space]
     """By LLVM's number."""
-    advice: Advice
+    advice: Wording
     is_cxx: bool = False
     """Then it has libc++, and its prelude is precompiled."""
     host: HostRules | None = None

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from hetero_lab.compiler.host.roles import in_sycl
 from hetero_lab.compiler.languages import cuda
-from hetero_lab.compiler.languages.records import Advice, FrontEnd, HostRules
+from hetero_lab.compiler.languages.records import FrontEnd, HostRules, Wording
 from hetero_lab.compiler.source.tokens import WORD
 from hetero_lab.core.diagnostics import Diagnostic
 
@@ -95,7 +95,7 @@ FRONT_END = FrontEnd(
     dialects=(cuda.OPTIONS,),
     headers=("sycl", "cuda"),
     spaces=cuda.SPACES,
-    advice=Advice("SYCL", "OpenCL or CUDA", _TRANSLATIONS, _BY_MESSAGE, _no_kernel, reworded=_reworded),
+    advice=Wording("SYCL", "OpenCL or CUDA", _TRANSLATIONS, _BY_MESSAGE, _no_kernel, reworded=_reworded),
     is_cxx=True,
     host=HostRules(
         in_sycl,
