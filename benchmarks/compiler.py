@@ -2,10 +2,13 @@
 
 Usage: python benchmarks/compiler.py
 
-A time is the median of nine edits on the clock, with the worker process already started. "cached" runs a
-source that has been compiled before.
+A time is the median of nine edits on the clock, with the worker process already started. "compiled" stops
+before the launch, and "cached" runs a source that has been compiled before. "first" is one compilation with
+an empty cache, which precompiles any headers that the rows above it did not need.
 """
 
+import contextlib
+import io
 import os
 import statistics
 import tempfile
@@ -56,18 +59,28 @@ def pocl():
 
 
 def main():
-    opencl, cuda = ((KERNELS / f"compiler.{suffix}").read_text() for suffix in ("cl", "cu"))
-    rows = [
-        ("simulator, OpenCL C", simulate, opencl),
-        ("simulator, CUDA", simulate, cuda),
-        ("PoCL", pocl(), opencl),
-    ]
-    print(f"{'ms to the result':<22}{'edited':>8}{'cached':>8}")
-    for name, run, source in rows:
-        times = "".join(
-            f"{median_milliseconds(run, source, edited):>8.0f}" for edited in (True, False) if run
-        )
-        print(f"{name:<22}{times or 'not installed'}")
+    names = ("compiler.cl", "compiler.cu", "compiler.cpp", "compiler_host.cu")
+    opencl, cuda, sycl, host = ((KERNELS / name).read_text() for name in names)
+    sources = {
+        "OpenCL C": opencl,
+        "CUDA": cuda,
+        "CUDA with <algorithm>": f"#include <algorithm>\n{cuda}",
+        "CUDA with main()": cuda + host,
+        "SYCL": sycl,
+        "SYCL with a helper": f"{sycl}void helper() {{}}",
+    }
+    print(f"{'ms':<24}{'first':>10}{'compiled':>10}{'result':>10}{'cached':>10}")
+    with contextlib.redirect_stderr(io.StringIO()):  # the note about host code
+        simulate(f"{opencl}typedef int warm;")
+        for name, source in sources.items():
+            start = time.perf_counter()
+            hl.compile(source)
+            times = [1000 * (time.perf_counter() - start), median_milliseconds(hl.compile, source, True)]
+            times += [median_milliseconds(simulate, source, edited) for edited in (True, False)]
+            print(f"{name:<24}" + "".join(f"{each:>10.0f}" for each in times))
+    if run := pocl():
+        times = [median_milliseconds(run, opencl, edited) for edited in (True, False)]
+        print(f"{'PoCL':<44}" + "".join(f"{each:>10.0f}" for each in times))
 
 
 if __name__ == "__main__":

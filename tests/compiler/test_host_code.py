@@ -15,7 +15,7 @@ PROGRAMS = {
         __global__ void k(int* a) { vector v = {3}; map m = {4}; *a = v.x + m.string; }""",
     "heads that clang cannot read": """using namespace std; using namespace cv; using std::cout;
         void show(vector<int> v, Mat m) { for (int x : v) { cout << x; } }
-        Mat Image::blurred(int n) const { return {}; }
+        Mat Image::blurred(int n) const { each([] __device__() {}); }
         Image::Image() : w(1), h{2} {}
         TEST(Kernel, Runs) { EXPECT_EQ(1, 1); }
         DEFINE_int32(n, 1, "size");
@@ -32,8 +32,8 @@ PROGRAMS = {
         template <class T> __global__ void other(T*) {}
         template __global__ void other<int>(int*);
         __global__ void k(int* a) { *a = 7; }""",
-    "namespaces and linkage": """namespace lab { namespace detail { constexpr int three() { return 3; }
-        thrust::device_vector<int> all{1, 2}; } void run() { go(); } enum { FOUR = 4 }; }
+    "namespaces and linkage": """namespace lab::detail { constexpr int three() { return 3; }
+        thrust::device_vector<int> all{1, 2}; } namespace lab { void run() { go(); } enum { FOUR = 4 }; }
         extern "C" void start() { cudaSetDevice(0); }
         extern "C" { void stop() { exit(0); }
         __global__ void k(int* a) { *a = lab::detail::three() + lab::FOUR; } }""",
@@ -46,7 +46,7 @@ PROGRAMS = {
         public: __host__ __device__ Box(T x) : held(x) {} __device__ T get() { return held; } };
         template <class T> void Box<T>::print() const { std::cout << held; }
         __global__ void k(int* a) { *a = Box<int>(7).get(); }""",
-    "attributes in front": """void log() { puts(""); } alignas(64) __device__ int x;
+    "attributes in front": """void log() { puts(""); }; alignas(64) __device__ int x;
         [[noreturn]] void die() {}
         __global__ void k(int* a) { *a = 7 * (__alignof__(x) == 64); }""",
     "text that is not ASCII": """// Größe 大小

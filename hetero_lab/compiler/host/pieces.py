@@ -60,13 +60,14 @@ class Cutter:
     def _is(self, index: int, stop: int, text: str) -> bool:
         return index < stop and self._code[index].text == text
 
-    def _past(self, index: int, stop: int, endings: str = ";}") -> int:
+    def _past(self, start: int, stop: int, endings: str = ";}") -> int:
         """Goes on to the first of these outside brackets."""
         depth = 0
-        for index, token in enumerate(self._code[index:stop], index + 1):  # noqa: B020
+        for index in range(start, stop):
+            token = self._code[index]
             depth = max(depth + _DEPTH.get(token.text, 0), 0)
             if not depth and (token.text in endings or token.directive):
-                return index
+                return index + 1
         return stop
 
     def _end_of(self, declaration: Declaration, stop: int) -> int:
@@ -76,7 +77,7 @@ class Cutter:
         elif declaration.kind == "scope":
             opening = next((index for index in range(last, stop) if self._code[index].text in "{}"), last)
             return opening + 1
-        elif self._code[last].text in ("}" if declaration.kind == "function" else "", ":"):
+        elif self._code[last].text in (";:}" if declaration.kind == "function" else ";:"):
             end = last + 1
         else:
             end = self._past(last + (self._code[last].text not in "([{"), stop)

@@ -56,7 +56,7 @@ def defined_name(piece: Piece) -> str | None:
 
 def _head(piece: Piece) -> list[str]:
     texts = [token.text for token in piece.tokens]
-    return texts[: texts.index("{")] if "{" in texts and piece.declarations else texts
+    return texts[: texts.index("{")] if "{" in texts and (piece.declarations or piece.errors) else texts
 
 
 def in_cuda(pieces: Sequence[Piece], expanded: Words) -> Roles:
