@@ -1,11 +1,13 @@
-"""What to try next, from the counters alone, with the most promising first."""
+"""What to try next, from the counters of the compiled code, with the most promising first."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 
+from hetero_lab.analysis.remarks import BothForms, obstruction
 from hetero_lab.core import types
 from hetero_lab.core.counters import Counters, Profile, Site
+from hetero_lab.core.fates import Obstacle
 from hetero_lab.core.languages import Words, words
 from hetero_lab.core.launch import Geometry
 from hetero_lab.core.source import Language, Location
@@ -16,6 +18,8 @@ SECTOR_COST, PASS_COST = 8, 4
 
 _WORTH_SAYING = 0.03
 """The least share of the launch's work that a change must promise to save."""
+_SPLITS_LEFT = 1 / 16
+"""With a smaller share of the source's divergent branches, those that remain are not why lanes idle."""
 
 
 @dataclass(frozen=True)
@@ -31,29 +35,51 @@ class Advice:
     saving: float
     """The work that it could save, in instructions. It only ranks the advice."""
     site: int | None = None
-    """An access that shows the trouble."""
+    """An access of the source that shows the trouble."""
 
 
 @dataclass(frozen=True)
 class _Launch:
-    profile: Profile
+    forms: BothForms
+    obstacles: Mapping[int, Obstacle]
     total: Counters
     geometry: Geometry
     model: DeviceModel
-    said: Words
+    language: Language
+
+    @property
+    def profile(self) -> Profile:
+        return self.forms.compiled
+
+    @property
+    def said(self) -> Words:
+        return words(self.language)
+
+    @property
+    def warps(self) -> int:
+        return self.geometry.group_count * -(-self.geometry.group_size // self.model.warp_width)
 
     def names(self, site: Site) -> str:
         return " or ".join(f"`{self.profile.regions[index].name}`" for index in site.regions)
 
-    def accesses(self) -> Iterator[tuple[int, Site]]:
-        """Sites of one kind, array and line taken together, each with the index of the first."""
-        merged: dict[object, tuple[int, Site]] = {}
-        for index, site in enumerate(self.profile.sites):
-            key = site.kind, site.regions, site.location.file, site.location.line
+    def accesses(self) -> Iterator[tuple[int | None, Site]]:
+        """Compiled sites of one kind, array, size and line together, each with its site in the source."""
+        merged: dict[object, tuple[int | None, Site]] = {}
+        for site in self.profile.sites:
+            key = site.kind, site.regions, site.size, site.location.file, site.location.line
             if site.regions:
-                first, earlier = merged.get(key, (index, replace(site, counters=Counters())))
+                first, earlier = merged.get(key) or (
+                    self.forms.origin(site),
+                    replace(site, counters=Counters()),
+                )
                 merged[key] = first, replace(earlier, counters=earlier.counters + site.counters)
         return iter(merged.values())
+
+
+def requests(counters: Counters) -> int:
+    """Loads and stores, in global and in local memory."""
+    c = counters
+    return c.global_load_requests + c.global_store_requests + c.local_load_requests + c.local_store_requests
 
 
 def work(counters: Counters) -> int:
@@ -65,9 +91,14 @@ def work(counters: Counters) -> int:
 
 
 def advise(
-    profile: Profile, total: Counters, geometry: Geometry, model: DeviceModel, language: Language
+    forms: BothForms,
+    obstacles: Mapping[int, Obstacle],
+    total: Counters,
+    geometry: Geometry,
+    model: DeviceModel,
+    language: Language,
 ) -> tuple[Advice, ...]:
-    launch = _Launch(profile, total, geometry, model, words(language))
+    launch = _Launch(forms, obstacles, total, geometry, model, language)
     found = [
         advice for rule in _RULES for advice in rule(launch) if advice.saving >= _WORTH_SAYING * work(total)
     ]
@@ -80,14 +111,14 @@ def _coalesce(launch: _Launch) -> Iterator[Advice]:
         c = site.counters
         moved = c.global_load_sectors + c.global_store_sectors
         ideal = c.global_load_ideal_sectors + c.global_store_ideal_sectors
-        requests = c.global_load_requests + c.global_store_requests
+        count = requests(c)
         # Lanes that share a few addresses waste bytes, yet cost less than a coalesced access.
-        if moved <= max(ideal, requests * launch.model.warp_width * site.size / launch.model.sector_bytes):
+        if moved <= max(ideal, count * launch.model.warp_width * site.size / launch.model.sector_bytes):
             continue
         element = launch.profile.regions[site.regions[0]].element
         if element.size > site.size and types.members(element):
             action = f"Keep each part of `{element.name}` in an array of its own."
-        elif moved <= ideal + requests and moved < 2 * ideal:
+        elif moved <= ideal + count and moved < 2 * ideal:
             action = f"Start each {said.warp}'s addresses on a multiple of {launch.model.sector_bytes} bytes."
         else:
             action = (
@@ -123,6 +154,37 @@ def _bank_conflicts(launch: _Launch) -> Iterator[Advice]:
         )
 
 
+def _aliased(launch: _Launch) -> dict[int, tuple[str, str]]:
+    """The accesses of the source that stay only because of what a pointer may point to, and can be freed."""
+    source = launch.forms.source
+    return {
+        index: said
+        for index, obstacle in launch.obstacles.items()
+        if source.sites[index].regions and launch.forms.made(index)
+        if (said := obstruction(source.sites[index], obstacle, source, launch.language))[1]
+    }
+
+
+def _aliases(launch: _Launch) -> Iterator[Advice]:
+    forms, aliased = launch.forms, _aliased(launch)
+    by_array = defaultdict(list)
+    for index in aliased:
+        by_array[forms.source.sites[index].regions].append(index)
+    for indices in by_array.values():
+        index = max(indices, key=lambda index: work(forms.counters(index)))
+        site, (why, cure) = forms.source.sites[index], aliased[index]
+        made = {compiled for index in indices for compiled in forms.made(index)}
+        c = sum((launch.profile.sites[compiled].counters for compiled in made), Counters())
+        count = requests(c)
+        # Out of a loop, an access is still made once. One that is not in a loop goes altogether.
+        left = launch.warps if count > len(indices) * launch.warps else 0
+        title = f"Let the compiler keep {launch.names(site)} in a register"
+        evidence = f"The compiler had to leave {count:,} requests. {why}"
+        yield Advice(
+            "alias", title, site.location, evidence, cure, work(c) * (1 - left / max(count, 1)), index
+        )
+
+
 def _is_updated(launch: _Launch, load: Site) -> bool:
     """Whether the line of a load also stores to its array."""
     stores = (site for site in launch.profile.sites if site.kind == "store" and site.regions == load.regions)
@@ -130,9 +192,10 @@ def _is_updated(launch: _Launch, load: Site) -> bool:
 
 
 def _reuse(launch: _Launch) -> Iterator[Advice]:
-    readers: dict[int, list[tuple[int, Site]]] = defaultdict(list)
+    readers: dict[int, list[tuple[int | None, Site]]] = defaultdict(list)
+    aliased = _aliased(launch)
     for index, site in launch.accesses():
-        if site.counters.global_load_requests and len(site.regions) == 1:
+        if site.counters.global_load_requests and len(site.regions) == 1 and index not in aliased:
             readers[site.regions[0]].append((index, site))
     said = launch.said
     for number, sites in readers.items():
@@ -140,8 +203,7 @@ def _reuse(launch: _Launch) -> Iterator[Advice]:
         loaded = sum((site.counters for _, site in sites), Counters())
         repeats = loaded.global_load_bytes / max(region.nbytes, 1)
         # A warp that loads an element only once or twice would load as much to fill a tile.
-        warps = launch.geometry.group_count * -(-launch.geometry.group_size // launch.model.warp_width)
-        if repeats < 4 or loaded.global_load_requests < 4 * warps:
+        if repeats < 4 or loaded.global_load_requests < 4 * launch.warps:
             continue
         index, site = max(sites, key=lambda pair: pair[1].counters.global_load_bytes)
         evidence = f"On average each of its bytes is loaded {repeats:,.0f} times from global memory."
@@ -170,10 +232,15 @@ def _divergence(launch: _Launch) -> Iterator[Advice]:
     if not branches:
         return
     worst = max(branches, key=lambda site: site.counters.divergent_branches)
-    busy = total.item_instructions / (total.instructions * _lanes(launch))
-    if busy > 0.8:
+    c = sum((site.counters for site in launch.profile.sites if site.location == worst.location), Counters())
+    written = sum((line.counters for line in launch.forms.source.lines), Counters())
+    if total.divergent_branches < _SPLITS_LEFT * written.divergent_branches:
+        return  # Short arms have no branch left. Every warp runs them, so no other order would help.
+    busy, busy_as_written = (
+        it.item_instructions / (it.instructions * _lanes(launch)) for it in (total, written)
+    )
+    if max(busy, busy_as_written) > 0.8:
         return  # The last rounds of a reduction, or the edge of an array: nothing to be done.
-    c = worst.counters
     evidence = (
         f"It splits a {said.warp} {c.divergent_branches:,} times out of {c.branches:,}. "
         f"Over the whole kernel, {1 - busy:.0%} of the lanes are masked off."
@@ -236,6 +303,7 @@ def _too_few_groups(launch: _Launch) -> Iterator[Advice]:
 _RULES: tuple[Callable[[_Launch], Iterator[Advice]], ...] = (
     _coalesce,
     _bank_conflicts,
+    _aliases,
     _reuse,
     _divergence,
     _partial_warps,

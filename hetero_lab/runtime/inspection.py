@@ -1,11 +1,13 @@
 """Everything that the views may know about a simulated launch."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
+from hetero_lab.core.fates import Obstacle
 from hetero_lab.core.launch import Geometry
 from hetero_lab.core.result import Result
 from hetero_lab.core.signature import Signature
@@ -18,6 +20,14 @@ class Replay(Protocol):
     """Runs the launch again from a snapshot of its inputs. Each method raises `SnapshotGone` without one."""
 
     def trace(self, group: int) -> Trace: ...
+
+    def compiled_trace(self, group: int) -> Trace:
+        """Of the compiled code. Its sites are those of the compiled profile."""
+        ...
+
+    def obstacles(self) -> Mapping[int, Obstacle]:
+        """Why sites of the source's profile stay in the compiled code. This one needs no snapshot."""
+        ...
 
     def touches(self, region: int, offset: int, size: int) -> tuple[NDArray[np.void], int]:
         """The accesses to these global or constant bytes, as TOUCH records in the order run, and their total.

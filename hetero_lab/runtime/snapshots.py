@@ -17,11 +17,12 @@ from hetero_lab.backends.commands import Loan
 from hetero_lab.backends.protocol import CompiledKernel
 from hetero_lab.core.counters import Profile, Region
 from hetero_lab.core.errors import SnapshotGone
+from hetero_lab.core.fates import Obstacle
 from hetero_lab.core.inside import inside
 from hetero_lab.core.launch import Launch, with_contents
 from hetero_lab.core.trace import GridTrace, Trace
 from hetero_lab.devices import DeviceModel
-from hetero_lab.simulator import MAX_BYTES
+from hetero_lab.simulator import MAX_BYTES, costing
 
 CAPACITY = 256 << 20
 
@@ -129,6 +130,13 @@ class SnapshotReplay:
 
     def trace(self, group: int) -> Trace:
         return simulator.trace(inside(self.kernel), self.snapshot.peek(), self.model, group)
+
+    def compiled_trace(self, group: int) -> Trace:
+        compiled = costing.compiled_for(inside(self.kernel), self.model)
+        return simulator.trace(compiled.kernel, self.snapshot.peek(), self.model, group)
+
+    def obstacles(self) -> Mapping[int, Obstacle]:
+        return costing.obstacles(inside(self.kernel), self.model)
 
     def touches(self, region: int, offset: int, size: int) -> tuple[NDArray[np.void], int]:
         return simulator.touches(inside(self.kernel), self.snapshot.peek(), self.model, region, offset, size)

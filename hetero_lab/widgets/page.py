@@ -10,6 +10,7 @@ from markupsafe import Markup
 from hetero_lab.core.errors import HeteroLabError
 from hetero_lab.views.launches.answers import PAGE, Answers, Question
 from hetero_lab.views.launches.grid import opens_on_grid
+from hetero_lab.views.launches.playback import Playback
 from hetero_lab.views.launches.requests import accesses, request_events
 from hetero_lab.views.launches.tabs import TABS
 from hetero_lab.views.launches.work_items import lane_bundles
@@ -58,7 +59,7 @@ def _questions(answers: Answers, opening: Opening) -> Iterator[Question]:
     wanted += [(launch, 0) for launch in launches]
     count = records[opening.launch].geometry.group_count
     # Each group, and the survey, is a replay of the launch. A long one would make saving slow.
-    counters = answers.inspection(opening.launch).result.counters
+    counters = answers.inspection(opening.launch).result.source_counters
     quick = counters is not None and counters.instructions <= _QUICK_INSTRUCTIONS
     others = range(count) if count <= _MOST_GROUPS else [1, count - 1]
     wanted += [(opening.launch, group) for group in others if quick]
@@ -81,14 +82,20 @@ def _questions(answers: Answers, opening: Opening) -> Iterator[Question]:
 
 def _request_pages(answers: Answers, launch: int, group: int, most: int) -> Iterator[Question]:
     playback = answers.playback(launch, group)
+    choices = accesses(playback.inspection)
+    forms: list[tuple[str, Playback, int, tuple[int, ...]]]
+    forms = [("requests", playback, access.site, (access.site,)) for access in choices]
+    if changed := [access for access in choices if access.changed and access.made]:
+        yield "compiled", launch, group
+        forms += [("compiled-requests", playback.compiled, it.site, it.made) for it in changed]
     pages = [
-        (first > 0, warp, first, access.site, min(count - first, PAGE))
-        for access in accesses(playback.inspection)
-        for warp in range(playback.warps)
-        for count in [len(request_events(playback, access.site, warp))]
+        (first > 0, warp, first, site, question, min(count - first, PAGE))
+        for question, form, site, sites in forms
+        for warp in range(form.warps)
+        for count in [len(request_events(form, sites, warp))]
         for first in range(0, count, PAGE)
     ]
-    for _, warp, first, site, size in sorted(pages):
-        yield "requests", launch, group, site, warp, first // PAGE
+    for _, warp, first, site, question, size in sorted(pages):
+        yield question, launch, group, site, warp, first // PAGE
         if (most := most - size) <= 0:
             return

@@ -1,5 +1,6 @@
 """One display of a job: its summary, or one of its tabs."""
 
+from contextlib import suppress
 from numbers import Integral
 from os import PathLike
 from pathlib import Path
@@ -10,6 +11,7 @@ from hetero_lab.core.errors import HeteroLabError
 from hetero_lab.runtime.record import Record
 from hetero_lab.views import text
 from hetero_lab.views.launches.answers import Answers, simulation_note
+from hetero_lab.views.launches.compilation import remarks_text
 from hetero_lab.views.launches.job import Job
 from hetero_lab.views.launches.requests import accesses, worst_access
 from hetero_lab.views.launches.summary import heading_html, job_name, job_terms, summary_html, summary_text
@@ -52,7 +54,14 @@ class View:
 
     def __repr__(self) -> str:
         hint = "\nThis is a picture: display it in a notebook, or call .save('name.html')." * bool(self._tab)
-        return summary_text(self._answers.job) + hint
+        return summary_text(self._answers.job) + self._remarks() + hint
+
+    def _remarks(self) -> str:
+        if self._tab in ("memory", "profile"):
+            with suppress(HeteroLabError):
+                if remarks := remarks_text(self._answers.inspection(self._launch)):
+                    return f"\n\nWhat the compiler did:\n{remarks}\n"
+        return ""
 
     def _ipython_display_(self) -> None:
         from hetero_lab.widgets.live import display_live

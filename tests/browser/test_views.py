@@ -179,7 +179,7 @@ def test_a_million_items(run):
     click_cell(view, ".hl-range", 31 * 32 + 30)
     expect(view.locator(".hl-group h4")).to_contain_text("Work-group (30, 31)")
     view.get_by_label("Shade each").select_option("sectors")
-    expect(view.locator(".hl-shade-key")).to_have_text(f"{32 * 36:,} in each")
+    expect(view.locator(".hl-shade-key")).to_have_text(f"{32 * 36:,} in each, as written")
 
 
 def test_sectors_and_banks(run):

@@ -38,6 +38,12 @@ def matmul(n=16, depth=8, size=8):
     return program("patterns.cl")["matmul"](*arrays, depth, global_size=(n, n), local_size=(size, size))
 
 
+def mixed(**options):
+    """It has accesses that the compiler removes, merges and must leave."""
+    arrays = floats(256), floats(64, 4), floats(64)
+    return program("spellings.cu")["mixed"][1, 64](*arrays, 4, **options)
+
+
 def ball():
     return program("patterns.cl")["ball"](floats(8, 8, 8), global_size=(8, 8, 8), local_size=(4, 4, 4))
 

@@ -1,7 +1,10 @@
+import re
+
 import numpy as np
 import pytest
 
 import hetero_lab as hl
+from hetero_lab.analysis.advice import requests
 from hetero_lab.core.inside import inside
 from hetero_lab.views.launches.profile import advice_for
 from tests.views import launches
@@ -54,7 +57,7 @@ def test_the_larger_waste_comes_first():
 def test_one_long_block_is_told_to_share_out_its_work():
     source = """__global__ void k(int* out) {
       int seen[16] = {};
-      for (int i = 0; i < 2000; i++) seen[i * 7 % 16] += i;
+      for (int i = 0; i < 2000; i++) seen[(i * 7 + threadIdx.x) % 16] += i;
       out[threadIdx.x] = seen[3]; }"""
     run = hl.compile(source)["k"][1, 32](np.zeros(32, np.int32))
     assert kinds(run) == ["few-groups"]
@@ -70,8 +73,9 @@ def test_a_device_without_banks_is_not_told_of_them_or_of_tiles():
       __local float near[256];
       int i = get_local_id(0);
       near[4 * i] = 0;
-      for (int k = 0; k < 8; k++) near[4 * i] += in[(i + 16 * k) % 64];
-      out[i] = near[4 * i]; }"""
+      for (int k = 0; k < 8; k++) near[4 * i] += in[(i + 16 * k) % get_global_size(0)];
+      barrier(CLK_LOCAL_MEM_FENCE);
+      out[i] = near[4 * (i ^ 1)]; }"""
     kernel = hl.compile(source)["k"]
     desktop, phone = (
         kernel[1, 64](launches.floats(64), launches.floats(64), backend=f"sim:{name}")
@@ -83,11 +87,54 @@ def test_a_device_without_banks_is_not_told_of_them_or_of_tiles():
     ]
 
 
-def test_a_running_total_in_global_memory_is_not_sent_to_a_tile():
-    source = """__global__ void k(float* out) {
-      for (int k = 0; k < 16; k++) out[threadIdx.x] += k; }"""
-    [tip] = advice(hl.compile(source)["k"][1, 64](launches.floats(64)))
-    assert "use a variable, and store it once" in tip.action
+@pytest.mark.parametrize(
+    "body",
+    [
+        "for (int k = 0; k < 16; k++) out[i] += k;",
+        "float sum = 0; for (int k = 0; k < n; k++) sum = sum * in[i] + k; out[i] = sum;",
+        "out[i] = in[i] * in[i] * in[i] * in[i] + in[i];",
+    ],
+)
+def test_nobody_is_told_to_do_what_the_compiler_has_done(body):
+    source = f"__global__ void k(const float* in, float* out, int n) {{ int i = threadIdx.x; {body} }}"
+    assert advice(hl.compile(source)["k"][1, 64](launches.floats(64), launches.floats(64), 16)) == ()
+
+
+@pytest.mark.parametrize(
+    "head",
+    [
+        "__global__ void k(const float* in, float* out, int n) { int i = threadIdx.x;",
+        "__kernel void k(__global const float* in, __global float* out, int n) { int i = get_local_id(0);",
+        "void k(sycl::nd_item<1> it, const float* in, float* out, int n) { int i = it.get_local_id(0);",
+    ],
+    ids=["cuda", "opencl", "sycl"],
+)
+@pytest.mark.parametrize(
+    ("body", "with_variable"),
+    [
+        (
+            "for (int k = 0; k < n; k++) out[i] += in[64 * k + i];",
+            "float v = out[i]; for (int k = 0; k < n; k++) v += in[64 * k + i]; out[i] = v;",
+        ),
+        (
+            "for (int k = 0; k < n; k++) out[64 * k + i] = k * in[i];",
+            "float v = in[i]; for (int k = 0; k < n; k++) out[64 * k + i] = k * v;",
+        ),
+    ],
+    ids=["store", "load"],
+)
+def test_both_cures_for_aliasing_save_the_requests_and_change_no_result(head, body, with_variable):
+    def launch(head, body):
+        out = launches.floats(1024)
+        return hl.compile(f"{head} {body} }}")["k"][1, 64](launches.floats(1024), out, 16), out
+
+    before, expected = launch(head, body)
+    [tip] = advice(before)
+    [keyword] = re.findall("`(.*?)`", tip.action)
+    assert (tip.kind, "in a variable" in tip.action) == ("alias", True)
+    for after, out in (launch(head.replace("*", f"* {keyword}"), body), launch(head, with_variable)):
+        assert requests(before.counters) - requests(after.counters) == 2 * 15
+        assert (advice(after), after.findings, out.tolist()) == ((), (), expected.tolist())
 
 
 def test_local_memory_behind_a_pointer_has_no_rows_to_pad():

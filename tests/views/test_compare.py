@@ -68,7 +68,7 @@ def test_modelled_and_measured_times_are_never_divided():
 def test_a_sweep_charts_the_counter_and_marks_the_best():
     sweep = hl.sweep(launches.gather, over="stride", values=[4, 1, 8], metric="global_load_sectors")
     [bars] = sweep.figure.data
-    assert (bars.name, bars.y) == ("Global load sectors", (32, 8, 64))
+    assert (bars.name, bars.y) == ("Global load sectors, compiled", (32, 8, 64))
     assert bars.marker.color[0] == bars.marker.color[2] != bars.marker.color[1]
     bundle = sweep._repr_mimebundle_()
     assert "data:image/svg+xml" in bundle["text/html"]

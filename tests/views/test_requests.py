@@ -14,7 +14,7 @@ from tests.views.unpack import playback, shapes
 def worst(run, group=0, warp=0):
     shown = playback(run, group)
     site = worst_access(accesses(shown.inspection)).site
-    return request_at(shown, int(request_events(shown, site, warp)[0]))
+    return request_at(shown, int(request_events(shown, [site], warp)[0]))
 
 
 def first_load(declarations, element, array, size=32, **options):
@@ -109,7 +109,7 @@ SCATTER = """__kernel void k(__global const int* where, __global const float* a,
 def test_pictures_add_up_to_the_counters(device, where):
     arrays = np.array(where, np.int32), launches.floats(512), launches.floats(64)
     run = hl.compile(SCATTER)["k"](*arrays, global_size=64, local_size=64, backend=f"sim:{device}")
-    shown, c = playback(run), run.counters
+    shown, c = playback(run).compiled, run.counters
     loads = [request_at(shown, int(event)) for event in shown.where(EventKind.ACCESS)]
     loads = [request for request in loads if request.site.kind == "load"]
     far, near = [r for r in loads if r.space == "global"], [r for r in loads if r.banked]

@@ -35,6 +35,8 @@ def test_answers_have_all_that_the_browser_takes_them_to_have(tmp_path):
     questions += [("requests", 0, 0, site, 0, 0), ("touches", 0, 0, 0, 1), ("survey", 0), ("grid", 0)]
     answers = [(question[0], ask(racy, *question)) for question in questions]
     answers.append(("group", ask(split, "group", 0, 0)))
+    mixed = launches.mixed()
+    answers += [("launch", ask(mixed, "launch", 0)), ("compiled", ask(mixed, "compiled", 0, 0))]
     lines = [
         f"import type {{ Questions }} from {json.dumps((bundling.SOURCES / 'answers.d.ts').as_uri())};",
         "type Sent<N extends keyof Questions> = ReturnType<Questions[N]>;",

@@ -60,6 +60,7 @@ def task_markdown(paper: Paper, language: Language) -> str:
     lines += ["", "Points:", ""]
     lines += [f"- {rules.points}: right results, with no error{forbidden} and no input changed"]
     lines += [f"- {tier.points}: {tier.title} (`{'`, `'.join(tier.budgets)}`)" for tier in rules.tier]
+    lines += ["", "The budgets count the source as written."] * rules.counts_the_source
     return "\n".join(lines)
 
 

@@ -9,6 +9,7 @@ from math import prod
 import numpy as np
 
 from hetero_lab.analysis.advice import PASS_COST, SECTOR_COST
+from hetero_lab.analysis.remarks import BothForms
 from hetero_lab.core.errors import HeteroLabError
 from hetero_lab.core.findings import Finding
 from hetero_lab.core.inside import inside
@@ -53,6 +54,8 @@ class Answers:
             "group": self._group,
             "lanes": self._lanes,
             "requests": self._requests,
+            "compiled": self._compiled,
+            "compiled-requests": self._compiled_requests,
             "touches": self._touches,
             "survey": self._survey,
             "grid": self._grid,
@@ -124,7 +127,10 @@ class Answers:
                 "findings": [_described(finding) for finding in inspection.result.findings or ()],
                 "page": PAGE,
                 "opensOnGrid": opens_on_grid(inspection),
-                "costs": f"a tick for an instruction, {SECTOR_COST} for a sector and {PASS_COST} for a pass",
+                "costs": (
+                    f"a tick for an instruction, {SECTOR_COST} for a sector and {PASS_COST} for a pass, "
+                    "in the source as written"
+                ),
             }
         )
 
@@ -149,17 +155,21 @@ class Answers:
         return lanes_answer(self.playback(launch, group), None if warp < 0 else warp)
 
     def _requests(self, launch: int, group: int, site: int, warp: int, page: int) -> bytes:
-        playback, shown = self.playback(launch, group), []
-        for event in request_events(playback, site, warp)[page * PAGE : (page + 1) * PAGE].tolist():
-            request = request_at(playback, event)
-            shown.append(
-                {
-                    "sentence": diagnosis(request),
-                    "good": request.is_ideal,
-                    "svg": draw_request(request, "KEY"),
-                }
-            )
-        return pack({"requests": shown})
+        return _page(self.playback(launch, group), [site], warp, page)
+
+    def _compiled(self, launch: int, group: int) -> bytes:
+        """How often each warp makes each access that the compiler changed."""
+        playback = self.playback(launch, group).compiled
+        counts = {
+            access.site: [len(request_events(playback, access.made, warp)) for warp in range(playback.warps)]
+            for access in accesses(playback.inspection)
+            if access.changed
+        }
+        return pack({"counts": counts, "truncated": playback.trace.truncated})
+
+    def _compiled_requests(self, launch: int, group: int, site: int, warp: int, page: int) -> bytes:
+        playback = self.playback(launch, group)
+        return _page(playback.compiled, BothForms.of(playback.inspection.result).made(site), warp, page)
 
     def _touches(self, launch: int, group: int, region: int, cell: int) -> bytes:
         inspection = self.inspection(launch)
@@ -210,6 +220,15 @@ def _described(finding: Finding) -> dict[str, object]:
     ]
     heading = {"kind": finding.kind, "title": finding.title, "location": finding.location}
     return heading | {"evidence": rows, "schedule": inside(finding).schedule}
+
+
+def _page(playback: Playback, sites: Sequence[int], warp: int, page: int) -> bytes:
+    events = request_events(playback, sites, warp)[page * PAGE : (page + 1) * PAGE]
+    shown = [
+        {"sentence": diagnosis(request), "good": request.is_ideal, "svg": draw_request(request, "KEY")}
+        for request in (request_at(playback, event) for event in events.tolist())
+    ]
+    return pack({"requests": shown})
 
 
 def simulation_note(inspection: Inspection) -> str:

@@ -16,7 +16,7 @@ from hetero_lab.core.inside import inside
 from hetero_lab.core.result import errors_in
 from hetero_lab.views import text
 from hetero_lab.views.launches.job import Job
-from hetero_lab.views.launches.metrics import moved
+from hetero_lab.views.launches.metrics import TRAFFIC, Metric, moved
 from hetero_lab.views.launches.source import kept_lines
 from hetero_lab.views.launches.summary import job_name, job_size, job_terms
 from hetero_lab.views.markup import card, highlighted, render, styled, write_page
@@ -98,7 +98,20 @@ class Comparison:
             rows.append(_Row("Launches", _count_cells(launches)))
         for metric in moved(job_terms(self._jobs[0]), counters):
             rows.append(_Row(metric.title, _count_cells([metric.read(c) if c else None for c in counters])))
+        written = [job.result.source_counters for job in self._jobs]
+        for metric in self._only_as_written():
+            counts = [metric.read(c) if c else None for c in written]
+            # With no arrows, since a device does none of this.
+            cells = [_Cell(cell.value, cell.bar, mood="written") for cell in _count_cells(counts)]
+            rows.append(_Row(f"{metric.title}, as written", cells))
         return rows
+
+    def _only_as_written(self) -> list[Metric]:
+        """Those in which the sources differ, and their compiled code does not."""
+        said = job_terms(self._jobs[0])
+        compiled = moved(said, [job.result.counters for job in self._jobs])
+        written = moved(said, [job.result.source_counters for job in self._jobs])
+        return [metric for metric in written if metric not in compiled and metric.name in TRAFFIC]
 
     def _time_rows(self) -> list[_Row]:
         """Measured and modelled times never share a row, so neither is taken for the other."""
@@ -130,7 +143,13 @@ class Comparison:
         if None in counters:
             notes.append("A run on hardware has no counters. Compare run.simulate() for those.")
         elif not moved(job_terms(self._jobs[0]), counters):
-            notes.append("No counter moved by more than 1%.")
+            notes.append("No counter of the compiled code moved by more than 1%.")
+        elif any(errors_in(job.result) for job in self._jobs):
+            notes.append("Counts are of the compiled code, but a step with errors is counted as written.")
+        else:
+            notes.append("Counts are of the compiled code.")
+        if self._only_as_written():
+            notes.append("What differs only as written is a saving that the compiler makes by itself.")
         return notes
 
 

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from hetero_lab.core.counters import Counters
 from hetero_lab.core.languages import Words
 
+TRAFFIC = ("global_load_sectors", "global_store_sectors", "local_load_wavefronts", "local_store_wavefronts")
+
 
 @dataclass(frozen=True)
 class Metric:

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hetero_lab.analysis.advice import PASS_COST, SECTOR_COST
+from hetero_lab.analysis.remarks import BothForms
 from hetero_lab.core.counters import Profile
 from hetero_lab.core.trace import EventKind, Trace
 from hetero_lab.runtime.inspection import Inspection
@@ -61,9 +62,10 @@ def _with_hidden_waits(trace: Trace, profile: Profile) -> Trace:
 
 
 class Playback:
-    def __init__(self, inspection: Inspection, trace: Trace) -> None:
+    def __init__(self, inspection: Inspection, trace: Trace, profile: Profile | None = None) -> None:
+        """`profile` has the trace's sites, if they are not the source's."""
         self.inspection = inspection
-        self.profile: Profile = profile_of(inspection)
+        self.profile: Profile = profile or profile_of(inspection)
         self.trace = trace = _with_hidden_waits(trace, self.profile)
         self.width = inspection.model.warp_width
         self.warps = -(-inspection.geometry.group_size // self.width)
@@ -71,6 +73,12 @@ class Playback:
             trace.events[name].astype(np.int64) for name in ("kind", "warp", "subject")
         )
         self.mask: NDArray[np.uint64] = np.ascontiguousarray(trace.events["mask"])
+
+    @cached_property
+    def compiled(self) -> "Playback":
+        """The same group, running the compiled code."""
+        trace = self.inspection.replay.compiled_trace(self.trace.group)
+        return Playback(self.inspection, trace, BothForms.of(self.inspection.result).compiled)
 
     @property
     def nbytes(self) -> int:

@@ -1,4 +1,4 @@
-"""The source with counts beside each line, and what to try next."""
+"""The source with its compiled code's counts beside each line, and what to try next."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -6,13 +6,15 @@ from dataclasses import dataclass
 from markupsafe import Markup
 
 from hetero_lab.analysis.advice import Advice, advise
+from hetero_lab.analysis.remarks import BothForms
 from hetero_lab.core.counters import Counters
 from hetero_lab.core.languages import Words
 from hetero_lab.core.result import errors_in
 from hetero_lab.devices import DeviceModel
 from hetero_lab.runtime.inspection import Inspection
 from hetero_lab.views import text
-from hetero_lab.views.launches.source import SourceLine, profile_of, source_lines
+from hetero_lab.views.launches.compilation import LineRemark, line_remarks
+from hetero_lab.views.launches.source import SourceLine, source_lines
 from hetero_lab.views.markup import render
 
 _MOST_ADVICE = 5
@@ -41,7 +43,7 @@ class _Row:
     source: SourceLine
     cells: list[_Cell]
     ranks: list[int]
-    ran: bool
+    remarks: list[LineRemark]
 
 
 def _columns(said: Words, model: DeviceModel) -> list[_Column]:
@@ -62,48 +64,66 @@ def _columns(said: Words, model: DeviceModel) -> list[_Column]:
         _Column(text.sentence(said.warp), "instructions", instructions, "of the lanes are idle"),
         _Column("Global", "sectors", sectors, scattered),
         _Column(text.sentence(said.local), "passes", passes, conflicts),
+        _Column(text.sentence(said.private), "requests", lambda c: (c.private_requests,) * 2, ""),
         _Column("Divergent", "branches", lambda c: (c.divergent_branches, 0), ""),
     ]
 
 
 def advice_for(inspection: Inspection) -> tuple[Advice, ...]:
-    profile, total = profile_of(inspection), inspection.result.counters
-    if total is None or not profile.complete:
+    forms, total = BothForms.of(inspection.result), inspection.result.counters
+    if total is None or not forms.source.complete:
         return ()
-    return advise(profile, total, inspection.geometry, inspection.model, inspection.signature.language)
+    obstacles = inspection.replay.obstacles() if forms.differ else {}
+    return advise(
+        forms, obstacles, total, inspection.geometry, inspection.model, inspection.signature.language
+    )
 
 
-def _cell(column: _Column, counters: Counters, largest: int) -> _Cell:
+def _cell(column: _Column, counters: Counters, written: Counters, largest: int) -> _Cell:
     count, needed = column.amounts(counters)
     needed = min(needed, count)
     tip = f"{count:,} {column.unit}"
     if column.waste and needed < count:
         tip += f"; {text.percent(1 - needed / count)} {column.waste}"
+    if (before := column.amounts(written)[0]) != count:
+        tip += f"; {before:,} as written"
     return _Cell(count, needed / largest, (count - needed) / largest, tip)
 
 
 def profile_html(inspection: Inspection) -> Markup:
-    profile, total = profile_of(inspection), inspection.result.counters or Counters()
-    advice = advice_for(inspection)[:_MOST_ADVICE]
-    by_line = {(line.location.file, line.location.line): line.counters for line in profile.lines}
+    result, nothing = inspection.result, Counters()
+    forms, total, written = (
+        BothForms.of(result),
+        result.counters or nothing,
+        result.source_counters or nothing,
+    )
+    advice, remarks = advice_for(inspection)[:_MOST_ADVICE], line_remarks(inspection)
+    by_line, as_written = (
+        {(line.location.file, line.location.line): line.counters for line in profile.lines}
+        for profile in (forms.compiled, forms.source)
+    )
     columns = [
-        (column, largest)
+        (column, max((column.amounts(counters)[0] for counters in by_line.values()), default=0) or 1)
         for column in _columns(text.terms(inspection), inspection.model)
-        if (largest := max((column.amounts(counters)[0] for counters in by_line.values()), default=0))
+        if column.amounts(total)[0] or (column.amounts(written)[0] and column.waste)
     ]
     places = [(a.location.file, a.location.line) if a.location else None for a in advice]
     rows = []
     for source in source_lines(inspection):
         place = source.file, source.line
-        cells = [_cell(column, by_line.get(place, Counters()), largest) for column, largest in columns]
+        counts = by_line.get(place, nothing), as_written.get(place, nothing)
+        cells = [_cell(column, *counts, largest) for column, largest in columns]
         ranks = [rank for rank, advised in enumerate(places, 1) if advised == place]
-        rows.append(_Row(source, cells, ranks, place in by_line))
+        own = [it for it in remarks if (it.location.file, it.location.line) == place]
+        rows.append(_Row(source, cells, ranks, own))
     return render(
         "profile.html",
         columns=[column for column, _ in columns],
         totals=[column.amounts(total)[0] for column, _ in columns],
+        written=[it.amounts(written)[0] for it, _ in columns] if forms.differ else [],
+        as_written=forms.compiled.as_written,
         rows=rows,
         advice=advice,
-        complete=profile.complete,
+        complete=forms.source.complete,
         faulty=bool(errors_in(inspection.result)),
     )

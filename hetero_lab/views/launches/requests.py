@@ -1,20 +1,23 @@
 """One warp's request to memory, and a sentence on why it cost what it did."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
 
+from hetero_lab.analysis.remarks import BothForms, Remark
 from hetero_lab.core import types
 from hetero_lab.core.counters import Counters, Region, Site
 from hetero_lab.core.trace import EventKind, LaneFlag
 from hetero_lab.devices import DeviceModel
 from hetero_lab.runtime.inspection import Inspection
 from hetero_lab.views import text
+from hetero_lab.views.launches.compilation import remarks_on, traffic
 from hetero_lab.views.launches.playback import Numbers, Playback
-from hetero_lab.views.launches.source import code_at, profile_of
+from hetero_lab.views.launches.source import code_at
 
 
 @dataclass(frozen=True)
@@ -28,6 +31,15 @@ class Access:
     label: str
     efficiency: float | None
     waste: int
+    """Both are of the compiled code."""
+    remark: Remark | None
+    written: str
+    compiled: str
+    """Its requests and their cost, in each form."""
+    changed: bool
+    """Whether those differ, so that each form has its own pictures."""
+    made: tuple[int, ...]
+    """The sites of the compiled code that stand for it."""
 
 
 @dataclass(frozen=True)
@@ -102,15 +114,21 @@ def waste(counters: Counters) -> int:
 
 
 def accesses(inspection: Inspection) -> tuple[Access, ...]:
-    profile, found = profile_of(inspection), []
+    forms, remarks, found = BothForms.of(inspection.result), remarks_on(inspection), []
+    profile = forms.source
     for index, site in enumerate(profile.sites):
         names = [profile.regions[i].name for i in site.regions if profile.regions[i].space != "private"]
         if site.kind in ("load", "store", "atomic") and names:
-            counters, place = site.counters, site.location
+            counters, place, made = forms.counters(index), site.location, tuple(forms.made(index))
+            written, compiled = traffic(site.counters), traffic(counters)
+            sharing = {origin for it in made for origin in forms.compiled.sites[it].origins}
+            if len(sharing) > 1:
+                compiled += f" for {len(sharing)} {text.plural(site.kind)}"
             efficiency = counters.global_efficiency or counters.local_efficiency
             label = f"{site.kind} {text.shorten(' or '.join(names), 24)}"
-            code = code_at(inspection, place)
-            found.append(Access(index, place.file, place.line, code, label, efficiency, waste(counters)))
+            about = index, place.file, place.line, code_at(inspection, place), label
+            both = remarks.get(index), written, compiled, written != compiled, made
+            found.append(Access(*about, efficiency, waste(counters), *both))
     return tuple(sorted(found, key=lambda access: (access.file, access.line, access.site)))
 
 
@@ -121,12 +139,16 @@ def worst_access(
     if chosen := next((access for access in choices if access.site == site), None):
         return chosen
     on_line = [access for access in choices if line is None or access.line == line]
-    return max(on_line, key=lambda access: access.waste, default=None)
+    return max(on_line, key=_interest, default=None)
 
 
-def request_events(playback: Playback, site: int, warp: int) -> Numbers:
-    events = playback.where(EventKind.ACCESS, site)
-    return np.extract(playback.warp[events] == warp, events)
+def _interest(access: Access) -> tuple[int, bool, bool]:
+    return access.waste, bool(access.made), bool(access.remark and access.remark.verdict == "stays")
+
+
+def request_events(playback: Playback, sites: Sequence[int], warp: int) -> Numbers:
+    events = playback.where(EventKind.ACCESS)
+    return np.extract(np.isin(playback.subject[events], sites) & (playback.warp[events] == warp), events)
 
 
 def request_at(playback: Playback, event: int) -> Request:
@@ -184,7 +206,8 @@ def _pattern(request: Request) -> str:
     if len(lanes) == 1:
         return "one lane alone"
     if len(set(addresses)) == 1:
-        return f"one {element.name} for all {len(lanes)} lanes"
+        what = f"the same {size} bytes" if size > element.size else f"one {element.name}"
+        return f"{what} for all {len(lanes)} lanes"
     if len(distinct := sorted(set(addresses))) <= len(lanes) // 2:
         steps = {high - low for low, high in pairwise(distinct)}
         if steps == {size}:

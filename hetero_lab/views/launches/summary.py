@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from markupsafe import Markup
 
+from hetero_lab.analysis.advice import requests
 from hetero_lab.core.counters import Counters
 from hetero_lab.core.findings import Finding
 from hetero_lab.core.inside import inside
@@ -87,6 +88,14 @@ def meters(counters: Counters | None, said: Words) -> list[Meter]:
     return [Meter(text.sentence(name), share, detail) for name, share, detail in rows if share is not None]
 
 
+def _compiled(job: Job) -> tuple[int, int] | None:
+    """The requests of the compiled code and of the source, if they differ."""
+    compiled, written = job.result.counters, job.result.source_counters
+    if compiled is None or written is None or requests(compiled) == requests(written):
+        return None
+    return requests(compiled), requests(written)
+
+
 def _findings(job: Job) -> list[_Placed]:
     placed = [
         _Placed(launch, index, finding)
@@ -132,6 +141,7 @@ def summary_html(job: Job) -> Markup:
         scope=_scope(job),
         several=len(job.launches) > 1,
         meters=shown,
+        requests=shown and _compiled(job),
     )
 
 
@@ -140,6 +150,8 @@ def summary_text(job: Job) -> str:
     parts += [
         f"{m.name.lower()} {text.percent(m.share)}" for m in meters(job.result.counters, job_terms(job))
     ]
+    if counts := _compiled(job):
+        parts.append("{:,} requests compiled from {:,} as written".format(*counts))
     return "\n\n".join(
         [", ".join(filter(None, parts)), *(placed.finding.message for placed in _findings(job))]
     )

@@ -118,9 +118,11 @@ def _series(jobs: Sequence[Job | None], metric: str | None) -> tuple[Series, ...
         if all(value is None for value in values):
             raise HeteroLabError(f"this kernel does nothing that {metric} measures: choose another metric")
         title = next((known.title for known in metrics(said) if known.name == metric), metric)
-        return (Series(title, values, higher_is_better=metric in _EFFICIENCIES),)
+        return (Series(f"{title}, compiled", values, higher_is_better=metric in _EFFICIENCIES),)
     chosen = moved(said, counters) or (metrics(said)[-1:] if any(counters) else [])
-    counted = [Series(m.title, tuple(m.read(c) if c else None for c in counters)) for m in chosen]
+    counted = [
+        Series(f"{m.title}, compiled", tuple(m.read(c) if c else None for c in counters)) for m in chosen
+    ]
     widest = sorted(counted, key=_spread)[: _MOST_PANELS - len(times)]
     if not times and not counted:
         raise HeteroLabError("these runs have neither times nor counters to chart")

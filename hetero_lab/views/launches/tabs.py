@@ -21,7 +21,7 @@ from hetero_lab.views.launches.requests import accesses, diagnosis, request_at, 
 from hetero_lab.views.launches.timeline import timeline
 from hetero_lab.views.launches.timeline_picture import draw_timeline
 from hetero_lab.views.launches.work_items_picture import draw_work_items
-from hetero_lab.views.markup import as_image, tag
+from hetero_lab.views.markup import as_image, render, tag
 
 
 class _Still(Protocol):
@@ -51,14 +51,26 @@ def _still_memory(playback: Playback, line: int | None, site: int | None = None)
     access = worst_access(accesses(playback.inspection), line, site)
     if access is None:
         return tag("p", "This kernel does not touch memory.", class_="hl-note")
-    group = text.group_name(playback.inspection, playback.trace.group)
+    group, fate = (
+        text.group_name(playback.inspection, playback.trace.group),
+        render("fate.html", access=access),
+    )
+    if not access.made:
+        code = tag(
+            "p",
+            f"{text.sentence(access.label)}, line {access.line}: ",
+            tag("code", access.html),
+            class_="hl-note",
+        )
+        return tag("p", "The compiled code never makes this access.", class_="hl-verdict") + code + fate
+    playback, sites = (playback.compiled, access.made) if access.changed else (playback, (access.site,))
     for warp in range(playback.warps):
-        if len(events := request_events(playback, access.site, warp)):
+        if len(events := request_events(playback, sites, warp)):
             request = request_at(playback, int(events[0]))
             who = f"{text.terms(playback.inspection).warp} {warp} of {group}"
             where = f"{text.sentence(access.label)} by {who}, line {access.line}: "
             code = tag("p", where, tag("code", access.html), class_="hl-note")
-            return _captioned(diagnosis(request), draw_request(request), code)
+            return _captioned(diagnosis(request), draw_request(request), code, fate)
     return tag(
         "p", f"{text.sentence(group)} never runs the {access.label} on line {access.line}.", class_="hl-note"
     )

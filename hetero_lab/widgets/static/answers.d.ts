@@ -9,6 +9,9 @@ export interface Questions {
   /** A warp of -1 stands for all. */
   lanes(group: number, warp: number): Lanes;
   requests(group: number, site: number, warp: number, page: number): { requests: Request[] };
+  /** For each access that the compiler changed, how often each warp makes it. */
+  compiled(group: number): { counts: Record<number, number[]>; truncated: boolean };
+  "compiled-requests"(group: number, site: number, warp: number, page: number): { requests: Request[] };
   touches(group: number, region: number, cell: number): Touches;
   survey(): Survey;
   grid(): { sentence: string; svg: string; note: string };
@@ -52,6 +55,12 @@ export interface Access extends Location {
   html: string;
   label: string;
   efficiency: number | null;
+  remark: { verdict: string; reason: string } | null;
+  /** Its requests and their cost, in each form. */
+  written: string;
+  compiled: string;
+  changed: boolean;
+  made: number[];
 }
 
 export interface Geometry {

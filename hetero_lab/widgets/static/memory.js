@@ -8,6 +8,8 @@ import { capital, commas, groupName, percent } from "./names.js";
 export class MemoryView {
   /** @type {{key: string | null, counts?: number[]}} */
   #counts = { key: null };
+  /** Whether to draw an access that the compiler changed as it is written. */
+  #written = false;
 
   /** @param {App} app @param {Launch} launch */
   constructor(app, launch) {
@@ -25,6 +27,15 @@ export class MemoryView {
     });
     this.warp = stepper(launch.words.warp, (warp) => app.go({ item: warp * launch.warpWidth }));
     this.iteration = stepper("iteration", (iteration) => app.go({ iteration }));
+    this.remark = h("p.hl-fate-note");
+    this.forms = [false, true].map((written) => {
+      const onclick = () => {
+        this.#written = written;
+        app.go({ iteration: 0, findWarp: true });
+      };
+      return h("button", { onclick });
+    });
+    this.choice = h("div.hl-scopes.hl-forms", { role: "group", "aria-label": "Form" }, this.forms);
     this.verdict = h("p.hl-verdict", { "aria-live": "polite" });
     this.picture = h("div.hl-request.hl-pan.hl-broad", {
       onpointermove: (event) => this.#point(event),
@@ -35,6 +46,8 @@ export class MemoryView {
         "div.hl-memory",
         {},
         h("div.hl-source", { role: "group", "aria-label": "Accesses" }, [...lines.values()]),
+        this.remark,
+        this.choice,
         h("div.hl-steppers", {}, this.warp.element, this.iteration.element),
         this.verdict,
         this.picture,
@@ -43,12 +56,31 @@ export class MemoryView {
   }
 
   /** @param {Access} access */
-  #chip({ site, label, efficiency }) {
+  #chip({ site, label, efficiency, remark, made }) {
     const rated = efficiency !== null;
     const title = rated ? `${percent(efficiency)} of its traffic was needed, over the whole launch` : null;
     const onclick = () => this.app.go({ site, iteration: 0, findWarp: true });
     const rating = rated && h(efficiency < 0.9 ? "b.hl-poor" : "b", {}, percent(efficiency));
-    return h("button.hl-access", { title, onclick }, label, " ", rating);
+    const mark = remark && h(`small.hl-what.hl-${remark.verdict}`, {}, remark.verdict);
+    const name = made.length ? label : h("s", {}, label);
+    return h("button.hl-access", { title, onclick }, name, " ", rating, rated && " ", mark);
+  }
+
+  /**
+   * What the compiler did to the chosen access, and the choice between its two forms.
+   * @param {Access} access
+   */
+  #explain({ remark, changed, compiled, written }) {
+    const reason = remark?.reason.split("`").map((part, index) => index % 2 ? h("code", {}, part) : part);
+    fill(
+      this.remark,
+      remark && [h(`b.hl-fate.hl-${remark.verdict}`, {}, remark.verdict), " ", h("span", {}, reason)],
+    );
+    this.choice.hidden = !changed;
+    [["Compiled", compiled], ["As written", written]].forEach(([name, figures], index) => {
+      const button = fill(this.forms[index], h("b", {}, name), " ", h("span", {}, figures));
+      button.ariaPressed = String(Boolean(index) === this.#written);
+    });
   }
 
   /**
@@ -76,7 +108,12 @@ export class MemoryView {
     const group = await app.ask("group", place.group);
     if (!stillWanted()) return;
     if (place.site === null) Object.assign(place, { site: launch.worst, findWarp: true });
-    const counts = this.#countsAt(group, place.site);
+    const access = launch.accesses.find(({ site }) => site === place.site);
+    const compiled = access.changed && !this.#written, gone = compiled && !access.made.length;
+    const recorded = compiled && !gone ? await app.ask("compiled", place.group) : null;
+    if (!stillWanted()) return;
+    this.#explain(access);
+    const counts = gone ? new Array(group.warps).fill(0) : recorded?.counts[place.site] ?? this.#countsAt(group, place.site);
     let warp = Math.floor(place.item / launch.warpWidth);
     if (place.findWarp && !counts[warp] && counts.some(Boolean)) {
       warp = counts.findIndex(Boolean);
@@ -95,21 +132,23 @@ export class MemoryView {
     this.iteration.show(
       iteration,
       counts[warp],
-      counts[warp] ? `Iteration ${commas(iteration + 1)} of ${commas(counts[warp])}` : "No iteration",
+      counts[warp] ? `${compiled ? "Request" : "Iteration"} ${commas(iteration + 1)} of ${commas(counts[warp])}` : "No iteration",
     );
-    this.warp.element.classList.toggle("hl-idle", group.warps < 2);
+    this.warp.element.classList.toggle("hl-idle", group.warps < 2 || gone);
     this.iteration.element.classList.toggle("hl-idle", Math.max(...counts) < 2);
+    if (gone) return this.#draw({ sentence: "The compiled code never makes this access.", svg: "" });
     if (!counts[warp]) {
       const who = counts.some(Boolean) ? `${words.warp} ${warp}` : groupName(launch, place.group);
       this.#draw({
         sentence: `${capital(who)} does not make this access${
-          group.truncated ? " in the part that was recorded" : ""
+          (recorded ?? group).truncated ? " in the part that was recorded" : ""
         }.`,
         svg: "",
       });
       return;
     }
-    const page = await app.ask("requests", place.group, place.site, warp, Math.floor(iteration / launch.page))
+    const question = compiled ? "compiled-requests" : "requests";
+    const page = await app.ask(question, place.group, place.site, warp, Math.floor(iteration / launch.page))
       .catch(app.report);
     if (stillWanted()) this.#draw(page?.requests[iteration % launch.page] ?? { sentence: "", svg: "" });
   }

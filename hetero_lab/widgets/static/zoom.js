@@ -131,10 +131,8 @@ export class Zoom {
         const survey = value && (await this.app.ask("survey"));
         this.survey = survey?.[value];
         const [low, high] = survey?.spans?.[value] ?? [];
-        fill(
-          this.shadeKey,
-          survey && (low === high ? `${commas(low)} in each` : [commas(low), h("i"), commas(high)]),
-        );
+        const span = survey && (low === high ? `${commas(low)} in each` : [commas(low), h("i"), commas(high)]);
+        fill(this.shadeKey, span, survey && value !== "faults" && ", as written");
         this.range.draw();
       });
     const options = Object.entries(choices).map(([value, name]) => h("option", { value }, name));
