@@ -10,6 +10,7 @@ def lesson(tmp_path_factory):
         "03-coalescing",
         tmp_path_factory.mktemp("lesson"),
         seconds="{name: run.seconds for name, run in estimates.items()}",
+        written="driven.source_counters.global_load_requests",
         by_start="[sectors_per_load(pick(sound, out, start, 1, **sizes)) for start in (7, 8)]",
     )
 
@@ -33,6 +34,17 @@ def test_the_totals(lesson):
     assert runs.structs.global_load_sectors == 4 * runs.arrays.global_load_sectors
     assert runs.floats.global_load_requests == 4 * runs.vectors.global_load_requests
     assert runs.vectors.global_load_sectors == runs.vectors.global_load_ideal_sectors
+
+
+def test_the_compiler_saves_repeated_loads_but_no_store_that_may_alias(lesson):
+    runs, warps = lesson.runs, 32
+    assert (runs.driven.global_load_requests, lesson.values.written) == (warps, 4 * warps)
+    assert (runs.careful.global_store_requests, runs.promised.global_store_requests) == (16 * warps, warps)
+    assert "sound may point into out" in str(lesson.cell("careful.profile()").outputs)
+    loop = "for (int k = 0; k < takes; k++) out[i] += sound[k * 1024 + i];"
+    mended = f"float sum = out[i]; {loop.replace('out[i]', 'sum')} out[i] = sum;"
+    run = lesson.edited("mix_takes", loop, mended)[1, 32](*np.zeros((2, 16 * 1024), np.float32), 16)
+    assert run.counters.global_store_requests == 1
 
 
 def test_the_cost_of_a_stride_levels_off_at_eight(lesson):
