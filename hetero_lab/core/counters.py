@@ -158,6 +158,8 @@ class Profile:
     complete: bool = True
     """False if a finding stopped the launch before every work-item had finished."""
     most_instructions: Busiest = Busiest()
+    most_flops: Busiest = Busiest()
+    """Counted once for the warp, however many of its lanes take part."""
     most_global_requests: Busiest = Busiest()
     most_local_requests: Busiest = Busiest()
     as_written: str = ""

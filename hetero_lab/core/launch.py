@@ -12,6 +12,7 @@ from hetero_lab.core.addresses import Changes, Contents, MemoryMap
 from hetero_lab.core.inside import inside
 
 Triple = tuple[int, int, int]
+CostsWanted = Literal["none", "counters", "all"]
 Schedule = Literal["ordered", "shuffled", "contended"]
 
 
@@ -125,7 +126,7 @@ class Directions:
     memory: MemoryMap = field(default_factory=MemoryMap)
     disposable: bool = False
     """Whether the simulator is to write the buffers themselves, which it otherwise never does."""
-    costs: Literal["none", "counters", "all"] = "all"
+    costs: CostsWanted = "all"
     """With "counters" no time is modelled, and with "none" the kernel is not even optimised."""
 
 

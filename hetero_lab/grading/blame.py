@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from hetero_lab.analysis.remarks import BothForms, obstruction
 from hetero_lab.core.counters import Busiest, Counters, Profile, Site
 from hetero_lab.core.errors import SnapshotGone
-from hetero_lab.core.inside import inside
 from hetero_lab.core.languages import words
 from hetero_lab.core.source import Location
 from hetero_lab.core.trace import EventKind
@@ -41,10 +41,12 @@ class Blame:
 
 @dataclass(frozen=True)
 class _Share:
-    """What one access in one launch adds to a measure."""
+    """What one access of the source, in one launch, adds to a measure."""
 
     launch: int
     site: int
+    made: tuple[int, ...]
+    """The sites that stand for it in the code that is counted."""
     location: Location
     part: str
     amount: float
@@ -68,18 +70,35 @@ def _part(site: Site, profile: Profile) -> str:
     return f"{_ACCESSES[site.kind]} {' or '.join(profile.regions[index].name for index in site.regions)}"
 
 
-def _profiles(trial: Trial) -> dict[int, Profile]:
-    profiles = (inside(it.result).profile for it in trial.records)
-    return {launch: profile for launch, profile in enumerate(profiles) if profile}
+def _forms(trial: Trial) -> dict[int, BothForms]:
+    counted = (entry for entry in enumerate(trial.records) if entry[1].result.source_counters)
+    return {launch: trial.forms(record) for launch, record in counted}
 
 
-def _shares(profiles: dict[int, Profile], measure: str) -> list[_Share]:
-    return [
-        _Share(launch, index, site.location, _part(site, profile), amount, _waste(site.counters, measure))
-        for launch, profile in profiles.items()
-        for index, site in enumerate(profile.sites)
-        if site.kind in _ACCESSES and (amount := measures.counted(site.counters, measure))
-    ]
+def _shares(launches: dict[int, BothForms], measure: str) -> list[_Share]:
+    """The accesses of an unrolled loop are one share, since they are one in the source."""
+    shares = []
+    for launch, forms in launches.items():
+        by_origin: defaultdict[int, list[int]] = defaultdict(list)
+        for index, site in enumerate(forms.compiled.sites):
+            if site.kind in _ACCESSES and (origin := forms.origin(site)) is not None:
+                by_origin[origin].append(index)
+        for origin, made in sorted(by_origin.items()):
+            counters = sum((forms.compiled.sites[index].counters for index in made), Counters())
+            if amount := measures.counted(counters, measure):
+                site, waste = forms.source.sites[origin], _waste(counters, measure)
+                part = _part(site, forms.source)
+                shares.append(_Share(launch, origin, tuple(made), site.location, part, amount, waste))
+    return shares
+
+
+def _why_it_stays(trial: Trial, share: _Share) -> str:
+    record = trial.records[share.launch]
+    forms = trial.forms(record)
+    if not forms.differ or not (obstacle := record.inspect().replay.obstacles().get(share.site)):
+        return ""
+    why, cure = obstruction(forms.source.sites[share.site], obstacle, forms.source, record.signature.language)
+    return f" The compiler had to leave them. {why} {cure}".replace("`", "") if cure else ""
 
 
 def _place(location: Location) -> str:
@@ -126,14 +145,15 @@ def _of_accesses(trial: Trial, shares: list[_Share], measure: str, harnessed: bo
         return Blame(text)
     worst = max(own, key=weight)
     text += f" Look at the {worst.part} on {_place(worst.location)}."
+    text += "" if wasteful else _why_it_stays(trial, worst)
     group = _group_running(trial.records[worst.launch], worst.site, measure)
     return Blame(text, "memory", worst.launch, group, worst.location.line, worst.site)
 
 
 def _of_lines(trial: Trial, measure: str, harnessed: bool) -> Blame:
     by_line: defaultdict[Location, dict[int, float]] = defaultdict(dict)
-    for launch, profile in _profiles(trial).items():
-        for line in profile.lines:
+    for launch, forms in _forms(trial).items():
+        for line in forms.compiled.lines:
             if (line.location.file or not harnessed) and (amount := measures.counted(line.counters, measure)):
                 by_line[line.location][launch] = amount
     view: View = "timeline" if measure == "barriers" else "profile"
@@ -144,24 +164,26 @@ def _of_lines(trial: Trial, measure: str, harnessed: bool) -> Blame:
     return Blame(text, view, max(amounts, key=amounts.__getitem__))
 
 
-def _requests_of(record: Record, warp: Busiest, shares: list[_Share]) -> Counter[int] | None:
-    """That warp's requests at each site. None if a trace cannot hold them all."""
+def _requests_of(trial: Trial, record: Record, warp: Busiest, shares: list[_Share]) -> Counter[int] | None:
+    """That warp's requests at each site of the source. None if a trace cannot hold them all."""
     with suppress(SnapshotGone):
-        events = record.inspect().replay.trace(warp.group).events
-        counted = np.isin(events["subject"], [share.site for share in shares])
+        replay, forms = record.inspect().replay, trial.forms(record)
+        events = (replay.compiled_trace if forms.differ else replay.trace)(warp.group).events
+        origins = {index: share.site for share in shares for index in share.made}
+        counted = np.isin(events["subject"], list(origins))
         events = events[counted & (events["kind"] == EventKind.ACCESS)]
         longest = np.bincount(events["warp"], minlength=1).argmax()
-        requests = Counter(events["subject"][events["warp"] == longest].tolist())
+        requests = Counter(origins[it] for it in events["subject"][events["warp"] == longest].tolist())
         if requests.total() == warp.amount:
             return requests
     return None
 
 
 def _of_longest_warp(trial: Trial, measure: str, harnessed: bool) -> Blame:
-    warps = {launch: measures.longest_warp(it, measure) for launch, it in _profiles(trial).items()}
+    launches = _forms(trial)
+    warps = {launch: measures.longest_warp(it.compiled, measure) for launch, it in launches.items()}
     launch = max(warps, key=lambda launch: warps[launch].amount)
     record, warp, unit = trial.records[launch], warps[launch], measures.OF_LONGEST_WARP[measure]
-    assert record.result.source_counters is not None
     assert record.model is not None
     geometry, said = record.geometry, words(record.signature.language)
     count = geometry.group_count * -(-geometry.group_size // record.model.warp_width)
@@ -169,19 +191,22 @@ def _of_longest_warp(trial: Trial, measure: str, harnessed: bool) -> Blame:
     start = "One"
     if len(warps) > 1:
         start = f"It adds up the longest {said.warp}s of {len(warps)} launches. In launch {launch + 1}, one"
+    if unit == "flops":  # the launch's are counted for each work-item, and so do not compare
+        text = f"{start} {said.warp} of {said.group} {group} makes {warp.amount:,} flops, one after another."
+        return Blame(text, "work_items", launch, warp.group)
     text = (
         f"{start} {said.warp} of {said.group} {group} has {warp.amount:,} of the launch's "
-        f"{measures.counted(record.result.source_counters, unit):,.0f} {unit}, "
+        f"{measures.counted(trial.counters(record), unit):,.0f} {unit}, "
         f"and the launch has {count:,} {said.warp}{'s' * (count > 1)}."
     )
-    shares = _shares({launch: _profiles(trial)[launch]}, unit) if unit != "instructions" else []
+    shares = _shares({launch: launches[launch]}, unit) if unit != "instructions" else []
     own = _own(shares, harnessed)
-    requests = _requests_of(record, warp, shares) if own else None
+    requests = _requests_of(trial, record, warp, shares) if own else None
     if requests and (made := [share for share in own if requests[share.site]]):
         # What every warp does alike is not why this one is the longest, however much of it there is.
         worst = max(made, key=lambda it: (requests[it.site] - it.amount / count, it.amount))
         text += f" Look at the {worst.part} on {_place(worst.location)}, "
-        text += f"where that {said.warp} makes {requests[worst.site]:,}."
+        text += f"where that {said.warp} makes {requests[worst.site]:,}.{_why_it_stays(trial, worst)}"
     elif own:
         worst = max(own, key=lambda share: share.amount)
         text += f" In the whole launch, {worst.part} on {_place(worst.location)} take {worst.amount:,.0f}."
@@ -197,6 +222,6 @@ def blame(trial: Trial, measure: str | None, harnessed: bool) -> Blame:
     if measure in measures.OF_LONGEST_WARP:
         return _of_longest_warp(trial, measure, harnessed)
     measure = _STANDS_FOR.get(measure, measure)
-    if measure != "private_requests" and (shares := _shares(_profiles(trial), measure)):
+    if measure != "private_requests" and (shares := _shares(_forms(trial), measure)):
         return _of_accesses(trial, shares, measure, harnessed)
     return _of_lines(trial, measure, harnessed)

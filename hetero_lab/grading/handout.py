@@ -1,4 +1,4 @@
-"""A handout, format 1: an exercise's task and public cases as one file, with no code to run.
+"""A handout, formats 1 and 2: an exercise's task and public cases as one file, with no code to run.
 
 It is NumPy's .npz: `manifest` holds JSON as bytes, and the other members are the arrays that it names.
 """
@@ -45,7 +45,8 @@ class _Case(Stored):
 
 
 class _Manifest(Stored):
-    format: Literal[1] = 1
+    format: Literal[1, 2]
+    """2 if its budgets count compiled code, so that a release which cannot do that asks for an upgrade."""
     name: Annotated[str, Field(pattern=f"^{NAME.pattern}$")]
     revision: str
     rules: Rules
@@ -88,9 +89,13 @@ def write_handout(paper: Paper) -> bytes:
     )
     texts = {"name": paper.name, "revision": paper.revision, "task": paper.task}
     sources = {"starters": paper.starters, "harnesses": paper.harnesses}
-    manifest = _Manifest.model_validate({**texts, **sources, "rules": paper.rules, "cases": cases})
+    version = 2 if paper.rules.counters == "compiled" else 1
+    manifest = _Manifest.model_validate(
+        {"format": version, **texts, **sources, "rules": paper.rules, "cases": cases}
+    )
     # A release without these keys refuses them, so only a handout that needs one has it.
     unused = {key for key in ("allow_races", "forbid_warnings") if not getattr(paper.rules, key)}
+    unused |= {"counters"} if version == 1 else set()
     dumped = manifest.model_dump(exclude={"rules": unused})
     file = io.BytesIO()
     np.savez_compressed(file, manifest=np.frombuffer(json.dumps(dumped).encode(), np.uint8), **arrays)

@@ -10,17 +10,18 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from hetero_lab.analysis.findings import explain
+from hetero_lab.analysis.remarks import BothForms
 from hetero_lab.backends.protocol import CompiledKernel, Progress
 from hetero_lab.backends.sim import Simulator
 from hetero_lab.core import types
 from hetero_lab.core.addresses import Changes
+from hetero_lab.core.counters import Counters
 from hetero_lab.core.errors import LaunchError
 from hetero_lab.core.images import Image
 from hetero_lab.core.inside import inside
 from hetero_lab.core.languages import LANGUAGES
-from hetero_lab.core.launch import Launch
-from hetero_lab.core.result import Result, Workings, errors_in
+from hetero_lab.core.launch import CostsWanted, Launch
+from hetero_lab.core.result import Result, errors_in
 from hetero_lab.core.signature import Signature
 from hetero_lab.devices.lookup import changed, find_model, model_names
 from hetero_lab.grading import arithmetic
@@ -62,21 +63,20 @@ def simulator_for(rules: Rules) -> Simulator | Npu:
         raise ExerciseError(f"in device_changes, {error}") from None
 
 
-class _Untimed(Simulator):
-    """Leaves out the model of time, which is most of what a small launch costs."""
+@dataclass(frozen=True)
+class _Frugal(Simulator):
+    """Works out only the costs that will be read, since they are most of what a small launch takes."""
+
+    costs: CostsWanted
+    explores: bool
+    """Whether it looks for the races that only another order shows."""
 
     def run(self, kernel: CompiledKernel, launch: Launch, progress: Progress) -> tuple[Result, Changes]:
+        launch = replace(launch, _inside=replace(inside(launch), costs=self.costs))
+        if self.explores:
+            return super().run(kernel, launch, progress)
         outcome = simulate(inside(kernel), launch, self.model)
-        result = Result(
-            self.name,
-            self.model.title,
-            stdout=outcome.stdout,
-            findings=explain(outcome, inside(kernel), launch, self.model),
-            counters=outcome.counters,
-            source_counters=outcome.counters,
-            _inside=Workings(outcome.profile),
-        )
-        return result, outcome.changes
+        return self.result_of(kernel, launch, outcome), outcome.changes
 
 
 @dataclass
@@ -86,9 +86,22 @@ class Trial:
     values: dict[str, Any]
     numbers: dict[str, float]
     """The case's, and each kernel's latest KERNEL_groups and KERNEL_group_size."""
+    compiled: bool
+    """Whether its budgets count the compiled code, and not the source as written."""
     records: list[Record] = field(default_factory=list)
     written: dict[str, tuple[int, int]] = field(default_factory=dict)
     """For each array that was written to, the last launch that did so and its region there."""
+
+    def counters(self, record: Record) -> Counters:
+        """Those that its budgets read."""
+        counters = record.result.counters if self.compiled else record.result.source_counters
+        assert counters is not None, "a measured case is run with its costs"
+        return counters
+
+    def forms(self, record: Record) -> BothForms:
+        """Its `compiled` profile is the one that the budgets read."""
+        forms = BothForms.of(record.result)
+        return forms if self.compiled else BothForms.as_written(forms.source)
 
     @property
     def steps(self) -> int:
@@ -116,12 +129,17 @@ def _with_fixed_limit(record: Record) -> Record:
 
 
 def run_case(
-    paper: Paper, case: Case, built: CompiledAnswer, schedule: int | None = None, timed: bool = True
+    paper: Paper,
+    case: Case,
+    built: CompiledAnswer,
+    schedule: int | None = None,
+    costs: CostsWanted = "all",
+    explores: bool = True,
 ) -> Trial:
     """`schedule` is the seed of a contended one. Raises Rejected if the answer cannot be launched."""
     backend = simulator_for(paper.rules)
-    if isinstance(backend, Simulator) and not timed:
-        backend = _Untimed(backend.model)
+    if isinstance(backend, Simulator):
+        backend = _Frugal(backend.model, costs, explores)
     runner = _Runner(paper.rules, case, built, backend, schedule)
     try:
         for launch in runner.launches():
@@ -143,7 +161,8 @@ class _Runner:
         self._backend = backend
         self._variables: dict[str, NDArray[np.uint8]] = {}
         self._statics = Statics(built.module, AddressSpace())
-        self.trial = Trial({name: _copy(value) for name, value in case.values.items()}, case.numbers)
+        values = {name: _copy(value) for name, value in case.values.items()}
+        self.trial = Trial(values, case.numbers, rules.counters == "compiled")
 
     def launches(self) -> Iterator[LaunchSpec]:
         for launch in self._rules.launch:

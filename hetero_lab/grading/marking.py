@@ -9,7 +9,8 @@ from hetero_lab.core.diagnostics import CompileError, Diagnostic
 from hetero_lab.core.findings import Finding
 from hetero_lab.core.inside import inside
 from hetero_lab.core.languages import words
-from hetero_lab.grading import measures, schedules, tiers
+from hetero_lab.core.launch import CostsWanted
+from hetero_lab.grading import schedules, tiers
 from hetero_lab.grading.answer import Answer, CompiledAnswer, Rejected, build
 from hetero_lab.grading.blame import blame
 from hetero_lab.grading.launches import Trial, run_case
@@ -20,6 +21,7 @@ from hetero_lab.grading.report import Check, Fault, Picture, Report
 MAX_SHOWN = 4000
 """Characters of one message, or of what a case printed."""
 _MAX_FINDINGS = 5
+_AS_WRITTEN = "This exercise counts the source as written, with what the compiler would remove or merge."
 
 
 def _cut(text: str) -> str:
@@ -171,7 +173,7 @@ def _batch(
         if case.hidden != hidden:
             continue
         try:
-            trial = run_case(paper, case, built)
+            trial = run_case(paper, case, built, costs=tiers.costs_read(paper.rules, case))
             checks[index], bounds[index] = (
                 _judged(rows[index], paper, index, trial),
                 schedules.bound(paper, trial),
@@ -222,7 +224,9 @@ def _tier(row: Check, paper: Paper, number: int, trials: dict[int, Trial]) -> Ch
                 line=first.line,
                 site=first.site,
             )
-            message = "\n".join(dict.fromkeys(filter(None, lines)))
+            message = "\n".join(
+                dict.fromkeys(filter(None, (*lines, _AS_WRITTEN * paper.rules.counts_the_source)))
+            )
             return _failed(row, "budget", message, picture=picture if trial.records else None)
         else:
             shown = shown or "\n".join(reading.text for reading in readings)
@@ -257,14 +261,23 @@ def screen(
     """As `mark` would grade it, but quickly: with a limit of steps for each case, and no word on why."""
     unseen = replace(paper, cases=tuple(replace(case, hidden=True) for case in paper.cases))
     row, trials = checklist(paper)[0], {}
-    timed = any(measures.TIME in budget for tier in paper.rules.tier for budget in tier.budgets)
+
+    def run(paper: Paper, index: int, costs: CostsWanted) -> Trial:
+        return run_case(paper, paper.cases[index], built, costs=costs, explores=False)
+
     try:
         for index in sorted(range(len(limits)), key=limits.__getitem__):
             rules = paper.rules.model_copy(update={"max_steps": min(limits[index], paper.rules.max_steps)})
-            trials[index] = run_case(replace(paper, rules=rules), paper.cases[index], built, timed=timed)
+            trials[index] = run(replace(paper, rules=rules), index, "none")
             if _judged(row, unseen, index, trials[index]).status == "failed":
                 return "wrong"
-        measured = {index: trial for index, trial in trials.items() if paper.cases[index].measured}
+        # Most mutants are wrong, and so are never optimised.
+        wanted = {
+            it: tiers.costs_read(paper.rules, paper.cases[it]) for it in trials if paper.cases[it].measured
+        }
+        measured = {
+            it: trials[it] if costs == "none" else run(paper, it, costs) for it, costs in wanted.items()
+        }
         if any(
             _tier(row, unseen, tier, measured).status == "failed" for tier in range(len(paper.rules.tier))
         ):

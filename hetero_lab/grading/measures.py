@@ -3,7 +3,6 @@
 from dataclasses import fields
 
 from hetero_lab.core.counters import Busiest, Counters, Profile
-from hetero_lab.core.inside import inside
 from hetero_lab.grading.launches import Trial
 
 TIME = "modelled_ns"
@@ -20,6 +19,7 @@ OF_LONGEST_WARP = {
     "longest_warp_instructions": "instructions",
     "longest_warp_global_requests": "global_requests",
     "longest_warp_local_requests": "local_requests",
+    "longest_warp_flops": "flops",
     "longest_warp_share": "instructions",
 }
 """Each with what it counts."""
@@ -41,15 +41,14 @@ def longest_warp(profile: Profile, name: str) -> Busiest:
 
 
 def of(trial: Trial) -> dict[str, float]:
-    results = [record.result for record in trial.records]
-    values = {TIME: 1e9 * sum(result.seconds or 0 for result in results)}
-    if not all(result.source_counters for result in results):  # the NPU has none
+    values = {TIME: 1e9 * sum(record.result.seconds or 0 for record in trial.records)}
+    if not all(record.result.source_counters for record in trial.records):  # the NPU has none
         return values
-    total = sum((result.source_counters for result in results if result.source_counters), Counters())
+    total = sum(map(trial.counters, trial.records), Counters())
     values |= {name: counted(total, name) for name in _OF_COUNTERS}
     # One launch follows another, so their longest warps add up.
+    profiles = [trial.forms(record).compiled for record in trial.records]
     for name in OF_LONGEST_WARP:
-        profiles = filter(None, (inside(it).profile for it in results))
         values[name] = float(sum(longest_warp(profile, name).amount for profile in profiles))
     values["longest_warp_share"] /= max(total.instructions, 1)
     return values

@@ -4,7 +4,7 @@ import pickle
 import re
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from hetero_lab.core.languages import SUFFIXES
@@ -92,6 +92,29 @@ def _wrong(subject: str, answer: Answer, papers: Sequence[Paper]) -> Proof:
     return Proof(subject, True, f"fails with {stated[1]}")
 
 
+def _answers_proved(exercise: Exercise, papers: Sequence[Paper]) -> Iterator[Proof]:
+    for subject, answer in _answers(exercise.folder / "right"):
+        yield _right(subject, answer, papers)
+    for subject, answer in _answers(exercise.folder / "wrong"):
+        yield _wrong(subject, answer, papers)
+
+
+def _with_format_2(exercise: Exercise, paper: Paper) -> Proof:
+    """What a teacher must know before the budgets count compiled code."""
+    papers = [replace(paper, rules=paper.rules.model_copy(update={"counters": "compiled"}))]
+    proofs = [
+        *(
+            _right(f"solution{SUFFIXES[it]}", Answer(text, it), papers)
+            for it, text in exercise.solutions.items()
+        ),
+        *_answers_proved(exercise, papers),
+    ]
+    broken = [f"  {proof.subject} {proof.text.splitlines()[0]}" for proof in proofs if not proof.holds]
+    text = "counts the source as written. With format = 2 the budgets count the compiled code, "
+    text += "and these need new ones:" if broken else "and every answer here keeps its verdict."
+    return Proof("format = 1", True, "\n".join([text, *broken]), advisory=True)
+
+
 def prove(exercise: Exercise, seeds: Sequence[int]) -> Iterator[Proof]:
     papers = [exercise.draw(seed) for seed in seeds]
     again = exercise.draw(seeds[0])
@@ -102,10 +125,9 @@ def prove(exercise: Exercise, seeds: Sequence[int]) -> Iterator[Proof]:
         yield _starter(
             f"starter{SUFFIXES[language]}", Answer(exercise.starters[language], language), papers[0]
         )
-    for subject, answer in _answers(exercise.folder / "right"):
-        yield _right(subject, answer, papers)
-    for subject, answer in _answers(exercise.folder / "wrong"):
-        yield _wrong(subject, answer, papers)
+    yield from _answers_proved(exercise, papers)
+    if exercise.spec.format == 1 and exercise.spec.counts_the_source:
+        yield _with_format_2(exercise, papers[0])
     for text in tolerances.too_wide(exercise, papers[0]):
         yield Proof("the tolerance", False, text, advisory=True)
 

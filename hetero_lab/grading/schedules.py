@@ -52,7 +52,7 @@ def contended(
     for seed in (0, 1, *range(first, first + count - 2)):
         if spent >= _LIMITS_SPENT * limit:
             return
-        trial = run_case(paper, paper.cases[index], built, seed, timed=False)
+        trial = run_case(paper, paper.cases[index], built, seed, "none", explores=False)
         spent += trial.steps
         # The limit was set for the ordinary run, so here it only tells of an answer that is far slower.
         if not (trial.ran_out and most_steps > limit):

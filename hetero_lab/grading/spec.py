@@ -1,4 +1,4 @@
-"""exercise.toml, format 1. docs/exercises.md describes every key."""
+"""exercise.toml, formats 1 and 2. docs/exercises.md describes every key."""
 
 import ast
 import re
@@ -211,6 +211,8 @@ class Rules(Stored):
     tier: tuple[TierSpec, ...] = ()
     allow_races: tuple[Name, ...] = ()
     forbid_warnings: tuple[WarningKind, ...] = ()
+    counters: Literal["compiled", "source"] = "source"
+    """What the budgets count. Those of format 1 were worked out from the source, and keep their meaning."""
 
     @model_validator(mode="after")
     def _allows_races_on_arguments(self) -> Self:
@@ -227,13 +229,23 @@ class Rules(Stored):
         return self
 
     @property
+    def counts_the_source(self) -> bool:
+        """Whether some budget does. The NPU has only its time."""
+        return bool(self.tier) and self.counters == "source" and self.device != "npu"
+
+    @property
     def total_points(self) -> int:
         return self.points + sum(tier.points for tier in self.tier)
 
 
 class Spec(Rules):
-    format: Literal[1]
+    format: Literal[1, 2]
     cases: Annotated[tuple[CaseSpec, ...], Field(min_length=1, max_length=100)]
+
+    @model_validator(mode="before")
+    @classmethod
+    def _counts_compiled_code_from_format_2(cls, data: dict[str, Any]) -> dict[str, Any]:
+        return data if data.get("format") == 1 else {"counters": "compiled"} | data
 
     @model_validator(mode="after")
     def _has_cases_to_show(self) -> Self:

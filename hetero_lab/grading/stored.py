@@ -3,14 +3,11 @@
 import json
 from collections.abc import Mapping
 from difflib import get_close_matches
-from typing import Any, TypeVar
+from typing import Any, TypeVar, get_args
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from hetero_lab.core.errors import HeteroLabError
-
-_NEWEST = 1
-"""Of every format, so far."""
 
 
 class ExerciseError(HeteroLabError):
@@ -57,12 +54,13 @@ def _problem(model: type[Stored], error: Mapping[str, Any]) -> str:
 def validated(model: type[Model], data: object, what: str) -> Model:
     """`what` names the file or thing for messages."""
     found = data.get("format") if isinstance(data, dict) else None
-    if type(found) is int and found > _NEWEST:
+    newest = max(get_args(model.model_fields["format"].annotation))
+    if type(found) is int and found > newest:
         raise NewerFormat(
-            f"{what} has format {found}, and this hetero-lab reads up to {_NEWEST}. Upgrade hetero-lab."
+            f"{what} has format {found}, and this hetero-lab reads up to {newest}. Upgrade hetero-lab."
         )
     if type(found) is not int or found < 1:
-        raise ExerciseError(f"{what} must state its format's version, as in `format = {_NEWEST}`.")
+        raise ExerciseError(f"{what} must state its format's version, as in `format = {newest}`.")
     try:
         return model.model_validate(data)
     except ValidationError as error:

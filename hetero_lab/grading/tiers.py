@@ -4,10 +4,12 @@ import ast
 from contextlib import suppress
 from dataclasses import dataclass
 
+from hetero_lab.core.launch import CostsWanted
 from hetero_lab.grading import arithmetic, measures
 from hetero_lab.grading.arithmetic import BadArithmetic
 from hetero_lab.grading.launches import Trial
-from hetero_lab.grading.spec import Budget, TierSpec, budget_of
+from hetero_lab.grading.paper import Case
+from hetero_lab.grading.spec import Budget, Rules, TierSpec, budget_of
 from hetero_lab.grading.stored import ExerciseError
 
 
@@ -75,6 +77,14 @@ def _reading(text: str, names: dict[str, float]) -> Reading:
         said += f" In it, {', '.join(f'{name} is {_shown(names[name], name)}' for name in used)}."
         said += f" The one to work on is {culprit}." * bool(culprit)
     return Reading(False, said, culprit)
+
+
+def costs_read(rules: Rules, case: Case) -> CostsWanted:
+    """What must be worked out for this case's budgets."""
+    budgets = [budget_of(text).whole for tier in rules.tier for text in tier.budgets if case.measured]
+    if any(measures.TIME in arithmetic.names_in(budget) for budget in budgets):
+        return "all"
+    return "counters" if budgets and rules.counters == "compiled" else "none"
 
 
 def read(tier: TierSpec, trial: Trial) -> list[Reading]:

@@ -85,7 +85,8 @@ def assemble(
     blocks = []
     for segment in segments:
         instructions = sum(tally.instructions for tally in segment.tallies.values())
-        blocks.append((len(code), instructions, segment.warp_ticks, segment.lane_ticks))
+        flops = sum(tally.flops for tally in segment.tallies.values())
+        blocks.append((len(code), instructions, flops, segment.warp_ticks, segment.lane_ticks))
         registers.assign(segment)
         code += (_pack(instruction, registers, lists, numbers) for instruction in segment.code)
     id_registers = [

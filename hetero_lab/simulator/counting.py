@@ -132,7 +132,7 @@ def count(run: Finished, kernel: ir.Kernel) -> tuple[Counters, Profile]:
     for place in np.flatnonzero(copy_out(report.site_regions, sites * len(regions), np.bool_)).tolist():
         touched[place // len(regions)] += (place % len(regions),)
     lines = zip(ledger.lines, counters[sites:], table[sites:].any(1).tolist(), strict=True)
-    in_global, in_local, instructions = (Busiest(warp.amount, warp.group) for warp in report.busiest)
+    in_global, in_local, instructions, flops = (Busiest(warp.amount, warp.group) for warp in report.busiest)
     profile = Profile(
         lines=tuple(Line(at, own) for at, own, ran in lines if at and ran),
         sites=tuple(
@@ -143,6 +143,7 @@ def count(run: Finished, kernel: ir.Kernel) -> tuple[Counters, Profile]:
         steps=-(-report.ticks // engine().TICKS_PER_STEP),
         complete=run.complete,
         most_instructions=instructions,
+        most_flops=flops,
         most_global_requests=in_global,
         most_local_requests=in_local,
     )

@@ -93,7 +93,7 @@ def scaled_up(whole: Outcome, part: Outcome, made: Profile) -> tuple[Counters, P
             tallies[row] += counts
     most = {
         name: _busiest(*(getattr(profile, name) for profile in (whole.profile, part.profile, made)))
-        for name in ("most_instructions", "most_global_requests", "most_local_requests")
+        for name in ("most_instructions", "most_flops", "most_global_requests", "most_local_requests")
     }
     profile = replace(
         made,

@@ -23,7 +23,7 @@ def read(path):
 
 def exercise(folder, settings, problem, solution="// BEGIN SOLUTION\n// END SOLUTION", suffix=".cl"):
     folder.mkdir(parents=True, exist_ok=True)
-    (folder / "exercise.toml").write_text(f'format = 1\ntitle = "A test"\n{dedent(settings)}')
+    (folder / "exercise.toml").write_text(f'format = 2\ntitle = "A test"\n{dedent(settings)}')
     (folder / "problem.py").write_text(f"import numpy as np\nimport hetero_lab as hl\n{dedent(problem)}")
     (folder / "task.md").write_text("Do it.")
     (folder / f"solution{suffix}").write_text(solution)

@@ -3,12 +3,14 @@
 import pytest
 
 import hetero_lab as hl
+from hetero_lab.cli import main
 from hetero_lab.core.inside import inside
-from hetero_lab.grading import grader, measures
+from hetero_lab.grading import grader, launches, marking, measures
 from hetero_lab.grading.answer import Answer, build
 from hetero_lab.grading.exercise import Exercise
+from hetero_lab.grading.handout import write_handout
 from hetero_lab.grading.launches import run_case
-from tests.grading.making import exercise, failure
+from tests.grading.making import edit, exercise, failure
 
 HEAD = "__global__ void copy(const float* x, float* out, int n)"
 INDEX = "int i = blockIdx.x * 64 + threadIdx.x;"
@@ -40,8 +42,10 @@ def copying(tmp_path, *budgets, repeat=1):
     )
 
 
-def measured(tmp_path, body, repeat=1):
-    paper = Exercise(copying(tmp_path, repeat=repeat)).draw(1)
+def measured(tmp_path, body, repeat=1, counters="compiled"):
+    folder = copying(tmp_path, repeat=repeat)
+    edit(folder / "exercise.toml", "format = 2", f'format = 2\ncounters = "{counters}"')
+    paper = Exercise(folder).draw(1)
     return measures.of(run_case(paper, paper.cases[0], build(paper, Answer(f"{HEAD} {{ {body} }}"))))
 
 
@@ -66,11 +70,17 @@ def test_the_longest_warps_requests_show_who_did_the_work(tmp_path, body, reques
 
 def test_idle_loops_dilute_a_share_but_no_absolute_figure(tmp_path):
     even, alone = measured(tmp_path, EVEN), measured(tmp_path, ONE_WARP)
-    padded = measured(tmp_path, f"{ONE_WARP} else for (int k = 0; k < 15; k++) n ^= k;")
+    padded = measured(tmp_path, f"{ONE_WARP} else for (volatile int k = 0; k < 15; k += 1);")
     assert even["longest_warp_share"] == 1 / 8
-    assert alone["longest_warp_share"] > 0.5 > padded["longest_warp_share"]
+    assert alone["longest_warp_share"] > 0.4 > 0.25 > padded["longest_warp_share"]
     assert padded["longest_warp_instructions"] >= alone["longest_warp_instructions"]
     assert padded["longest_warp_global_requests"] == 16
+
+
+def test_a_serial_sum_is_as_long_however_its_loads_are_merged(tmp_path):
+    start = f"{INDEX} __shared__ float all[64]; all[i % 64] = x[i]; __syncthreads(); float sum = 0;"
+    found = measured(tmp_path, f"{start} if (!i) for (int k = 0; k < 64; k++) sum += all[k]; out[i] = sum;")
+    assert (found["longest_warp_flops"], found["longest_warp_local_requests"]) == (64, 1 + 16)
 
 
 def test_the_longest_warps_of_launches_add_up(tmp_path):
@@ -89,7 +99,7 @@ def test_the_longest_warps_of_launches_add_up(tmp_path):
 )
 def test_atomics_are_counted_however_they_are_spread(tmp_path, adding, expected):
     start = f"{EVEN} __shared__ int cells[64], more[64]; cells[i % 64] = more[i % 64] = 0; __syncthreads();"
-    found = measured(tmp_path, start + adding)
+    found = measured(tmp_path, start + adding, counters="source")
     names = ("atomic_requests", "atomic_collisions", "atomic_operations", "longest_warp_local_requests")
     assert tuple(found[name] for name in names) == expected
 
@@ -181,3 +191,54 @@ def test_the_teachers_kernel_is_never_blamed(tmp_path, budget):
     )
     answer = Answer("__device__ float first(const float* x) {\n\n\nreturn x[0]; }")
     assert grader.grade(Exercise(folder).draw(1), answer).failure.picture.line == 4
+
+
+TWICE = f"{HEAD} {{ {INDEX} out[i] = 2 * x[i] - x[i]; }}"
+
+
+@pytest.mark.parametrize(
+    ("start", "passes"),
+    [("format = 2", True), ("format = 1", False), ('format = 2\ncounters = "source"', False)],
+)
+def test_an_exercise_and_its_handout_count_the_form_that_its_budgets_were_made_for(tmp_path, start, passes):
+    folder = copying(tmp_path, "global_load_requests <= n / 32")
+    edit(folder / "exercise.toml", "format = 2", start)
+    (handout := tmp_path / "given.handout").write_bytes(write_handout(Exercise(folder).draw(1)))
+    for grade in (hl.grade(folder, TWICE), hl.grade(handout, TWICE)):
+        assert grade.passed == passes
+        assert ("counts the source as written" in repr(grade)) != passes
+
+
+def test_check_tells_a_teacher_what_format_2_would_change(tmp_path, capsys):
+    folder = copying(tmp_path, "global_load_requests <= n / 32")
+    edit(folder / "exercise.toml", "format = 2", "format = 1")
+    (folder / "solution.cl").unlink()
+    (folder / "solution.cu").write_text(f"{HEAD} {{\n// BEGIN SOLUTION\n{EVEN}\n// END SOLUTION\n}}")
+    (folder / "wrong").mkdir()
+    (folder / "wrong/twice.cu").write_text(f"// fails: tier-1\n{TWICE}")
+    assert main(["exercise", "check", str(folder), "--seeds", "1", "--jobs", "1", "--no-mutants"]) == 0
+    note = capsys.readouterr().out.partition("  note  format = 1")[2]
+    assert "wrong/twice.cu should fail with tier-1, but with seed 0 it gets full marks" in note
+
+
+def test_a_store_that_aliasing_keeps_is_blamed_with_a_cure_that_works(tmp_path):
+    body = f"{INDEX} out[i] = 0;\nfor (int k = 0; k < n / 64; k++) out[i] += x[(i + k * n) % n] / 4;"
+    check, _ = missed(tmp_path, body, "global_store_requests <= 2 * n / 32")
+    assert (
+        "Look at the stores to out on line 3. The compiler had to leave them. x may point into out"
+        in check.message
+    )
+    assert "__restrict__" in check.message
+    assert hl.grade(tmp_path / "copy", f"{HEAD.replace('*', '* __restrict__')} {{ {body} }}").passed
+
+
+@pytest.mark.parametrize(
+    ("budget", "wanted"), [("flops >= 0", "counters"), ("modelled_ns <= 100000", "all")], ids=str
+)
+def test_costs_are_worked_out_only_where_a_budget_reads_them(tmp_path, monkeypatch, budget, wanted):
+    folder, results, execute = copying(tmp_path, budget), [], launches.execute
+    edit(folder / "exercise.toml", "cases = [", "cases = [{ sizes = { n = 256 } }, ")
+    monkeypatch.setattr(launches, "execute", lambda *it: results.append(execute(*it)) or results[-1])
+    assert marking.mark(Exercise(folder).draw(1), Answer(TWICE)).passed
+    found = [(bool(it.result.counters), bool(it.result.seconds)) for it in results]
+    assert found == [(False, False), (True, wanted == "all")]

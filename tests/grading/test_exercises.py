@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from hetero_lab.grading.exercise import Exercise, folders_in
+from hetero_lab.grading.paper import SUFFIXES
 from hetero_lab.grading.proving import prove
 from tests.grading.making import EXERCISES
 
@@ -13,7 +14,15 @@ def test_solutions_pass_and_starters_and_wrong_answers_fail(folder):
     proofs = list(prove(Exercise(folder), seeds=[1]))
     assert [f"{proof.subject} {proof.text}" for proof in proofs if not proof.holds] == []
     kinds = {proof.subject.replace("/", ".").partition(".")[0] for proof in proofs}
-    assert kinds >= {"solution", "starter", "wrong"}
+    assert kinds == {"solution", "starter", "right", "wrong"}
+
+
+@pytest.mark.parametrize("folder", folders_in(EXERCISES), ids=lambda folder: folder.name)
+def test_three_other_spellings_are_held_to_full_marks_on_the_compiled_code(folder):
+    exercise, answers = Exercise(folder), [path.suffix for path in (folder / "right").iterdir()]
+    assert len(answers) >= 3
+    assert {".cl", ".cu"} & {SUFFIXES[language] for language in exercise.solutions} <= set(answers)
+    assert exercise.spec.counters == "compiled"
 
 
 def pulls(x, y, mass, first, count, **_):

@@ -43,7 +43,7 @@ class MutationResult:
 
 def _solution_steps(papers: Sequence[Paper], solution: Answer) -> list[list[int]]:
     built = build(papers[0], solution)
-    return [[run_case(paper, case, built).steps for case in paper.cases] for paper in papers]
+    return [[run_case(paper, case, built, costs="none").steps for case in paper.cases] for paper in papers]
 
 
 def _fates(papers: Sequence[Paper], steps: list[list[int]], answers: list[Answer]) -> list[set[_Fate]]:

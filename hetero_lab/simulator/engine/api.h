@@ -71,7 +71,7 @@ typedef struct {
 
 // A run of instructions that ends in a jump or a wait. Of a warp's ready blocks, the earliest runs first.
 typedef struct {
-  uint32_t start, instructions, warp_ticks, lane_ticks;
+  uint32_t start, instructions, flops, warp_ticks, lane_ticks;
 } Block;
 
 enum Identity { ID_LOCAL, ID_GROUP, ID_GLOBAL, ID_LANE, ID_WARP };
@@ -336,7 +336,7 @@ typedef struct {
   Hotspot hotspots[2];  // the busiest sector, and the busiest slice
   uint64_t atomics_watched, longest_warp;
   uint64_t slowest_warps;  // the instructions of each group's longest warp, summed
-  Busiest busiest[3];      // the warps with the most global requests, local requests and instructions
+  Busiest busiest[4];      // the warps with the most global requests, local requests, instructions and flops
 } Report;
 
 typedef struct Engine Engine;

@@ -56,6 +56,7 @@ struct Warp {
   Cause *causes;                 // [register][stride], meaningful where `suspects` is set
   Taint *taints;                 // [register][stride], meaningful where `undefined` is set
   uint64_t instructions, delay;  // their sum is its time, for grid.c
+  uint64_t flops;                // once for the warp, however many lanes take part
   const Instruction *paused;     // set if its turn ended in the middle of a block
   Mask paused_mask;
   bool parked;  // held back by a contended schedule
@@ -210,6 +211,7 @@ static inline const Instruction *enter_block(Engine *e, Warp *w, uint32_t index,
   e->report.blocks[index].warps++;
   e->report.blocks[index].items += lanes;
   w->instructions += block->instructions;
+  w->flops += block->flops;
   charge(e, block->warp_ticks + block->lane_ticks * lanes);
   return e->running.code + block->start;
 }

@@ -106,7 +106,7 @@ static void start_warp(Engine *e, Warp *w) {
   w->tainted = false;
   w->lines = 0;
   w->live = w->all;
-  w->returned = w->idle = w->instructions = w->synced[0] = w->synced[1] = 0;
+  w->returned = w->idle = w->instructions = w->flops = w->synced[0] = w->synced[1] = 0;
   memset(w->requests, 0, sizeof w->requests);
   if (e->launch.schedule == SCHEDULE_CONTENDED) contend_at_start(e, w);
   make_ready(w, 0, w->all);
@@ -146,8 +146,8 @@ static bool admit(Engine *e, uint64_t count) {
 }
 
 static void note_if_busiest(Engine *e, const Warp *w) {
-  const uint64_t amounts[] = {w->requests[SPACE_GLOBAL], w->requests[SPACE_LOCAL], w->instructions};
-  for (int i = 0; i < 3; i++) {
+  const uint64_t amounts[] = {w->requests[SPACE_GLOBAL], w->requests[SPACE_LOCAL], w->instructions, w->flops};
+  for (int i = 0; i < 4; i++) {
     if (amounts[i] > e->report.busiest[i].amount) e->report.busiest[i] = (Busiest){amounts[i], w->group->id};
   }
 }
