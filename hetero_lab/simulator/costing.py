@@ -5,6 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
+import numpy as np
+
 from hetero_lab import ir
 from hetero_lab.compiler.optimiser import Compiled, Target, obstacles_in, optimised
 from hetero_lab.core.counters import Counters, Profile, Site
@@ -115,6 +117,16 @@ def _is_harmless(fault: EngineFault, sites: Sequence[SiteInfo]) -> bool:
     return fault.kind == "race" and fault.reason in HARMLESS
 
 
+def _is_defined(kernel: ir.Kernel, launch: Launch, model: DeviceModel, checked: Outcome) -> bool:
+    """An overflow, as in a signed hash, does no harm if the compiled code gives the same results."""
+    harmful = {fault.kind for fault in checked.faults if not _is_harmless(fault, checked.sites)}
+    if harmful != {"arithmetic"}:
+        return not harmful
+    own = simulate(compiled_for(kernel, model).kernel, launch, model, sample=checked.sample)
+    same = own.changes.keys() == checked.changes.keys() and own.stdout == checked.stdout
+    return same and all(np.array_equal(it.data, checked.changes[n].data) for n, it in own.changes.items())
+
+
 def _requests(site: Site) -> int:
     it = site.counters
     in_global, in_local = (
@@ -167,7 +179,7 @@ def costs_of(
     def count(form: ir.Kernel) -> Outcome:
         return simulate(form, bounded, model, progress, checked.sample, False, timed)
 
-    if not checked.profile.complete or not all(_is_harmless(it, checked.sites) for it in checked.faults):
+    if not checked.profile.complete or not _is_defined(kernel, bounded, model, checked):
         reason = "the launch has a fault, so a compiler may make anything of it"
     elif not (reason := (compiled := compiled_for(kernel, model)).as_written):
         known = _about(kernel, model)

@@ -131,7 +131,7 @@ def count(run: Finished, kernel: ir.Kernel) -> tuple[Counters, Profile]:
     touched: list[tuple[int, ...]] = [()] * sites
     for place in np.flatnonzero(copy_out(report.site_regions, sites * len(regions), np.bool_)).tolist():
         touched[place // len(regions)] += (place % len(regions),)
-    lines = zip(ledger.lines, counters[sites:], table[sites:].any(1).tolist(), strict=True)
+    lines = zip(ledger.lines, counters[sites:], table[sites:].sum(1).tolist(), strict=True)
     in_global, in_local, instructions, flops = (Busiest(warp.amount, warp.group) for warp in report.busiest)
     profile = Profile(
         lines=tuple(Line(at, own) for at, own, ran in lines if at and ran),

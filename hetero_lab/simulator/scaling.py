@@ -52,7 +52,8 @@ def is_typical(whole: Outcome, part: Outcome) -> bool:
 def _shared_out(total: Table, parts: Table) -> Table:
     """The total, divided as the rows of `parts` are."""
     so_far = np.rint(parts.cumsum(0) / np.maximum(parts.sum(0), 1) * total).astype(np.int64)
-    return np.diff(so_far, axis=0, prepend=0)
+    shares: Table = np.diff(so_far, axis=0, prepend=0)
+    return shares
 
 
 def _accesses(whole: Outcome, part: Outcome, made: Profile, table: Table) -> bool:

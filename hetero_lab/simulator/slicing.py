@@ -1,5 +1,6 @@
 """What a run must compute if it is only counted: the addresses and the branches, and what those depend on."""
 
+from collections import defaultdict
 from typing import Literal
 
 from hetero_lab import ir
@@ -28,12 +29,23 @@ def _may_meet(kernel: ir.Kernel, read: Arrays, written: Arrays, overlaps: bool) 
     return bool(read[0] & written[0] or read[1] & written[1]) or all(unsized) or overlaps
 
 
+def _writes(flow: Dataflow) -> list[tuple[Arrays, list[ir.Store | ir.Atomic]]]:
+    """Those whose pointers differ only by offsets are looked into once."""
+    roots: dict[ir.Operand, ir.Operand] = {}
+    alike = defaultdict[ir.Operand, list[ir.Store | ir.Atomic]](list)
+    for step in flow.instructions():
+        if isinstance(step, ir.Offset):
+            roots[step.result] = roots.get(step.base, step.base)
+        elif isinstance(step, ir.Store | ir.Atomic):
+            alike[roots.get(step.address, step.address)].append(step)
+    return [(flow.arrays(steps[:1]), steps) for steps in alike.values()]
+
+
 def idle_steps(kernel: ir.Kernel, flow: Dataflow, purpose: Purpose) -> frozenset[int]:
     """The identities of the instructions that are counted, but need not compute or move anything."""
     if purpose == "results":
         return frozenset()
-    steps = list(instructions_of(kernel.blocks))
-    writes = [(step, flow.arrays([step])) for step in steps if isinstance(step, ir.Store | ir.Atomic)]
+    steps, writes = list(instructions_of(kernel.blocks)), _writes(flow)
     pending = [operand for step in steps for operand in _steering(step)]
     needed: set[int] = set()
     while pending:
@@ -44,10 +56,11 @@ def idle_steps(kernel: ir.Kernel, flow: Dataflow, purpose: Purpose) -> frozenset
                 pending += operands_of(step)
                 reads += [step] if isinstance(step, ir.Load | ir.Atomic) else []
         read = flow.arrays(reads)
-        for write, written in writes if reads else ():
-            if id(write) not in needed and _may_meet(kernel, read, written, purpose != "counts"):
-                needed.add(id(write))
-                pending += operands_of(write)
+        for written, alike in writes if reads else ():
+            for write in alike if _may_meet(kernel, read, written, purpose != "counts") else ():
+                if id(write) not in needed:
+                    needed.add(id(write))
+                    pending += operands_of(write)
     # A check that is sure to fail marks code that cannot be reached, so the counts are worthless if it is.
     needed |= {id(it) for it in steps if isinstance(it, ir.Check) and isinstance(it.condition, ir.Constant)}
     optional = ir.Op | ir.Offset | ir.Phi | ir.Describe | ir.Access | ir.Print | ir.Check

@@ -20,9 +20,8 @@ def steps(compiled, *kinds):
 
 def accesses(compiled):
     """("load" or "store", bytes, alignment) for each access, in the order of the source."""
-    return [
-        ("load", sum(value.type.size for value in step.results), step.align)
-        if isinstance(step, ir.Load)
-        else ("store", sum(value.type.size for value in step.values), step.align)
-        for step in steps(compiled, ir.Load, ir.Store)
-    ]
+    found = []
+    for step in steps(compiled, ir.Load, ir.Store):
+        size = sum(value.type.size for value in ir.moved(step))
+        found.append(("load" if isinstance(step, ir.Load) else "store", size, min(step.align, size)))
+    return found

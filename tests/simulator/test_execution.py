@@ -27,7 +27,7 @@ def test_warp_width_sets_requests_and_divergence(width):
       if (i % 64 < 32) out[i] = in[i] + get_sub_group_size();
     }""")
     out = np.zeros(256, np.int32)
-    counters = kernel[2, 128](ints(256), out, backend=hl.device("h200", warp_width=width)).counters
+    counters = kernel[2, 128](ints(256), out, backend=hl.device("h200", warp_width=width)).source_counters
     assert out.tolist() == [(i + width) * (i % 64 < 32) for i in range(256)]
     assert counters.global_load_requests == 128 // min(width, 32)
     assert counters.global_load_sectors == 128 // min(width, 8)

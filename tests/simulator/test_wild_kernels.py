@@ -98,8 +98,8 @@ def test_wild_pointers(seed):
 def test_damaged_bytecode_is_refused(field, monkeypatch):
     real = lowering._lower
 
-    def damaged(kernel):
-        bytecode = real(kernel)
+    def damaged(kernel, purpose):
+        bytecode = real(kernel, purpose)
         load = next(code for code in bytecode.arrays[0] if code.bits == 32 and code.align == 4)
         setattr(load, field, 2 ** (8 * ffi.sizeof(dict(ffi.typeof("Instruction").fields)[field].type)) - 1)
         return bytecode

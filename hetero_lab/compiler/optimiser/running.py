@@ -16,45 +16,49 @@ _OPTIONS = (
     " -mllvm -unroll-max-count=4 -mllvm -scev-cheap-expansion-budget=32"
 )
 _UNROLLED = re.compile(r"\.1 = load ")
+"""LLVM unrolls last of all, so it takes a second pass to share the loads of neighbouring rounds."""
 _PLAINER = " -mllvm -replexitval=never"
 """The closed form of a loop's result may need integers that the IR lacks."""
+_TOO_LARGE = "the kernel is too large for the optimiser"
 
 
 def _transformed(text: str, options: str) -> str:
-    """Empty past a limit. The cache remembers that too, so that nobody waits for it twice."""
+    """Raises Refusal past a limit. The cache remembers that too, so that nobody waits for it twice."""
     key = cache.key_of_text(options + text)
     if (result := cache.load(key, str)) is None:
         try:
             ending = toolchain.clang(["-x", "ir", *options.split(), "-"], text, limits.OPTIMISER_SECONDS)
-            result = "" if ending.crashed else toolchain.text_of(toolchain.succeeded(ending))
         except CompileError:
             result = ""
+        else:
+            if ending.status and not ending.out_of_memory:
+                raise Refusal(f"the optimiser failed, which is a fault in hetero-lab. {ending}")
+            result = toolchain.text_of(toolchain.succeeded(ending))
         if result.partition("\n}\n")[0].count("\n  ") > limits.OPTIMISED_INSTRUCTIONS:
             result = ""
         cache.store(key, result)
+    if not result:
+        raise Refusal(_TOO_LARGE)
     return result
+
+
+def _size(step: ir.Instruction) -> int:
+    return len(ir.moved(step)) if isinstance(step, ir.Load | ir.Store) else not isinstance(step, ir.Assign)
 
 
 def through_llvm(kernel: ir.Kernel, warp_width: int, ignored: str = "") -> ir.Kernel | str:
     """With each access still of one scalar. If that fails even with its loops rolled, it gives the reason."""
-    reason = "the kernel is too large for the optimiser"
-    steps = (step for block in kernel.blocks for step in block.body if not isinstance(step, ir.Assign))
-    if (
-        sum(len(ir.moved(it)) if isinstance(it, ir.Load | ir.Store) else 1 for it in steps)
-        > limits.OPTIMISED_INSTRUCTIONS
-    ):
+    reason = _TOO_LARGE
+    if sum(_size(step) for block in kernel.blocks for step in block.body) > limits.OPTIMISED_INSTRUCTIONS:
         return reason
     joined = joining.join(kernel)
     for unrolls, options in (True, _OPTIONS), (False, _OPTIONS + _PLAINER):
         written = write(joined, Wishes(warp_width, unrolls, ignored))
-        text = _transformed(written.text, options)
-        if _UNROLLED.search(
-            text
-        ):  # unrolling comes late, so that only a second pass shares the rounds' loads
-            text = _transformed(text, f"{options} -fno-unroll-loops")
-        if text:
-            try:
-                return read(text, kernel, written)
-            except Refusal as refusal:
-                reason = f"the optimiser's code cannot be run: {refusal}"
+        try:
+            text = _transformed(written.text, options)
+            if _UNROLLED.search(text):
+                text = _transformed(text, f"{options} -fno-unroll-loops")
+            return read(text, kernel, written)
+        except Refusal as refusal:
+            reason = str(refusal)
     return reason

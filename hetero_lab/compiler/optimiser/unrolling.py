@@ -1,8 +1,10 @@
 """Which loops LLVM is told to unroll. It decides the others by their size."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 from hetero_lab import ir
+from hetero_lab.compiler import limits
 from hetero_lab.compiler.optimiser.addresses import Addresses
 from hetero_lab.ir.flow import Loop
 
@@ -27,7 +29,14 @@ def requests(addresses: Addresses) -> Iterator[tuple[Loop, int | None]]:
     """Each loop with a number as in `ir.Jump.unroll`."""
     blocks, graph = addresses.kernel.blocks, addresses.graph
     worthwhile = set(_indexing_private_arrays(addresses))
-    for loop in graph.loops:
+    growth = Counter[Loop | None]()
+    for loop in reversed(graph.loops):
         ends = (blocks[index].end for index in graph.before[loop.header] if index in loop.blocks)
         pragmas = [end.unroll for end in ends if not isinstance(end, ir.Return) and end.unroll is not None]
-        yield loop, pragmas[0] if pragmas else 0 if loop.header in worthwhile else None
+        times = pragmas[0] if pragmas else 0 if loop.header in worthwhile else None
+        size = sum(len(blocks[index].body) + 1 for index in loop.blocks) + growth[loop]
+        # LLVM obeys a number whatever it leads to, but has a limit of its own without one.
+        if times and times * size > limits.OPTIMISED_INSTRUCTIONS:
+            times = 0
+        growth[loop.parent] += growth[loop] + size * ((times or 1) - 1)
+        yield loop, times

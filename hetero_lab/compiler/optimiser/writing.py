@@ -237,6 +237,14 @@ class _Writer:
             step.result, f"getelementptr inbounds [{abs(step.scale)} x i8], {self._typed(step.base)}, {index}"
         )
 
+    def _stored(self, value: ir.Operand, store: ir.Store) -> str:
+        """LLVM sees that `b[i] = a[i]` leaves a[i] as it is, even if b is a. nvcc reads it again."""
+        made, base = self._addresses.made.get(value), self._addresses.base(store.address)
+        origin = self._addresses.base(made.address) if isinstance(made, ir.Load) else None
+        if isinstance(origin, ir.Input) and isinstance(base, ir.Input) and origin != base:
+            return f"{_TYPES[value.type]} {self._temporary(f'freeze {self._typed(value)}')}"
+        return self._typed(value)
+
     def _transfer(self, access: ir.Load | ir.Store) -> None:
         """One scalar at a time, as nvcc has it. `merging` puts them together again."""
         volatile = "volatile " * (access.volatile and self._wishes.ignored != "volatile")
@@ -253,7 +261,7 @@ class _Writer:
                 tail += ", !invariant.load !{}" * access.read_only
                 self._emit(value, f"load {volatile}{_TYPES[value.type]}, {tail}")
             else:
-                self._emit(None, f"store {volatile}{self._typed(value)}, {tail}")
+                self._emit(None, f"store {volatile}{self._stored(value, access)}, {tail}")
         if id(access) in self._apart:
             name = f"{STAY}{next(self._temporaries)}"
             self._declarations[name] = f"declare void {name}() nounwind willreturn {_HIDDEN}"
@@ -317,7 +325,7 @@ class _Writer:
                 request = _UNROLL.get(times, f'!{{!"llvm.loop.unroll.count", i32 {times}}}')
                 node = self._metadata.node(f"distinct !{{SELF, {self._metadata.node(request)}}}")
                 latches = loop.blocks.intersection(self._addresses.graph.before[loop.header])
-                marks |= dict.fromkeys(latches, f", !llvm.loop {node}")
+                marks = dict.fromkeys(latches, f", !llvm.loop {node}") | marks
         return marks
 
     def write(self) -> Written:

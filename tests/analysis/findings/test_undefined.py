@@ -164,7 +164,7 @@ def test_a_variable_that_only_helpers_point_to_stays_in_a_register():
       *out = total.y;
     }"""
     run = kernel(source)[1, 1](np.zeros(1, np.int32))
-    assert (run.findings, run.counters.private_requests) == ((), 0)
+    assert (run.findings, run.source_counters.private_requests) == ((), 0)
 
 
 def test_a_watched_pointer_compares_and_subtracts_as_any_other():

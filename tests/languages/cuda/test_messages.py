@@ -96,7 +96,7 @@ def test_the_programs_names_and_macros_do_not_reach_the_headers():
 def test_built_ins_add_no_divergence_or_variables_of_their_own():
     body = "int t = threadIdx.x;"
     body += "p[t] = max(t, 9) + abs(t - 5) + __ffs(t) + __shfl_up_sync(~0u, t, 3) + fdimf(t, 4);"
-    assert launch(body)[0].counters.divergent_branches == 0
+    assert launch(body)[0].source_counters.divergent_branches == 0
     assert list(program("curandState s; curand_init(1, *p, 0, &s);", "curand_kernel.h").variables) == []
 
 

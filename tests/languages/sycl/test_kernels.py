@@ -72,7 +72,7 @@ def test_a_reduction_is_the_same_in_all_three_languages():
         local, more = ((), {"shared_bytes": 512}) if suffix == "cu" else ((hl.Local(np.int32, 128),), {})
         run = program(f"reduction.{suffix}")["reduce"](data, out, 1000, *local, grid=8, block=128, **more)
         assert out[0] == data.sum()
-        counted = asdict(run.counters)
+        counted = asdict(run.source_counters)
         counters[suffix] = {name: counted[name] for name in counted if not name.endswith("instructions")}
     assert counters["cl"] == counters["cu"] == counters["cpp"]
     found = counters["cpp"]

@@ -126,7 +126,7 @@ def test_a_swizzle_touches_only_its_components(kernels):
     x = zeros(1, 4)
     run = kernels["halves"](x, global_size=1)
     assert x.tolist() == [[0, 0, 2, 2]]
-    assert (run.counters.global_load_requests, run.counters.global_store_requests) == (0, 2)
+    assert (run.source_counters.global_load_requests, run.source_counters.global_store_requests) == (0, 2)
     assert not inside(inside(kernels["halves"]).compiled).allocations
 
 
