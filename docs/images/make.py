@@ -18,6 +18,7 @@ from tests.support.jupyter import browser, jupyter_server, open_notebook  # noqa
 VIEWS = {
     "memory": "gather(3).memory()",
     "work-items": "reduce(blocks=16).work_items(5)",
+    "compiler": "mixed().profile()",
     "timeline": "reduce(blocks=16).timeline()",
 }
 

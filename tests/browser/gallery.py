@@ -35,6 +35,8 @@ GALLERY = {
     "timeline": Exhibit("faulty('split').timeline()", "wait at the barrier", 1, live=True),
     "deadlock": Exhibit("meeting(10, how=2).timeline()", "8 blocks wait for ever", 1, live=True),
     "profile": Exhibit("transpose('tiled').profile()", "Whole launch", live=True),
+    "fates": Exhibit("mixed().memory(line=7)", "Neighbouring elements move together", 1, live=True),
+    "fates by line": Exhibit("mixed().profile()", "The source as written", live=True),
     "time": Exhibit("matmul().performance()", "Modelled energy", 1, live=True),
     "compare": Exhibit("hl.compare(tiled=transpose('tiled'), padded=transpose('padded'))", "4,096"),
     "queues": Exhibit("pipeline()", "on 2 queues", 1),

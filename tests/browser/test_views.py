@@ -15,6 +15,7 @@ CELLS = {
     "huge": "transpose('naive', 1024).work_items((31, 30))",
     "memory": "transpose('tiled').memory()",
     "loop": "reduce().memory(line=8)",
+    "fates": "mixed().memory(line=8)",
     "timeline": "reduce().timeline()",
     "race": "faulty('racy', raise_on_error=True)",
     "split": "faulty('split')",
@@ -89,6 +90,26 @@ def test_stepping_through_a_reduction(run):
     press(view, "Play")
     expect(view.locator(".hl-variables")).to_contain_text("t = 5")
     press(view, "Pause")
+
+
+def test_each_access_shows_what_the_compiler_did_and_both_of_its_forms(run):
+    view = live(run("fates"))
+    note, verdict, forms = (view.locator(it) for it in (".hl-fate-note", ".hl-verdict", ".hl-forms button"))
+    expect(note).to_contain_text("stays in may point into out")
+    expect(forms.first).to_be_hidden()
+    view.locator(".hl-access", has_text="removed").click()
+    expect(verdict).to_have_text("The compiled code never makes this access.")
+    expect(view.locator(".hl-request svg")).to_have_count(0)
+    view.locator(".hl-access", has_text="load near").click()
+    expect(forms).to_have_text(["Compiled 8 requests, 16 passes", "As written 32 requests, 32 passes"])
+    expect(verdict).to_contain_text("The same 16 bytes for all 32 lanes")
+    expect(view.locator(".hl-steppers")).to_contain_text("Request 1 of 4")
+    forms.last.click()
+    expect(verdict).to_contain_text("One float for all 32 lanes")
+    expect(view.locator(".hl-steppers")).to_contain_text("Iteration 1 of 16")
+    open_tab(view, "Profile")
+    press(view, "Show me")
+    expect(view.locator(".hl-access[aria-pressed=true]")).to_contain_text("stays")
 
 
 def test_an_items_cells_and_who_touched_a_cell(run):
