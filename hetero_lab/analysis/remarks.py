@@ -140,10 +140,10 @@ def obstruction(site: Site, obstacle: Obstacle, profile: Profile, language: Lang
     variable = "keep the value in a variable" + " and store it once" * (site.kind == "store")
     names = list(dict.fromkeys(obstacle.pointers))
     if len(names) < 2:
-        return f"Another access{there} may be to the same element.", f"If it never is, {variable}."
+        return f"Another access{there} might touch the same element.", f"If it never does, {variable}."
     own, other = names[:2]
     regions = [it for it in profile.regions if it.parameter is not None and it.name in (own, other)]
-    why = f"`{other}` may point into `{own}`, so the access to it{there} could be to the same element."
+    why = f"`{other}` may point into `{own}`, so the access to `{other}`{there} might touch the same element."
     if len(regions) == 2 and _overlap(*regions):
         return f"{why} In this launch they do overlap.", ""
     if len(regions) < 2 or any(region.is_accessor for region in regions):

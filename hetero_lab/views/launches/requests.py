@@ -35,7 +35,7 @@ class Access:
     remark: Remark | None
     written: str
     compiled: str
-    """Its requests and their cost, in each form."""
+    """Its requests and their cost in each form, together with those that it was merged with."""
     changed: bool
     """Whether those differ, so that each form has its own pictures."""
     made: tuple[int, ...]
@@ -120,10 +120,10 @@ def accesses(inspection: Inspection) -> tuple[Access, ...]:
         names = [profile.regions[i].name for i in site.regions if profile.regions[i].space != "private"]
         if site.kind in ("load", "store", "atomic") and names:
             counters, place, made = forms.counters(index), site.location, tuple(forms.made(index))
-            written, compiled = traffic(site.counters), traffic(counters)
-            sharing = {origin for it in made for origin in forms.compiled.sites[it].origins}
-            if len(sharing) > 1:
-                compiled += f" for {len(sharing)} {text.plural(site.kind)}"
+            sharing = {index}.union(*(forms.compiled.sites[it].origins for it in made))
+            written = traffic(sum((profile.sites[it].counters for it in sharing), Counters()))
+            written += f" in {len(sharing)} {text.plural(site.kind)}" * (len(sharing) > 1)
+            compiled = traffic(counters)
             efficiency = counters.global_efficiency or counters.local_efficiency
             label = f"{site.kind} {text.shorten(' or '.join(names), 24)}"
             about = index, place.file, place.line, code_at(inspection, place), label
