@@ -17,6 +17,7 @@ from hetero_lab.ir.builder import constant
 from hetero_lab.ir.tidy import unused_ids
 
 Transfer = ir.Load | ir.Store
+_WITH_SLOW_PATHS = ("fdiv", "sqrt", "sin", "cos", "tan", "pow", "fmod")
 _FURTHEST = 256
 """How many accesses may lie between two that are merged."""
 
@@ -27,17 +28,25 @@ class _Run:
 
     members: dict[int, Transfer]
     count: int
+    by_assembler: bool
+    """Whether only the place of a local array allows it, and not the declared alignment."""
 
 
 def _orders(step: ir.Instruction) -> bool:
     return isinstance(step, ir.Barrier | ir.Fence | ir.Atomic | ir.Print) or getattr(step, "volatile", False)
 
 
-def _fills(slots: list[int], whole: int, is_load: bool, space: Space | None) -> bool:
-    """Whether these slots, in order, are worth one access. A load may fetch one word that nobody wants."""
-    if len(slots) == whole or not is_load or whole != 4 or len(slots) != 3:
-        return len(slots) == whole
-    return slots[2] - slots[0] == 2 if space == "local" else space == "global" and slots[0] == 0
+def _branches(step: ir.Instruction) -> bool:
+    """Whether the assembler makes it with a branch to a slow path, which it moves no access across."""
+    return isinstance(step, ir.Op) and step.name in _WITH_SLOW_PATHS and not step.approximate
+
+
+def _fills(run: _Run, space: Space | None) -> bool:
+    """Whether the members are worth one access. A load may fetch one word that nobody wants."""
+    slots = list(run.members)
+    if (run.count, len(slots)) != (4, 3) or isinstance(run.members[slots[0]], ir.Store):
+        return len(slots) == run.count
+    return slots[2] - slots[0] == 2 if run.by_assembler else space in ("global", "local") and slots[0] == 0
 
 
 class _Merger:
@@ -46,33 +55,22 @@ class _Merger:
         self._addresses = Addresses(kernel)
         self._ids = unused_ids(kernel)
 
-    def _widest(self, members: list[Transfer], space: Space | None) -> int:
-        declared = max((self._declared[origin] for it in members for origin in it.origins), default=1)
-        if space == "local":
-            return 16 if self._in_local and size_of(members[0]) >= 4 else declared
-        return 16
-
-    def _conflict(self, access: Transfer, other: ir.Instruction, space: Space | None) -> bool:
-        if not isinstance(other, Transfer) or _orders(other):
-            return True
+    def _conflict(self, access: Transfer, other: ir.Instruction, by_assembler: bool) -> bool:
+        if not isinstance(other, Transfer):
+            return by_assembler or _orders(other)
         if isinstance(access, ir.Load) and isinstance(other, ir.Load):
             return False
-        addresses = self._addresses
-        if (
-            space == "local"
-            and addresses.linear(access.address).terms != addresses.linear(other.address).terms
-        ):
-            # The assembler sees only addresses, and no arrays.
-            return isinstance(access, ir.Load) or addresses.space(other.address) in ("local", None)
-        return addresses.may_alias(access, other)
+        if by_assembler:  # it tells memories apart, but not addresses
+            return self._addresses.space(other.address) in ("local", None)
+        return self._addresses.may_alias(access, other)
 
-    def _can_meet(self, members: list[Transfer], order: list[ir.Instruction], places: dict[int, int]) -> bool:
+    def _can_meet(self, run: _Run, order: list[ir.Instruction], places: dict[int, int]) -> bool:
         """Loads all move up to the first, and stores down to the last."""
+        members = list(run.members.values())
         own = [places[id(member)] for member in members]
         goal = min(own) if isinstance(members[0], ir.Load) else max(own)
-        space = self._addresses.space(members[0].address)
         return max(own) - min(own) <= _FURTHEST and not any(
-            self._conflict(member, order[passed], space)
+            self._conflict(member, order[passed], run.by_assembler)
             for member, place in zip(members, own, strict=True)
             for passed in range(min(place, goal), max(place, goal) + 1)
             if passed not in own
@@ -99,7 +97,10 @@ class _Merger:
     ) -> Iterator[_Run]:
         anchor = max(family, key=lambda offset: family[offset].align)
         size, space = size_of(family[anchor]), self._addresses.space(family[anchor].address)
-        width = min(family[anchor].align, self._widest(list(family.values()), space))
+        declared = max((self._declared[origin] for it in family.values() for origin in it.origins), default=1)
+        width = family[anchor].align
+        if space == "local" and not (self._in_local and size >= 4):
+            width = min(width, declared)
         while width > size:
             chunks = defaultdict[int, dict[int, Transfer]](dict)
             for offset in sorted(family):
@@ -107,11 +108,9 @@ class _Merger:
                 if within % size == 0:
                     chunks[chunk][within // size] = family[offset]
             for chunk, members in chunks.items():
-                full = _fills(
-                    list(members), width // size, isinstance(next(iter(members.values())), ir.Load), space
-                )
-                if full and self._can_meet(list(members.values()), order, places):
-                    yield _Run(members, width // size)
+                run = _Run(members, width // size, by_assembler=space == "local" and width > declared)
+                if _fills(run, space) and self._can_meet(run, order, places):
+                    yield run
                     for slot in members:
                         del family[anchor + chunk * width + slot * size]
             width //= 2
@@ -147,7 +146,9 @@ class _Merger:
         self._addresses.stands_for(address, here.address, -slot * kind.size)
 
     def merge(self, block: ir.Block, kind: type) -> None:
-        order = [step for step in block.body if isinstance(step, Transfer) or _orders(step)]
+        order = [
+            step for step in block.body if isinstance(step, Transfer) or _orders(step) or _branches(step)
+        ]
         places = {id(step): place for place, step in enumerate(order)}
         replaced: dict[int, list[ir.Instruction]] = {}
         for family in self._families(order, kind):

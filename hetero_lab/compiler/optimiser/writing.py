@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass, replace
 from itertools import count
 from math import gcd
@@ -39,18 +40,7 @@ _INTRINSICS = {
     "fptosi": "fptosi.sat",
     "fptoui": "fptoui.sat",
 }
-_APPROXIMATE = (
-    "native_",
-    "half_",
-    "fast_",
-    "__sin",
-    "__cos",
-    "__tan",
-    "__exp",
-    "__log",
-    "__pow",
-    "__fdividef",
-)
+_APPROXIMATE = re.compile(r"(sycl::)?(native[_:]|half_|fast_)|__(sin|cos|tan|exp|log|pow|fdividef)")
 _RANGES = {"local_id": (0, MOST_LOCAL_IDS), "local_size": (1, MOST_LOCAL_IDS), "lane": (0, 64)}
 _PURE, _HIDDEN = "willreturn nosync memory(none)", "memory(inaccessiblemem: readwrite)"
 _OWN_ADDRESS = "willreturn memory(argmem: readwrite, inaccessiblemem: readwrite)"
@@ -207,7 +197,7 @@ class _Writer:
 
     def _operation(self, op: ir.Op) -> None:
         first, kind = op.operands[0], _TYPES[op.result.type]
-        quick = op.result.type.is_float and op.at and self._places.text_from(op.at).startswith(_APPROXIMATE)
+        quick = op.result.type.is_float and op.at and _APPROXIMATE.match(self._places.text_from(op.at))
         if quick and op.name not in ("select", "fadd", "fsub", "fmul", "fneg", *_CASTS, *_INTRINSICS):
             self._call(replace(op, approximate=True), _PURE)
         elif op.rounding != "nearest":
