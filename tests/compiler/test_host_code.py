@@ -192,3 +192,12 @@ def test_the_standard_library_is_the_real_one():
 def test_a_header_brings_no_names_of_other_headers():
     text = "#include <limits>\nusing namespace std;\n__device__ int count = 3, size = 4;\n"
     assert written(hl.compile(text + "__global__ void k(int* a) { *a = count + size; }")) == 7
+
+
+def test_sort_is_refused_with_what_to_write():
+    text = "#include <algorithm>\n__global__ void k(int* a) { std::%s; }"
+    with pytest.raises(hl.CompileError, match=r"line 2: .*use std::partial_sort"):
+        hl.compile(text % "sort(a, a + 4)")
+    values = np.array([3, 1, 4, 2], np.int32)
+    hl.compile(text % "partial_sort(a, a + 4, a + 4)")["k"][1, 1](values)
+    assert values.tolist() == [1, 2, 3, 4]

@@ -23,6 +23,7 @@ _HINTS = ("llvm.lifetime.", "llvm.assume", "llvm.invariant.", "llvm.experimental
 _CONVERSION = re.compile(r"%[-+ #0]*(\*|\d*)(?:\.(\*|\d*))?(?:v(\d+))?(?:hh|hl|ll|[hlzjtL])?([^%]|%?)")
 _HEAP = "memory cannot be allocated inside a kernel; pass in an array, or declare one of a fixed size"
 _REFUSED = {
+    "_ZSt6__sort": "std::sort is recursive, so a kernel cannot call it; use std::partial_sort(a, end, end)",
     **dict.fromkeys(
         ("_Zn", "_Zd", "malloc", "free"), f"new, delete, malloc and free are not supported: {_HEAP}"
     ),
