@@ -145,7 +145,9 @@ def text_of(output: bytes) -> str:
 
 def clang(options: Sequence[str], given: str = "", seconds: float | None = None) -> Ending:
     """`given` is the input named `-`."""
-    return _run(["clang", "-cc1", "-disable-free", *options, "-o", "-"], seconds or limits.CLANG_SECONDS, given)
+    return _run(
+        ["clang", "-cc1", "-disable-free", *options, "-o", "-"], seconds or limits.CLANG_SECONDS, given
+    )
 
 
 def transform(assembly: str, options: Sequence[str], seconds: float | None = None) -> str:
