@@ -139,6 +139,12 @@ def test_loops_are_unrolled_by_their_size_or_their_pragma(pragma, rounds, branch
     assert launch("float s = i;", pragma, loop, "b[i] = s;").counters.branches == branches
 
 
+def test_a_remainder_by_a_stride_is_a_real_division_as_under_nvcc():
+    made = kernel("for (unsigned d = 1; d < n; d *= 2) if (threadIdx.x % (2 * d) == 0) b[i] += 1;")
+    blocks = costing.compiled_for(inside(inside(made).compiled), load_model("h200")).kernel.blocks
+    assert "urem" in {getattr(step, "name", "") for block in blocks for step in block.body}
+
+
 @pytest.mark.parametrize(("device", "requests"), [("h200", 2), ("mi300x", 2), ("mali-g78", 2), ("g80", 8)])
 def test_a_row_of_a_tile_is_read_in_wide_loads_where_the_device_has_them(device, requests):
     text = """kernel void k(global float* a) {

@@ -11,7 +11,7 @@ from hetero_lab.compiler.llvm.assembly import Assembly
 from hetero_lab.compiler.llvm.debug import Debug
 from hetero_lab.compiler.llvm.syntax import Argument, Statement
 from hetero_lab.compiler.optimiser import scopes
-from hetero_lab.compiler.optimiser.writing import ALLOCATION, CALL, KERNEL, STAY, Written
+from hetero_lab.compiler.optimiser.writing import ALLOCATION, CALL, KERNEL, SAME, STAY, Written
 from hetero_lab.compiler.places import Places
 from hetero_lab.compiler.refusal import Refusal
 from hetero_lab.compiler.translate import arithmetic, calls, memory
@@ -114,8 +114,8 @@ class _Reader(Context):
 
     def _call(self, _: Context, statement: Statement) -> Sequence[ir.Operand]:
         name = statement.callee.value if statement.callee else ""
-        if name.startswith(STAY):
-            return ()
+        if name.startswith((SAME, STAY)):
+            return tuple(map(self.scalar, statement.arguments))
         if saturating := _SATURATING.match(name):
             return (
                 self.builder.convert(

@@ -17,6 +17,8 @@ from hetero_lab.core.source import Location
 from hetero_lab.ir.tidy import change_operands, operands_of
 
 KERNEL, CALL, ALLOCATION = "@kernel", "@hl.", "a"
+SAME = "@same."
+"""Starts the names of functions that give their argument back, which LLVM is not to look into."""
 STAY = "@stay."
 """Starts the names of functions that do nothing, but that keep LLVM from joining the stores before them."""
 
@@ -195,6 +197,14 @@ class _Writer:
             name = "ptrtoint" if given.type is ir.Type.PTR else "inttoptr"
         return self._emit(op.result, f"{name} {self._typed(given)} to {_TYPES[op.result.type]}")
 
+    def _counts_rounds(self, value: ir.Operand) -> bool:
+        """Whether it is made, with constants alone, of a variable that a loop doubles or halves."""
+        made = self._addresses.made
+        while isinstance(step := made.get(value), ir.Op) and step.name in ("mul", "shl", "zext", "sext"):
+            value = next((it for it in step.operands if not isinstance(it, ir.Constant)), step.operands[0])
+        onwards = map(made.get, step.incoming.values()) if isinstance(step, ir.Phi) else ()
+        return any(getattr(it, "name", "") in ("mul", "udiv", "sdiv", *ir.SHIFTS) for it in onwards)
+
     def _operation(self, op: ir.Op) -> None:
         first, kind = op.operands[0], _TYPES[op.result.type]
         quick = op.result.type.is_float and op.at and _APPROXIMATE.match(self._places.text_from(op.at))
@@ -214,6 +224,12 @@ class _Writer:
             self._emit(op.result, f"call {kind} {name}({', '.join(map(self._typed, op.operands))})")
         elif op.name not in _INSTRUCTIONS:
             self._call(op, _PURE)
+        elif op.name[1:] in ("div", "rem") and op.name != "fdiv" and self._counts_rounds(op.operands[1]):
+            # nvcc really divides in `id % (2 * stride)`, where LLVM would see that strides are powers of two.
+            name = f"{SAME}{kind}"
+            self._declarations[name] = f"declare {kind} {name}({kind}) nounwind speculatable {_PURE}"
+            divisor = self._temporary(f"call {kind} {name}({self._typed(op.operands[1])})")
+            self._emit(op.result, f"{op.name} {self._typed(first)}, {divisor}")
         elif op.name not in ir.SHIFTS or not self._shift(op):
             promise = " nsw" * (op.checked and op.name in ("add", "sub", "mul"))
             operands = ", ".join(map(self._value, op.operands))
