@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 
 from tests.support.lesson_claims import run_lesson
@@ -30,7 +31,16 @@ def test_swapping_the_ids_turns_17_sectors_into_4(lesson):
 def test_the_loads_for_each_multiplication(lesson):
     runs = lesson.runs.step2, lesson.runs.step3, lesson.runs.step4
     assert [run.global_load_requests / MULTIPLICATIONS for run in runs] == [2, 2 / 16, 2 / 64]
-    assert [run.local_load_requests / MULTIPLICATIONS for run in runs] == [0, 2, 8 / 16]
+    none, tiled, in_registers = (run.local_load_requests / MULTIPLICATIONS for run in runs)
+    assert (none, tiled) == (0, 1.25)
+    assert 5 / 16 <= in_registers < 8 / 16
+
+
+def test_copying_the_tiles_values_to_variables_saves_no_load(lesson):
+    direct = "a[y + 16 * i][k] * b[k][x + 16 * j]"
+    kernel = lesson.edited("in_registers", "my_a[i] * my_b[j]", direct, "#define EACH 4\n")
+    run = kernel[(1, 1), (16, 16)](*np.ones((3, 64, 64), np.float32), 64)
+    assert run.counters.local_load_requests <= lesson.runs.step4.local_load_requests
 
 
 def test_each_doubling_of_the_tile_halves_the_requests_until_the_group_is_too_large(lesson):

@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 
 from hetero_lab.devices.lookup import find_model
@@ -34,6 +35,12 @@ def test_the_figures_that_it_quotes_are_the_models(lesson):
 def test_divergence_ends_all_at_once_at_the_width_of_a_warp(lesson):
     [bars] = lesson.cell('over="run"').outputs[0].data["application/vnd.plotly.v1+json"]["data"]
     assert [cost / bars["y"][-1] for cost in bars["y"]] == pytest.approx([2] * 5 + [1] * 3, rel=0.02)
+
+
+def test_a_short_arm_has_no_branch(lesson):
+    kernel = lesson.edited("cool", "out[i] = t;", "if (i % 2) out[i] = t;")
+    run = kernel[1, 32](*np.zeros((2, 32), np.float32), 1)
+    assert (run.counters.divergent_branches, run.source_counters.divergent_branches) == (0, 1)
 
 
 def test_small_groups_are_slow_and_large_ones_alike(lesson):
