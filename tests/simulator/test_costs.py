@@ -139,6 +139,23 @@ def test_loops_are_unrolled_by_their_size_or_their_pragma(pragma, rounds, branch
     assert launch("float s = i;", pragma, loop, "b[i] = s;").counters.branches == branches
 
 
+@pytest.mark.parametrize(
+    ("kind", "body"),
+    [
+        ("float4", "float4 v = a[i]; a[i] = v.zyxw;"),
+        ("float4", "float4 v = a[i]; if (v.x >= 0) a[i] = v + 1;"),
+        ("uchar4", "uchar4 v = a[i]; a[i].x = v.x + v.w;"),
+        ("uchar16", "uchar16 v = a[i]; v.s3 = 0; v.sf = v.s0; a[i] = v;"),
+        ("short8", "short8 v = a[i]; a[i].s0 = v.s0 + v.s3 + v.s4 + v.s7;"),
+    ],
+)
+def test_a_vector_that_is_partly_used_stays_one_request(kind, body):
+    made = hl.compile(f"kernel void k(global {kind}* a) {{ int i = get_global_id(0); {body} }}")["k"]
+    dtype = {"f": np.float32, "u": np.uint8, "s": np.int16}[kind[0]]
+    counters = made(np.zeros(512, dtype), global_size=32, local_size=32).counters
+    assert (counters.global_load_requests, counters.global_store_requests) == (1, 1)
+
+
 def test_a_remainder_by_a_stride_is_a_real_division_as_under_nvcc():
     made = kernel("for (unsigned d = 1; d < n; d *= 2) if (threadIdx.x % (2 * d) == 0) b[i] += 1;")
     blocks = costing.compiled_for(inside(inside(made).compiled), load_model("h200")).kernel.blocks

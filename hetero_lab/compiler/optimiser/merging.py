@@ -42,11 +42,16 @@ def _branches(step: ir.Instruction) -> bool:
 
 
 def _fills(run: _Run, space: Space | None) -> bool:
-    """Whether the members are worth one access. A load may fetch one word that nobody wants."""
+    """Whether the members are worth one access. A load may fetch a word, or bytes, that nobody wants."""
     slots = list(run.members)
-    if (run.count, len(slots)) != (4, 3) or isinstance(run.members[slots[0]], ir.Store):
+    first = run.members[slots[0]]
+    if len(slots) == run.count or isinstance(first, ir.Store) or space not in ("global", "local"):
         return len(slots) == run.count
-    return slots[2] - slots[0] == 2 if run.by_assembler else space in ("global", "local") and slots[0] == 0
+    if run.by_assembler:
+        return (run.count, len(slots)) == (4, 3) and slots[2] - slots[0] == 2
+    each = max(4 // size_of(first), 1)
+    words, whole = len({slot // each for slot in slots}), -(-run.count // each)
+    return slots[0] == 0 and 2 * slots[-1] >= run.count and words >= min(whole, 3)
 
 
 class _Merger:

@@ -14,6 +14,8 @@ _OPTIONS = (
     "-triple nvptx64-nvidia-cuda -target-cpu sm_80 -O3 -emit-llvm -w"
     # As nvcc does: unroll by four, even where that takes a division.
     " -mllvm -unroll-max-count=4 -mllvm -scev-cheap-expansion-budget=32"
+    # With these, loops of about the same sizes are unrolled in part, or in full.
+    " -mllvm -unroll-partial-threshold=190 -mllvm -unroll-threshold=600"
 )
 _UNROLLED = re.compile(r"\.1 = load ")
 """LLVM unrolls last of all, so it takes a second pass to share the loads of neighbouring rounds."""

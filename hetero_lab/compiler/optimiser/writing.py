@@ -244,10 +244,18 @@ class _Writer:
         )
 
     def _stored(self, value: ir.Operand, store: ir.Store) -> str:
-        """LLVM sees that `b[i] = a[i]` leaves a[i] as it is, even if b is a. nvcc reads it again."""
+        """Hides that a value was just loaded, where LLVM would make more of that than nvcc does.
+
+        It would see that `b[i] = a[i]` leaves a[i] as it is even if b is a, and would cut the components that
+        have not changed out of a vector's store.
+        """
         made, base = self._addresses.made.get(value), self._addresses.base(store.address)
-        origin = self._addresses.base(made.address) if isinstance(made, ir.Load) else None
-        if isinstance(origin, ir.Input) and isinstance(base, ir.Input) and origin != base:
+        if not isinstance(made, ir.Load):
+            return self._typed(value)
+        origin = self._addresses.base(made.address)
+        copies = isinstance(origin, ir.Input) and isinstance(base, ir.Input) and origin != base
+        is_vector = len(store.values) > 1 and store.align > value.type.size
+        if copies or (is_vector and self._addresses.space(store.address) != "private"):
             return f"{_TYPES[value.type]} {self._temporary(f'freeze {self._typed(value)}')}"
         return self._typed(value)
 
