@@ -191,7 +191,7 @@ class _ModelledStream:
 
 def across_link(backend: Backend, spans: Mapping[int, Span], result: Result) -> Result:
     """On a card with memory of its own, every access to a mapped array crosses the link, uncached."""
-    profile = inside(result).profile
+    profile = inside(result).compiled_profile
     if not isinstance(backend, Simulator) or backend.model.link.unified or profile is None:
         return result
     sectors = max(mapped_sectors(spans, profile))  # the two directions run side by side
