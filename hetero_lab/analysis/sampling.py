@@ -1,6 +1,6 @@
 """Runs as many of a launch's groups as a fixed budget allows, and scales their counts up to the whole."""
 
-from dataclasses import astuple, replace
+from dataclasses import replace
 from itertools import count, product
 from math import isqrt
 
@@ -106,7 +106,7 @@ def _refuse(kernel: ir.Kernel, groups: int) -> Outcome:
 def scaled(counters: Counters, profile: Profile, scale: float) -> tuple[Counters, Profile]:
 
     def up(counters: Counters) -> Counters:
-        return Counters(*(round(number * scale) for number in astuple(counters)))
+        return Counters(*(round(number * scale) for number in vars(counters).values()))
 
     lines = tuple(replace(line, counters=up(line.counters)) for line in profile.lines)
     sites = tuple(replace(site, counters=up(site.counters)) for site in profile.sites)
