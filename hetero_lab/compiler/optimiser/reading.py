@@ -11,6 +11,7 @@ from hetero_lab.compiler.llvm.assembly import Assembly
 from hetero_lab.compiler.llvm.debug import Debug
 from hetero_lab.compiler.llvm.syntax import Argument, Statement
 from hetero_lab.compiler.optimiser import scopes
+from hetero_lab.compiler.optimiser.widths import widened
 from hetero_lab.compiler.optimiser.writing import ALLOCATION, CALL, KERNEL, SAME, STAY, Written
 from hetero_lab.compiler.places import Places
 from hetero_lab.compiler.refusal import Refusal
@@ -24,8 +25,6 @@ from hetero_lab.ir.builder import Operands
 _ALLOCATION = re.compile(rf"[%@]{ALLOCATION}(\d+)")
 _PIECE = re.compile(rf'!"{scopes.PIECE}(\d+)')
 _SATURATING = re.compile(r"@llvm\.(fpto[su]i)\.sat\.")
-_SERIES = re.compile(r"(= (?:zext|add|sub|mul|lshr|trunc) .*)\bi3[3-9]\b")
-"""LLVM sums a series such as `s += i` in a few bits more than 32, and cuts the result. 64 do as well."""
 
 
 class _Places(Debug):
@@ -138,7 +137,7 @@ class _Reader(Context):
 
 def read(text: str, kernel: ir.Kernel, written: Written) -> ir.Kernel:
     """Raises Refusal for what the IR cannot hold."""
-    assembly = Assembly(_SERIES.sub(r"\1i64", text))
+    assembly = Assembly(widened(text))
     reader, function = _Reader(assembly, kernel, written), assembly.functions[KERNEL]
     inputs = tuple(replace(given, value=reader.builder.value(given.value.type)) for given in kernel.inputs)
     for parameter, given in zip(assembly.prototype(function)[1], inputs, strict=True):

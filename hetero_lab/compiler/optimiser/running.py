@@ -20,7 +20,7 @@ _OPTIONS = (
 _UNROLLED = re.compile(r"\.1 = load ")
 """LLVM unrolls last of all, so it takes a second pass to share the loads of neighbouring rounds."""
 _PLAINER = " -mllvm -replexitval=never"
-"""The closed form of a loop's result may need integers that the IR lacks."""
+"""The closed form of a loop's result may need integers of more than 64 bits."""
 _TOO_LARGE = "the kernel is too large for the optimiser"
 
 
@@ -50,11 +50,12 @@ def _size(step: ir.Instruction) -> int:
 
 def through_llvm(kernel: ir.Kernel, warp_width: int, ignored: str = "") -> ir.Kernel | str:
     """With each access still of one scalar. If that fails even with its loops rolled, it gives the reason."""
-    reason = _TOO_LARGE
     if sum(_size(step) for block in kernel.blocks for step in block.body) > limits.OPTIMISED_INSTRUCTIONS:
-        return reason
-    joined = joining.join(kernel)
-    for unrolls, options in (True, _OPTIONS), (False, _OPTIONS + _PLAINER):
+        return _TOO_LARGE
+    joined, reason = joining.join(kernel), ""
+    for unrolls, options in (True, _OPTIONS), (True, _OPTIONS + _PLAINER), (False, _OPTIONS + _PLAINER):
+        if unrolls and reason == _TOO_LARGE:
+            continue
         written = write(joined, Wishes(warp_width, unrolls, ignored))
         try:
             text = _transformed(written.text, options)
