@@ -39,7 +39,7 @@ class Advice:
 
 
 @dataclass(frozen=True)
-class _Launch:
+class _Advised:
     forms: BothForms
     obstacles: Mapping[int, Obstacle]
     total: Counters
@@ -98,14 +98,14 @@ def advise(
     model: DeviceModel,
     language: Language,
 ) -> tuple[Advice, ...]:
-    launch = _Launch(forms, obstacles, total, geometry, model, language)
+    launch = _Advised(forms, obstacles, total, geometry, model, language)
     found = [
         advice for rule in _RULES for advice in rule(launch) if advice.saving >= _WORTH_SAYING * work(total)
     ]
     return tuple(sorted(found, key=lambda advice: -advice.saving))
 
 
-def _coalesce(launch: _Launch) -> Iterator[Advice]:
+def _coalesce(launch: _Advised) -> Iterator[Advice]:
     said = launch.said
     for index, site in launch.accesses():
         c = site.counters
@@ -130,7 +130,7 @@ def _coalesce(launch: _Launch) -> Iterator[Advice]:
         yield Advice("coalesce", title, site.location, evidence, action, SECTOR_COST * (moved - ideal), index)
 
 
-def _bank_conflicts(launch: _Launch) -> Iterator[Advice]:
+def _bank_conflicts(launch: _Advised) -> Iterator[Advice]:
     for index, site in launch.accesses():
         c = site.counters
         passes = c.local_load_wavefronts + c.local_store_wavefronts
@@ -154,7 +154,7 @@ def _bank_conflicts(launch: _Launch) -> Iterator[Advice]:
         )
 
 
-def _aliased(launch: _Launch) -> dict[int, tuple[str, str]]:
+def _aliased(launch: _Advised) -> dict[int, tuple[str, str]]:
     """The accesses of the source that stay only because of what a pointer may point to, and can be freed."""
     source = launch.forms.source
     return {
@@ -165,7 +165,7 @@ def _aliased(launch: _Launch) -> dict[int, tuple[str, str]]:
     }
 
 
-def _aliases(launch: _Launch) -> Iterator[Advice]:
+def _aliases(launch: _Advised) -> Iterator[Advice]:
     forms, aliased = launch.forms, _aliased(launch)
     by_array = defaultdict(list)
     for index in aliased:
@@ -185,13 +185,13 @@ def _aliases(launch: _Launch) -> Iterator[Advice]:
         )
 
 
-def _is_updated(launch: _Launch, load: Site) -> bool:
+def _is_updated(launch: _Advised, load: Site) -> bool:
     """Whether the line of a load also stores to its array."""
     stores = (site for site in launch.profile.sites if site.kind == "store" and site.regions == load.regions)
     return any(replace(site.location, column=0) == replace(load.location, column=0) for site in stores)
 
 
-def _reuse(launch: _Launch) -> Iterator[Advice]:
+def _reuse(launch: _Advised) -> Iterator[Advice]:
     readers: dict[int, list[tuple[int | None, Site]]] = defaultdict(list)
     aliased = _aliased(launch)
     for index, site in launch.accesses():
@@ -226,7 +226,7 @@ def _reuse(launch: _Launch) -> Iterator[Advice]:
         )
 
 
-def _divergence(launch: _Launch) -> Iterator[Advice]:
+def _divergence(launch: _Advised) -> Iterator[Advice]:
     total, said = launch.total, launch.said
     branches = [site for site in launch.profile.sites if site.counters.divergent_branches]
     if not branches:
@@ -258,13 +258,13 @@ def _divergence(launch: _Launch) -> Iterator[Advice]:
     yield Advice("divergence", title, worst.location, evidence, action, total.instructions * (1 - busy))
 
 
-def _lanes(launch: _Launch) -> float:
+def _lanes(launch: _Advised) -> float:
     """The work-items in an average warp."""
     size = launch.geometry.group_size
     return size / -(-size // launch.model.warp_width)
 
 
-def _partial_warps(launch: _Launch) -> Iterator[Advice]:
+def _partial_warps(launch: _Advised) -> Iterator[Advice]:
     width, size, said = launch.model.warp_width, launch.geometry.group_size, launch.said
     if size % width and launch.geometry.group_count > 1:
         evidence = f"A {said.group} of {size} leaves {-size % width} lanes of its last {said.warp} empty."
@@ -273,7 +273,7 @@ def _partial_warps(launch: _Launch) -> Iterator[Advice]:
         yield Advice("partial-warp", f"Fill every {said.warp}", None, evidence, action, saving)
 
 
-def _atomics(launch: _Launch) -> Iterator[Advice]:
+def _atomics(launch: _Advised) -> Iterator[Advice]:
     said = launch.said
     for index, site in launch.accesses():
         if collisions := site.counters.atomic_collisions:
@@ -289,7 +289,7 @@ def _atomics(launch: _Launch) -> Iterator[Advice]:
             yield Advice("atomics", title, site.location, evidence, action, PASS_COST * collisions, index)
 
 
-def _too_few_groups(launch: _Launch) -> Iterator[Advice]:
+def _too_few_groups(launch: _Advised) -> Iterator[Advice]:
     groups, units, said = launch.geometry.group_count, launch.model.compute_units, launch.said
     # A small launch is small on purpose. Speak only when each work-item has plenty to share out.
     each = launch.total.item_instructions / launch.geometry.item_count
@@ -300,7 +300,7 @@ def _too_few_groups(launch: _Launch) -> Iterator[Advice]:
         yield Advice("few-groups", "Use the whole device", None, evidence, action, saving)
 
 
-_RULES: tuple[Callable[[_Launch], Iterator[Advice]], ...] = (
+_RULES: tuple[Callable[[_Advised], Iterator[Advice]], ...] = (
     _coalesce,
     _bank_conflicts,
     _aliases,

@@ -35,7 +35,7 @@ class _StoredExpected(Stored):
     poisoned: bool
 
 
-class _Case(Stored):
+class _StoredCase(Stored):
     title: str
     measured: bool
     sizes: dict[str, int | float | str]
@@ -53,7 +53,7 @@ class _Manifest(Stored):
     task: str
     starters: dict[str, str]
     harnesses: dict[str, str]
-    cases: Annotated[tuple[_Case, ...], Field(min_length=1)]
+    cases: Annotated[tuple[_StoredCase, ...], Field(min_length=1)]
 
 
 def write_handout(paper: Paper) -> bytes:
@@ -72,7 +72,7 @@ def write_handout(paper: Paper) -> bytes:
         return {"array": member(value)} if isinstance(value, np.ndarray) else value
 
     cases = tuple(
-        _Case(
+        _StoredCase(
             title=case.title,
             measured=case.measured,
             sizes=case.sizes,

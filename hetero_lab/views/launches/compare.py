@@ -26,7 +26,7 @@ _WORD = re.compile(r"<[^>]*>|&[^;]*;|\w+|.", re.DOTALL)
 
 
 @dataclass(frozen=True)
-class _Cell:
+class _StepCell:
     value: str = ""
     """Empty if it is not known."""
     bar: float = 0
@@ -35,9 +35,9 @@ class _Cell:
 
 
 @dataclass(frozen=True)
-class _Row:
+class _MetricRow:
     title: str
-    cells: list[_Cell]
+    cells: list[_StepCell]
 
 
 @dataclass(frozen=True)
@@ -90,20 +90,22 @@ class Comparison:
         lines = ["  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]) for row in table]
         return "\n".join([*lines, *self._notes()])
 
-    def _rows(self) -> list[_Row]:
+    def _rows(self) -> list[_MetricRow]:
         counters = [job.result.counters for job in self._jobs]
         rows = self._time_rows()
         launches = [len(job.launches) for job in self._jobs]
         if len(set(launches)) > 1:
-            rows.append(_Row("Launches", _count_cells(launches)))
+            rows.append(_MetricRow("Launches", _count_cells(launches)))
         for metric in moved(job_terms(self._jobs[0]), counters):
-            rows.append(_Row(metric.title, _count_cells([metric.read(c) if c else None for c in counters])))
+            rows.append(
+                _MetricRow(metric.title, _count_cells([metric.read(c) if c else None for c in counters]))
+            )
         written = [job.result.source_counters for job in self._jobs]
         for metric in self._only_as_written():
             counts = [metric.read(c) if c else None for c in written]
             # With no arrows, since a device does none of this.
-            cells = [_Cell(cell.value, cell.bar, mood="written") for cell in _count_cells(counts)]
-            rows.append(_Row(f"{metric.title}, as written", cells))
+            cells = [_StepCell(cell.value, cell.bar, mood="written") for cell in _count_cells(counts)]
+            rows.append(_MetricRow(f"{metric.title}, as written", cells))
         return rows
 
     def _only_as_written(self) -> list[Metric]:
@@ -113,7 +115,7 @@ class Comparison:
         written = moved(said, [job.result.source_counters for job in self._jobs])
         return [metric for metric in written if metric not in compiled and metric.name in TRAFFIC]
 
-    def _time_rows(self) -> list[_Row]:
+    def _time_rows(self) -> list[_MetricRow]:
         """Measured and modelled times never share a row, so neither is taken for the other."""
         rows = []
         for basis in ("measured", "modelled"):
@@ -123,14 +125,18 @@ class Comparison:
             known = [time for time in seconds if time]
             if not known:
                 continue
-            cells = [_Cell(text.duration(time), time / max(known)) if time else _Cell() for time in seconds]
-            rows.append(_Row(f"Time, {basis}", cells))
+            cells = [
+                _StepCell(text.duration(time), time / max(known)) if time else _StepCell() for time in seconds
+            ]
+            rows.append(_MetricRow(f"Time, {basis}", cells))
             if len(known) > 1:
                 gains = [
-                    _Cell(text.times(known[0] / time), min(known) / time, mood="gain") if time else _Cell()
+                    _StepCell(text.times(known[0] / time), min(known) / time, mood="gain")
+                    if time
+                    else _StepCell()
                     for time in seconds
                 ]
-                rows.append(_Row(f"Speed-up, {basis}", gains))
+                rows.append(_MetricRow(f"Speed-up, {basis}", gains))
         return rows
 
     def _notes(self) -> list[str]:
@@ -172,12 +178,12 @@ def _subtitle(job: Job, jobs: Sequence[Job]) -> str:
     return job.result.backend if len({other.result.backend for other in jobs}) > 1 else ""
 
 
-def _count_cells(counts: Sequence[int | None]) -> list[_Cell]:
+def _count_cells(counts: Sequence[int | None]) -> list[_StepCell]:
     largest = max(count or 0 for count in counts)
     cells = []
     for before, count in pairwise([None, *counts]):
         if count is None:
-            cells.append(_Cell())
+            cells.append(_StepCell())
             continue
         change = mood = ""
         if before is not None and abs(count - before) > 0.01 * max(count, before):
@@ -189,7 +195,7 @@ def _count_cells(counts: Sequence[int | None]) -> list[_Cell]:
                 else text.percent((high - low) / max(before, 1))
             )
             change = f"{arrow} {size}" if low else arrow
-        cells.append(_Cell(text.compact(count), count / largest, change, mood))
+        cells.append(_StepCell(text.compact(count), count / largest, change, mood))
     return cells
 
 

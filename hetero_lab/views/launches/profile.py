@@ -30,7 +30,7 @@ class _Column:
 
 
 @dataclass(frozen=True)
-class _Cell:
+class _CountCell:
     count: int
     needed: float
     wasted: float
@@ -39,9 +39,9 @@ class _Cell:
 
 
 @dataclass(frozen=True)
-class _Row:
+class _LineRow:
     source: SourceLine
-    cells: list[_Cell]
+    cells: list[_CountCell]
     ranks: list[int]
     remarks: list[LineRemark]
 
@@ -79,7 +79,7 @@ def advice_for(inspection: Inspection) -> tuple[Advice, ...]:
     )
 
 
-def _cell(column: _Column, counters: Counters, written: Counters, largest: int) -> _Cell:
+def _cell(column: _Column, counters: Counters, written: Counters, largest: int) -> _CountCell:
     count, needed = column.amounts(counters)
     needed = min(needed, count)
     tip = f"{count:,} {column.unit}"
@@ -87,7 +87,7 @@ def _cell(column: _Column, counters: Counters, written: Counters, largest: int) 
         tip += f"; {text.percent(1 - needed / count)} {column.waste}"
     if (before := column.amounts(written)[0]) != count:
         tip += f"; {before:,} as written"
-    return _Cell(count, needed / largest, (count - needed) / largest, tip)
+    return _CountCell(count, needed / largest, (count - needed) / largest, tip)
 
 
 def profile_html(inspection: Inspection) -> Markup:
@@ -115,7 +115,7 @@ def profile_html(inspection: Inspection) -> Markup:
         cells = [_cell(column, *counts, largest) for column, largest in columns]
         ranks = [rank for rank, advised in enumerate(places, 1) if advised == place]
         own = [it for it in remarks if (it.location.file, it.location.line) == place]
-        rows.append(_Row(source, cells, ranks, own))
+        rows.append(_LineRow(source, cells, ranks, own))
     return render(
         "profile.html",
         columns=[column for column, _ in columns],

@@ -21,7 +21,7 @@ from hetero_lab.views.launches.source import code_at
 
 
 @dataclass(frozen=True)
-class Access:
+class SiteAccess:
     """A place in the source that touches memory, over the whole launch."""
 
     site: int
@@ -113,7 +113,7 @@ def waste(counters: Counters) -> int:
     return spent - needed + c.atomic_collisions
 
 
-def accesses(inspection: Inspection) -> tuple[Access, ...]:
+def accesses(inspection: Inspection) -> tuple[SiteAccess, ...]:
     forms, remarks, found = BothForms.of(inspection.result), remarks_on(inspection), []
     profile = forms.source
     for index, site in enumerate(profile.sites):
@@ -128,13 +128,13 @@ def accesses(inspection: Inspection) -> tuple[Access, ...]:
             label = f"{site.kind} {text.shorten(' or '.join(names), 24)}"
             about = index, place.file, place.line, code_at(inspection, place), label
             both = remarks.get(index), written, compiled, written != compiled, made
-            found.append(Access(*about, efficiency, waste(counters), *both))
+            found.append(SiteAccess(*about, efficiency, waste(counters), *both))
     return tuple(sorted(found, key=lambda access: (access.file, access.line, access.site)))
 
 
 def worst_access(
-    choices: tuple[Access, ...], line: int | None = None, site: int | None = None
-) -> Access | None:
+    choices: tuple[SiteAccess, ...], line: int | None = None, site: int | None = None
+) -> SiteAccess | None:
     """The access at `site` if there is one, and otherwise the most wasteful of the line or of the kernel."""
     if chosen := next((access for access in choices if access.site == site), None):
         return chosen
@@ -142,7 +142,7 @@ def worst_access(
     return max(on_line, key=_interest, default=None)
 
 
-def _interest(access: Access) -> tuple[int, bool, bool]:
+def _interest(access: SiteAccess) -> tuple[int, bool, bool]:
     return access.waste, bool(access.made), bool(access.remark and access.remark.verdict == "stays")
 
 

@@ -17,14 +17,14 @@ from hetero_lab.views.markup import render
 
 
 @dataclass(frozen=True)
-class Meter:
+class Gauge:
     name: str
     share: float
     detail: str
 
 
 @dataclass(frozen=True)
-class _Placed:
+class _PlacedFinding:
     launch: int
     index: int
     finding: Finding
@@ -58,7 +58,7 @@ def job_copies(job: Job) -> str:
     return f"+ {text.duration(seconds)} of {text.time_basis(job.result)} copies"
 
 
-def meters(counters: Counters | None, said: Words) -> list[Meter]:
+def meters(counters: Counters | None, said: Words) -> list[Gauge]:
     if counters is None:
         return []
     c = counters
@@ -85,7 +85,7 @@ def meters(counters: Counters | None, said: Words) -> list[Meter]:
             f"{text.compact(c.divergent_branches)} of {text.compact(c.branches)} diverge",
         ),
     )
-    return [Meter(text.sentence(name), share, detail) for name, share, detail in rows if share is not None]
+    return [Gauge(text.sentence(name), share, detail) for name, share, detail in rows if share is not None]
 
 
 def _compiled(job: Job) -> tuple[int, int] | None:
@@ -96,9 +96,9 @@ def _compiled(job: Job) -> tuple[int, int] | None:
     return requests(compiled), requests(written)
 
 
-def _findings(job: Job) -> list[_Placed]:
+def _findings(job: Job) -> list[_PlacedFinding]:
     placed = [
-        _Placed(launch, index, finding)
+        _PlacedFinding(launch, index, finding)
         for launch, record in enumerate(job.launches)
         for index, finding in enumerate(record.result.findings or ())
     ]
