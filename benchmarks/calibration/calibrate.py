@@ -3,6 +3,7 @@
 import json
 import sys
 from collections.abc import Iterator
+from itertools import product
 from pathlib import Path
 
 import card
@@ -108,6 +109,12 @@ def on_chip() -> Figures:
             yield f"{name}, stride {stride} in {mask + 1} words: cycles a request", each
 
 
+def private() -> Figures:
+    for way, words, warps, stride in product(("read", "write"), (16, 32, 64, 256), (16, 64), (0, 1)):
+        each = cycles(f"private_{way}_{words}", (UNITS * warps // 8, 256), DATA, stride, n=32) / warps
+        yield f"{way} {words} words in {warps} warps, stride {stride}: cycles a request", each
+
+
 def sweeps() -> Figures:
     """Cycles that each unit takes for a request, while all of them sweep one array."""
     for name in ("read", "write"):
@@ -171,7 +178,7 @@ def energy() -> Figures:
 
 def main(output: Path) -> None:
     results = {"card": CARD}
-    for part in (arithmetic, groups, delays, on_chip, sweeps, atomics, link, energy, grid_barriers):
+    for part in (arithmetic, groups, delays, on_chip, private, sweeps, atomics, link, energy, grid_barriers):
         results[part.__name__] = figures = {}
         for label, value in part():
             figures[label] = float(f"{value:.4g}")

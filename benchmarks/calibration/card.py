@@ -12,13 +12,13 @@ pynvml.nvmlInit()
 _METER = pynvml.nvmlDeviceGetHandleByIndex(0)
 
 
-def seconds(launch: Callable[[], object], runs: int = 41, cold: bool = True) -> float:
-    """The median time between two events. A cold run follows a read that empties the L2 cache."""
+def seconds(launch: Callable[[], object], runs: int = 41, reset: Callable[[], object] = tuple) -> float:
+    """The median time between two events. Each run follows `reset`, and a read that empties the L2 cache."""
     times = []
     for _ in range(runs + 1):
         start, end = cp.cuda.Event(), cp.cuda.Event()
-        if cold:
-            _FLUSH.sum()
+        reset()
+        _FLUSH.sum()
         start.record()
         launch()
         end.record()

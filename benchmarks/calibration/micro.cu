@@ -150,4 +150,27 @@ KERNEL local_add_floats(float* data, int n, unsigned stride, unsigned mask) {
   add_locally(data, n, stride, mask, 1.0f);
 }
 
+// A private array of WORDS, indexed alike in all lanes, or with each lane `stride` further on.
+template <int WORDS, bool STORES>
+__device__ void use_private(float* data, int n, unsigned stride) {
+  float own[WORDS], sum = 0;
+  for (int i = 0; i < WORDS; i++) own[i] = data[i];
+  unsigned at = threadIdx.x * stride;
+  REPEAT(n) {
+    at += 1 + (n >> 20);
+    if (STORES) own[at % WORDS] = turn;
+    else sum += own[at % WORDS];
+  }
+  data[8192 + GID] = sum + own[at % WORDS];
+}
+
+#define PRIVATE(words) \
+  KERNEL private_read_##words(float* data, int n, unsigned stride) { use_private<words, false>(data, n, stride); } \
+  KERNEL private_write_##words(float* data, int n, unsigned stride) { use_private<words, true>(data, n, stride); }
+
+PRIVATE(16)
+PRIVATE(32)
+PRIVATE(64)
+PRIVATE(256)
+
 KERNEL copy(const float4* in, float4* out) { out[GID] = in[GID]; }

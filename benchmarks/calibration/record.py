@@ -37,8 +37,13 @@ def measured(module, entry):
     def launch():
         kernel(tuple(entry["grid"]), tuple(entry["block"]), arguments)
 
-    seconds = card.seconds(launch)
-    figures = {"microseconds": round(seconds * 1e6, 1), "registers": kernel.num_regs}
+    inputs = [(array, array.copy()) for array in arguments if isinstance(array, cp.ndarray)]
+    seconds = card.seconds(launch, 21, reset=lambda: [cp.copyto(*pair) for pair in inputs])
+    figures = {
+        "microseconds": round(seconds * 1e6, 1),
+        "registers": kernel.num_regs,
+        "private_bytes": kernel.local_size_bytes,
+    }
     if "watts" in entry:
         figures["watts"] = round(card.watts(launch, seconds))
     return {**entry, **figures}

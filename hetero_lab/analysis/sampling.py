@@ -12,6 +12,7 @@ from hetero_lab.core.launch import Geometry, Launch
 from hetero_lab.devices import DeviceModel
 from hetero_lab.simulator import Outcome, scaling, simulate
 from hetero_lab.simulator.lowering import lower
+from hetero_lab.simulator.rounds import with_some_rounds
 
 BUDGET = 20_000_000
 """The steps that a sample aims at."""
@@ -20,7 +21,9 @@ LIMIT = 150_000_000
 
 _LINE_STEPS = 20
 """The first touch of a line costs the simulator about as much as this, for the pages of its records."""
-_SECOND_SAMPLE = 16
+_LINE_BYTES = 128
+_SECOND_SAMPLE, _SHORTENED_SAMPLE = 16, 4
+_SMALL_LAUNCH = 128
 _LEAST_GROWTH = 3
 _MAX_SAMPLE = 4096
 _SPREAD = (0.8191725134, 0.6710436067, 0.5497004779)
@@ -45,21 +48,34 @@ def choose(geometry: Geometry, wanted: int) -> list[int]:
     raise AssertionError
 
 
+def _groups(geometry: Geometry, wanted: int) -> list[int] | None:
+    """A small launch takes as long as its longest group, which is often its first or its last."""
+    total = geometry.group_count
+    if wanted >= total:
+        return None
+    ends = (0, total - 1) if wanted >= _SHORTENED_SAMPLE and total <= _SMALL_LAUNCH else ()
+    return list(dict.fromkeys((*ends, *choose(geometry, wanted))))[:wanted]
+
+
+def _ran_out(outcome: Outcome) -> bool:
+    return any(fault.kind == "step_limit" for fault in outcome.faults)
+
+
 def sample(kernel: ir.Kernel, launch: Launch, model: DeviceModel) -> Outcome:
-    """Grows the sample until it uses the budget."""
-    groups = launch.geometry.group_count
+    """Grows the sample until it uses the budget. If one group is too much, it runs some of its rounds."""
+    geometry, groups = launch.geometry, launch.geometry.group_count
     limited = replace(launch, max_steps=launch.max_steps or LIMIT)
     # Groups that wait for each other cannot run without each other.
     wanted, best = groups if _waits(kernel) else 1, None
+    if not _waits(kernel) and not launch.max_steps:
+        best = simulate(kernel, replace(launch, max_steps=BUDGET), model, sample=_groups(geometry, 1))
+        if _ran_out(best) and (shortened := _some_rounds(kernel, limited, model, best)):
+            return shortened
+    first = None if best is None or _ran_out(best) else best
+    best = None
     while True:
-        outcome = simulate(
-            kernel,
-            limited,
-            model,
-            sample=choose(launch.geometry, wanted) if wanted < groups else None,
-            timed=True,
-        )
-        if any(fault.kind == "step_limit" for fault in outcome.faults) and not launch.max_steps:
+        outcome = first or simulate(kernel, limited, model, sample=_groups(geometry, wanted))
+        if _ran_out(outcome) and not launch.max_steps:
             return best or _refuse(kernel, wanted)
         affordable = int(wanted * BUDGET / _cost(outcome))
         # One group may be unlike the rest, so a few more are tried before the budget is spent.
@@ -71,7 +87,19 @@ def sample(kernel: ir.Kernel, launch: Launch, model: DeviceModel) -> Outcome:
             or (larger < groups and larger < _LEAST_GROWTH * wanted)
         ):
             return outcome
-        wanted, best = larger, outcome
+        wanted, best, first = larger, outcome, None
+
+
+def _some_rounds(kernel: ir.Kernel, launch: Launch, model: DeviceModel, begun: Outcome) -> Outcome | None:
+    """`begun` is a true run of one group, as far as the budget went. None if no loop can be cut short."""
+    chosen = _groups(launch.geometry, min(_SHORTENED_SAMPLE, launch.geometry.group_count))
+    outcome = with_some_rounds(kernel, launch, model, chosen, BUDGET)
+    if not outcome.skipped_rounds or not outcome.profile.complete:
+        return None
+    seen = [fault for fault in begun.faults if fault.kind != "step_limit"]
+    places = {(fault.kind, fault.site) for fault in seen}
+    more = (fault for fault in outcome.faults if (fault.kind, fault.site) not in places)
+    return replace(outcome, faults=(*seen, *more), stdout=begun.stdout)
 
 
 def for_costs(kernel: ir.Kernel, geometry: Geometry, whole: Outcome) -> list[int] | None:
@@ -81,7 +109,12 @@ def for_costs(kernel: ir.Kernel, geometry: Geometry, whole: Outcome) -> list[int
 
 
 def _cost(outcome: Outcome) -> float:
-    lines = sum(site.fetched.lines + site.dirtied.lines for site in outcome.traffic.sites)
+    counters, regions = outcome.counters, outcome.profile.regions
+    extents = (
+        it for region in regions if region.space == "global" for it in (region.read, region.written) if it
+    )
+    sectors = counters.global_load_sectors + counters.global_store_sectors + counters.global_atomic_sectors
+    lines = min(sum(end - start for start, end in extents) / _LINE_BYTES, sectors / 2)
     return outcome.profile.steps + _LINE_STEPS * lines + 1
 
 

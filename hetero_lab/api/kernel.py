@@ -103,7 +103,8 @@ class Kernel(Member):
     def estimate(self, *arguments: Any, raise_on_error: bool = True, **keywords: Any) -> Run:
         """Model a launch of any size in a second or two, from a sample of its groups. No array changes.
 
-        The counters are scaled up from the sample, and the findings cover the sample alone.
+        Of a long loop it runs only some rounds. The counters are scaled up from the sample, and the findings
+        cover the sample alone.
         """
         return estimate(self._inside, arguments, keywords, raise_on_error)
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 from hetero_lab.analysis import sampling
+from hetero_lab.analysis.crowding import crowded_out
 from hetero_lab.analysis.findings import explain
 from hetero_lab.analysis.performance import model_launch, transfer_seconds
 from hetero_lab.backends.protocol import CompiledKernel, Limits, Progress
@@ -80,6 +81,9 @@ class Simulator:
             if modelled and not outcome.sample:  # it is no estimate, even if its costs come from a sample
                 modelled = replace(modelled, sampled_groups=None)
             result = replace(result, transfer_seconds=transfer_seconds(outcome, launch, self.model))
+        if modelled:
+            warnings = crowded_out(outcome, source, launch, self.model, modelled.occupancy)
+            result = replace(result, findings=(*(result.findings or ()), *warnings))
         return replace(
             result,
             seconds=modelled.seconds if modelled else None,
@@ -102,7 +106,10 @@ class Estimator(Simulator):
         scale = launch.geometry.group_count / outcome.groups_done
         written, profile = sampling.scaled(outcome.counters, workings.profile, scale)
         counters, compiled = sampling.scaled(result.counters, workings.compiled_profile, scale)
-        workings = replace(workings, profile=profile, compiled_profile=compiled)
+        modelled = workings.modelled
+        if modelled and outcome.skipped_rounds:
+            modelled = replace(modelled, sampled_groups=outcome.groups_done, sampled_rounds=True)
+        workings = replace(workings, profile=profile, modelled=modelled, compiled_profile=compiled)
         return replace(result, counters=counters, source_counters=written, _inside=workings), {}
 
 

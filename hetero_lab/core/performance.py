@@ -76,6 +76,10 @@ class Modelled:
     """To and from main memory, after the caches."""
     sampled_groups: int | None = None
     """If only some groups ran, how many. The counters are then scaled up from those."""
+    sampled_rounds: bool = False
+    """Whether only some rounds of a long loop ran, and the others were counted as if they were like those."""
+    spilled_bytes: int = 0
+    """For each work-item, of values that find no register."""
 
     @property
     def bottleneck(self) -> Cause:

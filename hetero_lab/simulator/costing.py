@@ -18,6 +18,7 @@ from hetero_lab.simulator.bytecode import SiteInfo
 from hetero_lab.simulator.exploring import HARMLESS
 from hetero_lab.simulator.faults import EngineFault
 from hetero_lab.simulator.lowering import lower
+from hetero_lab.simulator.rounds import with_some_rounds
 from hetero_lab.simulator.simulation import Outcome, simulate
 
 _SLOWER, _SPARE_STEPS = 4, 1_000_000
@@ -83,8 +84,8 @@ def _fates(kernel: ir.Kernel, compiled: Compiled, site_of: dict[int, int]) -> It
 
 
 def _about(kernel: ir.Kernel, model: DeviceModel) -> _Known:
-    # The cards that coalesce strictly, the first CUDA ones, read local memory a word at a time.
-    target = Target(model.warp_width, merges_local=not model.strict_coalescing)
+    # The first CUDA cards read local memory a word at a time, and without banks it is ordinary memory.
+    target = Target(model.warp_width, merges_local=model.banks > 0 and not model.strict_coalescing)
     if id(kernel) not in _known:
         _known[id(kernel)] = {}
         weakref.finalize(kernel, _known.pop, id(kernel))
@@ -177,6 +178,8 @@ def costs_of(
     bounded = replace(launch, max_steps=_SLOWER * checked.profile.steps + _SPARE_STEPS)
 
     def count(form: ir.Kernel) -> Outcome:
+        if checked.skipped_rounds:
+            return with_some_rounds(form, launch, model, checked.sample, checked.profile.steps, False, timed)
         return simulate(form, bounded, model, progress, checked.sample, False, timed)
 
     if not checked.profile.complete or not _is_defined(kernel, bounded, model, checked):

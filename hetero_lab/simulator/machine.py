@@ -19,10 +19,10 @@ from hetero_lab.devices import DeviceModel
 from hetero_lab.devices.occupancy import occupancy
 from hetero_lab.simulator import concurrency, printing, traffic
 from hetero_lab.simulator.bytecode import NONE, Bytecode
+from hetero_lab.simulator.device_code import device_code
 from hetero_lab.simulator.layout import Layout
 from hetero_lab.simulator.lowering import lower
 from hetero_lab.simulator.native import engine, ffi, name_of
-from hetero_lab.simulator.optimiser import optimise
 from hetero_lab.simulator.slicing import Purpose
 from hetero_lab.simulator.windows import windows_of
 
@@ -55,6 +55,8 @@ class Mode:
     """If not, only what decides the counts is computed. Compiled code is never checked for races."""
     timed: bool = False
     """Whether it follows the caches."""
+    registers: int = 1
+    """For each work-item, to limit the resident groups by. By default they set no limit."""
 
 
 CHECKED = Mode()
@@ -227,8 +229,7 @@ def run(
     )
     bytecode = lower(kernel, purpose)
     _check_limits(kernel, launch, model, layout)
-    code = optimise(kernel)
-    fit = occupancy(model, launch.geometry.group_size, layout.local_bytes, code.registers(model))
+    fit = occupancy(model, launch.geometry.group_size, layout.local_bytes, mode.registers)
     resident = fit.groups * model.compute_units
     limit = DEFAULT_MAX_STEPS if launch.max_steps is None else launch.max_steps
     spares = _spares(layout, bytecode)
@@ -238,6 +239,8 @@ def run(
     if not mode.checked or kernel.compiled:
         arrays |= {"unchecked": True, "has_flags": False, "has_local_flags": False}
     if mode.timed:
+        code = device_code(kernel, model, launch.geometry.group_size)
+        fit = occupancy(model, launch.geometry.group_size, layout.local_bytes, code.registers)
         sampled = None if sample is None else len(sample)
         arrays["caches"], _kept = traffic.rules(model, launch.geometry, fit, code, bytecode, sampled)
     if sample is not None:

@@ -46,6 +46,8 @@ class Outcome:
     changeable: frozenset[int]
     """The buffers among these are those that the kernel might have written."""
     sample: Sequence[int] | None = None
+    skipped_rounds: bool = False
+    """Whether the counts include rounds of a loop that did not run."""
 
 
 def simulate(
@@ -62,31 +64,35 @@ def simulate(
     Unless `checked`, the counts are all that is right: nothing is printed, and the changes are wrong.
     """
     with machine.run(kernel, launch, model, progress, sample, machine.Mode(checked, timed)) as run:
-        report, sites = run.report, run.bytecode.sites
-        prints = {
-            i: site.instruction for i, site in enumerate(sites) if isinstance(site.instruction, ir.Print)
-        }
-        words = copy_out(report.printed.items, report.printed.count, np.uint64).tolist()
-        block_runs = {
-            block: (report.blocks[index].warps, report.blocks[index].items)
-            for index, segment in enumerate(run.bytecode.segments)
-            for block in segment.starts
-        }
-        return Outcome(
-            printing.output(words, report.prints, prints, string_reader(run.layout, run.written)),
-            *counting.count(run, kernel),
-            read_faults(run),
-            sites,
-            block_runs,
-            report.groups_started,
-            report.groups_done,
-            run.resident_groups,
-            run.occupancy,
-            traffic.read(report, run.bytecode) if timed else traffic.NO_TRAFFIC,
-            {index: it for index, it in run.written.items() if index < len(launch.buffers)},
-            run.changeable,
-            sample,
-        )
+        return outcome_of(run, kernel, launch, sample, timed)
+
+
+def outcome_of(
+    run: machine.Finished, kernel: ir.Kernel, launch: Launch, sample: Sequence[int] | None, timed: bool
+) -> Outcome:
+    report, sites = run.report, run.bytecode.sites
+    prints = {i: site.instruction for i, site in enumerate(sites) if isinstance(site.instruction, ir.Print)}
+    words = copy_out(report.printed.items, report.printed.count, np.uint64).tolist()
+    block_runs = {
+        block: (report.blocks[index].warps, report.blocks[index].items)
+        for index, segment in enumerate(run.bytecode.segments)
+        for block in segment.starts
+    }
+    return Outcome(
+        printing.output(words, report.prints, prints, string_reader(run.layout, run.written)),
+        *counting.count(run, kernel),
+        read_faults(run),
+        sites,
+        block_runs,
+        report.groups_started,
+        report.groups_done,
+        run.resident_groups,
+        run.occupancy,
+        traffic.read(report, run.bytecode) if timed else traffic.NO_TRAFFIC,
+        {index: it for index, it in run.written.items() if index < len(launch.buffers)},
+        run.changeable,
+        sample,
+    )
 
 
 def trace(kernel: ir.Kernel, launch: Launch, model: DeviceModel, group: int) -> Trace:

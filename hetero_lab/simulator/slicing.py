@@ -1,6 +1,7 @@
 """What a run must compute if it is only counted: the addresses and the branches, and what those depend on."""
 
 from collections import defaultdict
+from collections.abc import Iterable, Mapping
 from typing import Literal
 
 from hetero_lab import ir
@@ -41,12 +42,21 @@ def _writes(flow: Dataflow) -> list[tuple[Arrays, list[ir.Store | ir.Atomic]]]:
     return [(flow.arrays(steps[:1]), steps) for steps in alike.values()]
 
 
-def idle_steps(kernel: ir.Kernel, flow: Dataflow, purpose: Purpose) -> frozenset[int]:
-    """The identities of the instructions that are counted, but need not compute or move anything."""
-    if purpose == "results":
-        return frozenset()
-    steps, writes = list(instructions_of(kernel.blocks)), _writes(flow)
-    pending = [operand for step in steps for operand in _steering(step)]
+def steering_steps(
+    kernel: ir.Kernel,
+    flow: Dataflow,
+    overlaps: bool,
+    choices: Mapping[int, list[ir.Branch]],
+    more: Iterable[ir.Operand] = (),
+) -> set[int]:
+    """The identities of the instructions that an address, a branch or one of `more` depends on.
+
+    `choices` gives, by a phi's identity, branches that matter only if that phi does.
+    """
+    steps, writes = instructions_of(kernel.blocks), _writes(flow)
+    left_out = {id(branch) for branches in choices.values() for branch in branches}
+    pending = [operand for step in steps if id(step) not in left_out for operand in _steering(step)]
+    pending += more
     needed: set[int] = set()
     while pending:
         reads = []
@@ -54,13 +64,23 @@ def idle_steps(kernel: ir.Kernel, flow: Dataflow, purpose: Purpose) -> frozenset
             if (step := flow.definition(pending.pop())) and id(step) not in needed:
                 needed.add(id(step))
                 pending += operands_of(step)
+                pending += (branch.condition for branch in choices.get(id(step), ()))
                 reads += [step] if isinstance(step, ir.Load | ir.Atomic) else []
         read = flow.arrays(reads)
         for written, alike in writes if reads else ():
-            for write in alike if _may_meet(kernel, read, written, purpose != "counts") else ():
+            for write in alike if _may_meet(kernel, read, written, overlaps) else ():
                 if id(write) not in needed:
                     needed.add(id(write))
                     pending += operands_of(write)
+    return needed
+
+
+def idle_steps(kernel: ir.Kernel, flow: Dataflow, purpose: Purpose) -> frozenset[int]:
+    """The identities of the instructions that are counted, but need not compute or move anything."""
+    if purpose == "results":
+        return frozenset()
+    steps = list(instructions_of(kernel.blocks))
+    needed = steering_steps(kernel, flow, purpose != "counts", {})
     # A check that is sure to fail marks code that cannot be reached, so the counts are worthless if it is.
     needed |= {id(it) for it in steps if isinstance(it, ir.Check) and isinstance(it.condition, ir.Constant)}
     optional = ir.Op | ir.Offset | ir.Phi | ir.Describe | ir.Access | ir.Print | ir.Check

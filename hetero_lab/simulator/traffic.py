@@ -7,8 +7,8 @@ from hetero_lab.core.launch import Geometry
 from hetero_lab.core.performance import Occupancy
 from hetero_lab.devices import DeviceModel
 from hetero_lab.simulator.bytecode import Bytecode
+from hetero_lab.simulator.device_code import DeviceCode
 from hetero_lab.simulator.native import constant, ffi
-from hetero_lab.simulator.optimiser import Code
 
 _SLICE_LINES = 4
 """Neighbouring lines that one slice of the L2 cache holds, and whose atomics therefore queue together."""
@@ -44,6 +44,9 @@ class SiteTraffic:
     local_turns: float
     """The passes that its atomics on local memory take."""
     constant_passes: int
+    private_passes: float
+    private_lines: float
+    private_sectors: float
     partial: bool
     """Whether some requests went unwatched."""
 
@@ -68,6 +71,8 @@ class Traffic:
     """The same for each group's longest warp, on average."""
 
 
+_NO_FLOW = TrafficFlow(0, 0, 0)
+_NO_ACCESS = SiteTraffic(0, 0, 0, (0, 0, 0), _NO_FLOW, _NO_FLOW, _NO_FLOW, 0, 0, 0, 0, 0, 0, False)
 NO_TRAFFIC = Traffic((), Hotspot(0, False), Hotspot(0, False), 0, 0)
 
 
@@ -75,7 +80,7 @@ def rules(
     model: DeviceModel,
     geometry: Geometry,
     fit: Occupancy,
-    code: Code,
+    code: DeviceCode,
     bytecode: Bytecode,
     sampled: int | None,
 ) -> tuple[Any, Any]:
@@ -101,9 +106,10 @@ def rules(
 
 
 def _site(seen: Any, counted: Any) -> SiteTraffic:
-    requests, local, constants = (
-        counted[constant("SPACE", space)] for space in ("global", "local", "constant")
+    requests, local, constants, private = (
+        counted[constant("SPACE", space)] for space in ("global", "local", "constant", "private")
     )
+    private_scale = private.requests / max(seen.private_requests, 1)
     scale = requests.requests / max(seen.requests, 1)
     l2, fetched, dirtied = (
         TrafficFlow(flow.lines * scale, flow.new_sectors * scale, flow.old_sectors * scale)
@@ -120,12 +126,18 @@ def _site(seen: Any, counted: Any) -> SiteTraffic:
         unfilled_sectors=seen.unfilled_sectors * scale,
         local_turns=seen.local_turns * local.requests / max(seen.local_atomics, 1),
         constant_passes=constants.units,
+        private_passes=seen.private_passes * private_scale,
+        private_lines=seen.private_lines * private_scale,
+        private_sectors=seen.private_sectors * private_scale,
         partial=scale > 1,
     )
 
 
 def read(report: Any, bytecode: Bytecode) -> Traffic:
-    sites = [_site(report.cache_counts[i], report.sites[i].traffic) for i in range(len(bytecode.sites))]
+    sites = [
+        _site(report.cache_counts[i], report.sites[i].traffic) if site.size else _NO_ACCESS
+        for i, site in enumerate(bytecode.sites)
+    ]
     atomics = [i for i, site in enumerate(bytecode.sites) if site.kind == "atomic"]
     watched = sum(report.cache_counts[i].requests for i in atomics)
     scale = sum(sites[i].requests for i in atomics) / max(watched, 1)

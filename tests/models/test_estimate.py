@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import hetero_lab as hl
 from hetero_lab.analysis import sampling
-from hetero_lab.analysis.performance.time import queued
+from hetero_lab.analysis.performance.queueing import queued
 from hetero_lab.core.inside import inside
 from hetero_lab.core.launch import Geometry
 from hetero_lab.devices.model import crossing_seconds
@@ -32,9 +32,8 @@ __global__ void endless(int* x) { while (x[0] >= 0) x[1]++; }
 __global__ void meet(int* arrived) {
   if (threadIdx.x == 0) { atomicAdd(arrived, 1); while (atomicAdd(arrived, 0) < gridDim.x) {} }
 }
-__global__ void count(int* bins, const int* at, int known) {
-  if (known) atomicAdd(bins, 1); else atomicAdd(bins + at[GID], 1);
-}
+__global__ void count(int* bins, const int* at) { atomicAdd(bins + at[GID], 1); }
+__global__ void count_in_one(int* bins, const int* at) { atomicAdd(bins, 1); }
 """
 
 
@@ -130,7 +129,7 @@ def test_joules_add_up_and_say_that_they_are_modelled(program):
 
 def test_only_arrays_that_may_be_written_come_back(program):
     bins, at, link = np.zeros(1000, np.int32), np.zeros(64, np.int32), hl.device().link
-    run = program["count"](bins, at, 0, grid=1, block=64)
+    run = program["count"](bins, at, grid=1, block=64)
     assert run.transfer_seconds == pytest.approx(
         2 * crossing_seconds(link, 4000) + crossing_seconds(link, 256)
     )
@@ -148,15 +147,16 @@ def test_fewer_units_take_longer_until_the_groups_run_out(program):
 
 def test_a_warp_combines_atomics_only_on_an_address_that_the_compiler_knows(program):
     bins, at = np.zeros(1, np.int32), np.zeros(1 << 17, np.int32)
-    unknown, known = (program["count"](bins, at, flag, grid=512, block=256) for flag in (0, 1))
+    unknown, known = (program[name](bins, at, grid=512, block=256) for name in ("count", "count_in_one"))
     assert unknown.bottleneck == "atomics"
     assert unknown.seconds > 10 * known.seconds
 
 
-def test_one_customer_takes_the_sum_and_many_take_the_larger():
-    assert queued(3, 2, 1) == 5
-    assert queued(3, 2, 500) == pytest.approx(3)
-    assert queued(2, 3, 500) == pytest.approx(3, rel=0.01)
+def test_one_customer_takes_its_own_time_and_many_take_the_busiest_servers():
+    rounds = queued([3, 1], 9, 500)
+    assert rounds[0] == 9
+    assert rounds == sorted(rounds)
+    assert rounds[-1] == pytest.approx(500 * 3, rel=0.01)
 
 
 @pytest.mark.parametrize("name", ["h200", "t4", "g80", "mi300x", "mali-g78"])

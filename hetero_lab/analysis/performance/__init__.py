@@ -10,6 +10,7 @@ from hetero_lab.core.performance import Modelled
 from hetero_lab.devices import DeviceModel
 from hetero_lab.devices.model import crossing_seconds
 from hetero_lab.simulator import Outcome
+from hetero_lab.simulator.device_code import device_code
 
 __all__ = ["model_launch", "transfer_seconds"]
 
@@ -20,7 +21,8 @@ def model_launch(
     """`outcome` may be that of a sample of the groups. None if the launch was stopped on its way."""
     if not outcome.profile.complete:
         return None
-    evidence = Evidence(outcome, kernel, geometry, model)
+    code = device_code(kernel, model, geometry.group_size)
+    evidence = Evidence(outcome, code, geometry, model)
     demands = add_up(evidence)
     seconds, causes = predict(evidence, demands)
     return Modelled(
@@ -32,6 +34,7 @@ def model_launch(
         peak_flops=peak_flops(demands, model),
         memory_bytes=demands.memory_bytes,
         sampled_groups=outcome.groups_done if outcome.groups_done < geometry.group_count else None,
+        spilled_bytes=code.spilled_bytes,
     )
 
 

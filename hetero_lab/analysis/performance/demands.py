@@ -5,10 +5,14 @@ from dataclasses import dataclass, field
 
 from hetero_lab import ir
 from hetero_lab.analysis.performance.evidence import Evidence
-from hetero_lab.devices import DeviceModel
-from hetero_lab.simulator.optimiser import Step
+from hetero_lab.simulator.device_code import MachineStep, Stretch
 
-_FLOPS = {"fma": 2, "fadd": 1, "fsub": 1, "fmul": 1}
+_PRIVATE_LINE_COST = 1.5
+"""A line of private memory that leaves the unit, beside one of global memory."""
+_GATHERED_SHARE, _ATOMIC_SHARE = 0.5, 2 / 3
+"""What a store that follows its neighbour, and an atomic, cost the L2 cache beside an ordinary store."""
+_LEFT_DIRTY = 0.15
+"""The share of the L2 cache that may still hold unwritten results when a launch ends."""
 
 
 def _totals() -> defaultdict[str, float]:
@@ -45,47 +49,70 @@ def is_float_atomic(instruction: ir.Instruction | None) -> bool:
     return isinstance(instruction, ir.Atomic) and instruction.operation.startswith("f")
 
 
-def local_passes(step: Step, passes: float, model: DeviceModel) -> float:
-    """`passes` is for one of the source's accesses, and the step may stand for several neighbouring ones."""
-    if is_float_atomic(step.source):
-        return passes * model.delays.local_float_atomic * model.rates.passes
-    return max(passes, step.merged / 2) if model.merges_passes and passes else passes * step.merged
-
-
-def _add_access(demands: Demands, step: Step, runs: float, evidence: Evidence) -> None:
-    access, model = evidence.access(step), evidence.model
-    local = local_passes(step, access.local_passes, model)
-    demands.passes += runs * (access.global_passes + local)
-    if step.kind == "atomic":
-        demands.atomic_passes += runs * max(local - access.ideal_local_passes, 0)
-    elif model.banks:
-        demands.conflict_passes += runs * (access.local_passes - access.ideal_local_passes)
-    if not step.uniform:
-        demands.constant_passes += runs * access.constant_passes
-    private = runs * access.private_bytes * (evidence.private_misses if step.kind == "load" else 1)
-    if not model.l2_bytes:
-        demands.memory_bytes += runs * access.sectors * model.sector_bytes + private
-    elif step.kind == "load":
-        demands.l2_read_bytes += private
+def _add_private(demands: Demands, evidence: Evidence, stores: bool, sectors: float, lines: float) -> None:
+    """Stores go through to the L2 cache, even while the L1 cache holds the whole array."""
+    share = 1 if stores else evidence.private_l1_misses
+    nbytes, lines = share * sectors * evidence.model.sector_bytes, share * lines
+    if stores:
+        demands.l2_written_bytes += nbytes
+        demands.l2_written_lines += lines * _PRIVATE_LINE_COST
     else:
-        demands.l2_written_bytes += private
+        demands.l2_read_bytes += nbytes
+        demands.l2_read_lines += lines
+    demands.memory_bytes += nbytes * evidence.private_l2_misses
+    demands.memory_lines += lines * evidence.private_l2_misses * _PRIVATE_LINE_COST
+
+
+def _add_access(demands: Demands, step: MachineStep, evidence: Evidence) -> None:
+    requests, model, scale = evidence.requests(step), evidence.model, evidence.scale
+    local = requests.local_passes
+    if is_float_atomic(step.source):
+        local *= model.delays.local_float_atomic * model.rates.passes
+    demands.passes += scale * (requests.far_passes + local)
+    if step.kind == "atomic":
+        demands.atomic_passes += scale * max(local - requests.ideal_local_passes, 0)
+    elif model.banks:
+        demands.conflict_passes += scale * (local - requests.ideal_local_passes)
+    if not step.uniform:
+        demands.constant_passes += scale * requests.constant_passes
+    if not model.l2_bytes:
+        demands.memory_bytes += scale * requests.global_sectors * model.sector_bytes
+    if requests.private_lines:
+        sectors, lines = scale * requests.private_sectors, scale * requests.private_lines
+        _add_private(demands, evidence, step.kind != "load", sectors, lines)
+
+
+def _add_spills(demands: Demands, stretch: Stretch, evidence: Evidence) -> None:
+    model, runs = evidence.model, evidence.runs(stretch.blocks[0])
+    for stores, words in enumerate((stretch.spill_loads, stretch.spill_stores)):
+        nbytes = runs * words * 4 * model.warp_width
+        demands.issued["simple"] += runs * words
+        demands.passes += runs * words
+        _add_private(demands, evidence, bool(stores), nbytes / model.sector_bytes, nbytes / model.line_bytes)
 
 
 def _add_caches(demands: Demands, evidence: Evidence) -> None:
     outcome, model, scale = evidence.outcome, evidence.model, evidence.scale
-    for info, traffic in zip(outcome.sites, outcome.traffic.sites, strict=True):
+    sites = [pair for pair in zip(outcome.sites, outcome.traffic.sites, strict=True) if pair[1].requests]
+    for info, traffic in sites:
         nbytes, lines = traffic.l2.sectors * model.sector_bytes * scale, traffic.l2.lines * scale
         if info.kind == "load":
             demands.l2_read_bytes += nbytes
             demands.l2_read_lines += lines
         else:
-            demands.l2_written_bytes += nbytes
-            demands.l2_written_lines += lines
+            share = _GATHERED_SHARE if id(info.instruction) in evidence.code.gathered else 1
+            share *= _ATOMIC_SHARE if info.kind == "atomic" else 1
+            demands.l2_written_bytes += nbytes * share
+            demands.l2_written_lines += lines * share
     if model.l2_bytes:
-        demands.memory_bytes, demands.memory_lines = evidence.memory.nbytes, evidence.memory.lines
+        memory = evidence.memory
+        left = min(memory.written_bytes, model.l2_bytes * _LEFT_DIRTY)
+        demands.memory_bytes += memory.nbytes - left
+        demands.memory_lines += max(memory.lines - left / model.line_bytes, 0)
+    # What comes in from the L2 cache takes its turn at the banks too.
+    demands.passes += demands.l2_read_bytes / model.line_bytes
 
-    sites = zip(outcome.sites, outcome.traffic.sites, strict=True)
-    floats = any(is_float_atomic(info.instruction) and traffic.requests for info, traffic in sites)
+    floats = any(is_float_atomic(info.instruction) for info, _ in sites)
     queues = (
         (outcome.traffic.hottest_slice, model.delays.atomic),
         (outcome.traffic.hottest_sector, model.delays.float_atomic if floats else 0),
@@ -94,22 +121,26 @@ def _add_caches(demands: Demands, evidence: Evidence) -> None:
 
 
 def add_up(evidence: Evidence) -> Demands:
-    demands = Demands()
-    for place in evidence.code.places:
-        issues, runs, items = evidence.issues(place), evidence.runs(place), evidence.item_runs(place)
-        for step in place.steps:
-            for pipe, count in step.work.items():
-                demands.issued[pipe] += issues * count
-                demands.computed[pipe] += items * count
-            if step.kind in ("load", "store", "atomic"):
-                _add_access(demands, step, runs, evidence)
-            elif step.kind == "shuffle":
-                demands.passes += runs * max(step.words, 1)
-            elif step.kind in ("barrier", "grid barrier"):
-                demands.barriers += runs
-            elif isinstance(step.source, ir.Op) and step.name in _FLOPS and not step.literal:
-                precision = {2: "half", 4: "single", 8: "double"}[step.source.result.type.size]
-                demands.flops[precision] += items * _FLOPS[step.name]
+    demands, issues = Demands(), dict[int, float]()
+    for stretch in evidence.code.stretches:
+        # A warp goes through a predicated block even if all its work-items are idle.
+        for index in stretch.blocks:
+            issues.setdefault(index, evidence.runs(stretch.blocks[0]))
+        if saved := stretch.instructions - evidence.form(stretch).instructions:
+            demands.issued["simple"] -= saved * evidence.runs(stretch.blocks[0])
+        if stretch.spill_loads:
+            _add_spills(demands, stretch, evidence)
+    for index, block in evidence.code.blocks.items():
+        runs, items = evidence.runs(index), evidence.item_runs(index)
+        for pipe, count in block.work.items():
+            demands.issued[pipe] += issues[index] * count
+            demands.computed[pipe] += items * count
+        for precision, count in block.flops.items():
+            demands.flops[precision] += items * count
+        demands.passes += runs * block.shuffles
+        demands.barriers += runs * block.barriers
+        for step in block.accesses if runs else ():
+            _add_access(demands, step, evidence)
     demands.issued["simple"] += demands.issued["multiply"] * (evidence.model.multiply_instructions - 1)
     _add_caches(demands, evidence)
     return demands

@@ -1,102 +1,114 @@
-"""Joins the optimised code to what the simulator counted while it ran the source."""
+"""Joins the device's code to what the engine counted while it ran the compiled kernel."""
 
 from collections import defaultdict
 from dataclasses import dataclass
 
-from hetero_lab import ir
 from hetero_lab.analysis.performance.memory import MemoryFlow, memory_flow
-from hetero_lab.core.counters import Site
 from hetero_lab.core.launch import Geometry
 from hetero_lab.devices import DeviceModel
 from hetero_lab.simulator import Outcome
-from hetero_lab.simulator.optimiser import Place, Step, optimise
-from hetero_lab.simulator.traffic import SiteTraffic
+from hetero_lab.simulator.device_code import DeviceCode, MachineStep, Stretch
+
+_PRIVATE_SHARE = 0.75
+"""Of the L1 cache, what private memory can have."""
 
 
-@dataclass
-class Access:
-    """What one of the source's loads, stores or atomics does on average, each time that a warp runs it."""
+@dataclass(slots=True)
+class Requests:
+    """What one load, store or atomic asks for in the whole of the sample."""
 
-    global_passes: float = 0
+    far: float = 0
+    """Requests to global or private memory."""
+    far_passes: float = 0
+    lines: float = 0
+    from_l2: float = 0
+    """The requests that wait for the L2 cache, or longer."""
+    from_memory: float = 0
+    local: float = 0
     local_passes: float = 0
     ideal_local_passes: float = 0
     constant_passes: float = 0
-    private_bytes: float = 0
-    sectors: float = 0
-    """In global memory."""
-    in_global: float = 0
-    """The share of its requests that go to global or private memory."""
-    from_l2: float = 0
-    """The share that wait for the L2 cache, or longer."""
-    from_memory: float = 0
+    global_sectors: float = 0
+    private_lines: float = 0
+    private_sectors: float = 0
+
+
+def _misses(footprint: float, capacity: float) -> float:
+    """The share of the accesses to this many bytes that a cache cannot serve."""
+    return min(max(footprint / (capacity or 1) - 1, 0), 1)
 
 
 class Evidence:
     """Counts here are for the whole launch, even if only a sample of its groups ran."""
 
-    def __init__(self, outcome: Outcome, kernel: ir.Kernel, geometry: Geometry, model: DeviceModel) -> None:
-        self.outcome, self.kernel, self.model = outcome, kernel, model
-        self.code, self.occupancy = optimise(kernel), outcome.occupancy
+    def __init__(self, outcome: Outcome, code: DeviceCode, geometry: Geometry, model: DeviceModel) -> None:
+        self.outcome, self.code, self.model, self.occupancy = outcome, code, model, outcome.occupancy
         self.groups = geometry.group_count
         self.scale = self.groups / outcome.groups_done
         self.memory: MemoryFlow = memory_flow(outcome, model, self.scale)
-        self._sites: defaultdict[int, list[tuple[Site, SiteTraffic, float]]] = defaultdict(list)
-        for index, info in enumerate(outcome.sites):
-            site, traffic = outcome.profile.sites[index], outcome.traffic.sites[index]
-            self._sites[id(info.instruction)].append((site, traffic, self.memory.real_misses[index]))
-        units = model.compute_units
-        self.on_busiest_unit = -(-self.groups // units)
+        self.on_busiest_unit = -(-self.groups // model.compute_units)
         self.resident = min(self.occupancy.groups, self.on_busiest_unit)
         """The groups that share that unit."""
-        private = self.code.private_bytes * self.resident * geometry.group_size
-        self.private_misses = max(1 - model.l1_bytes / 2 / private, 0) if private else 0
-        """Private arrays get about half of the L1 cache."""
-        self._accesses: dict[int, Access] = {}
+        arrays = (region.written for region in outcome.profile.regions if region.space == "private")
+        private_bytes = sum(end - start for start, end in filter(None, arrays))
+        # Whatever streams through from global memory pushes them out of the caches sooner.
+        counters, own = outcome.counters, sum(site.private_sectors for site in outcome.traffic.sites)
+        streaming = min((counters.global_load_sectors + counters.global_store_sectors) / own, 1) if own else 0
+        each = (private_bytes * (1 + streaming) + code.spilled_bytes) * geometry.group_size
+        l1_bytes = model.l1_bytes - model.l1_holds_local * self.resident * self.occupancy.local_bytes
+        self.private_l1_misses = _misses(each * self.resident, max(l1_bytes, 0) * _PRIVATE_SHARE)
+        everywhere = each * min(self.groups, self.resident * model.compute_units)
+        self.private_l2_misses = _misses(everywhere, model.l2_bytes)
+        self._requests: defaultdict[int, Requests] = defaultdict(Requests)
+        for index, info in enumerate(outcome.sites):
+            if info.size:
+                self._add(self._requests[id(info.instruction)], index)
 
-    def block_runs(self, block: int) -> float:
+    def runs(self, block: int) -> float:
+        """By warps with at least one work-item that wants to."""
         return self.outcome.block_runs.get(block, (0, 0))[0] * self.scale
 
-    def runs(self, place: Place) -> float:
-        """By warps with at least one work-item that wants to."""
-        return self.block_runs(place.block) * place.share
+    def form(self, stretch: Stretch) -> Stretch:
+        """The assembler's unrolled form of a loop runs only where there are enough rounds for it."""
+        if stretch.unrolled and stretch.loop:
+            entered = max(map(self.runs, self.code.entries[stretch.loop.header]), default=0)
+            if self.runs(stretch.loop.header) >= (stretch.unrolled.copies - 1) * entered:
+                return stretch.unrolled
+        return stretch
 
-    def issues(self, place: Place) -> float:
-        """By all warps. One goes through a predicated place even if all its work-items are idle."""
-        while place.predicated and place.guard:
-            place = place.guard
-        return self.runs(place)
+    def item_runs(self, block: int) -> float:
+        return self.outcome.block_runs.get(block, (0, 0))[1] * self.scale
 
-    def item_runs(self, place: Place) -> float:
-        return self.outcome.block_runs.get(place.block, (0, 0))[1] * self.scale * place.share
+    def requests(self, step: MachineStep) -> Requests:
+        return self._requests[id(step.source)]
 
-    def access(self, step: Step) -> Access:
-        if id(step.source) not in self._accesses:
-            self._accesses[id(step.source)] = self._average(step.source)
-        return self._accesses[id(step.source)]
-
-    def _average(self, instruction: ir.Instruction | None) -> Access:
-        access, sites = Access(), self._sites[id(instruction)]
-        for site, traffic, real_misses in sites:
-            c = site.counters
-            local = c.local_load_requests + c.local_store_requests + c.local_atomic_requests
-            if not (requests := traffic.requests + local + c.constant_load_requests + c.private_requests):
-                continue
-            wavefronts = c.local_load_wavefronts + c.local_store_wavefronts
-            ideal = c.local_load_ideal_wavefronts + c.local_store_ideal_wavefronts + c.local_atomic_requests
-            access.global_passes += (traffic.passes + c.private_requests) / requests
-            access.local_passes += (wavefronts + traffic.local_turns) / requests
-            access.ideal_local_passes += ideal / requests
-            access.private_bytes += c.private_requests * site.size * self.model.warp_width / requests
-            access.constant_passes += traffic.constant_passes / requests
-            access.sectors += (
-                c.global_load_sectors + c.global_store_sectors + c.global_atomic_sectors
-            ) / requests
-            access.in_global = (traffic.requests + c.private_requests) / requests
-            access.from_l2 = max(
-                access.from_l2,
-                (sum(traffic.served[1:]) + c.private_requests * self.private_misses) / requests,
+    def _add(self, total: Requests, index: int) -> None:
+        c, traffic = self.outcome.profile.sites[index].counters, self.outcome.traffic.sites[index]
+        if local := c.local_load_requests + c.local_store_requests + c.local_atomic_requests:
+            total.local += local
+            total.local_passes += c.local_load_wavefronts + c.local_store_wavefronts + traffic.local_turns
+            total.ideal_local_passes += (
+                c.local_load_ideal_wavefronts + c.local_store_ideal_wavefronts + c.local_atomic_requests
             )
-            # Groups that all run at once all wait for the one that fetches what they share.
-            waiting = traffic.served[2] * (1 if self.on_busiest_unit == self.resident else real_misses)
-            access.from_memory = max(access.from_memory, waiting / requests)
-        return access
+        if traffic.requests:
+            total.far += traffic.requests
+            total.far_passes += traffic.passes
+            total.lines += traffic.lines
+            total.global_sectors += c.global_load_sectors + c.global_store_sectors + c.global_atomic_sectors
+            total.from_l2 += sum(traffic.served[1:])
+            # Groups that run at once all wait for the one that fetches what they share.
+            share = max(self.memory.real_misses[index], self.resident / self.on_busiest_unit)
+            total.from_memory += traffic.served[2] * share
+        if c.private_requests:
+            total.far += c.private_requests
+            total.far_passes += traffic.private_passes
+            total.lines += traffic.private_lines
+            total.private_lines += traffic.private_lines
+            total.private_sectors += traffic.private_sectors
+            # A request waits for the slowest of its lines.
+            lines = traffic.private_lines / c.private_requests
+            total.from_l2 += c.private_requests * min(self.private_l1_misses * lines, 1)
+            total.from_memory += c.private_requests * min(
+                self.private_l1_misses * self.private_l2_misses * lines, 1
+            )
+        total.constant_passes += traffic.constant_passes

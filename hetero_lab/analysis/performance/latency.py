@@ -1,179 +1,141 @@
-"""How long one group would take with a compute unit to itself.
+"""How long a group's slowest warp would take, if it never had to queue."""
 
-Its slowest warp goes through the code a stretch at a time. Within a stretch, each step starts once its inputs
-are ready, so independent loads overlap. A branch or a barrier holds back everything that follows it.
-"""
+from dataclasses import dataclass
+from functools import cache
+from math import log2, sqrt
 
-from collections import defaultdict
-from collections.abc import Iterator
-from math import isclose, log2
-
-from hetero_lab import ir
-from hetero_lab.analysis.performance.demands import local_passes
 from hetero_lab.analysis.performance.evidence import Evidence
-from hetero_lab.simulator.optimiser import Cycle, Place, Step
+from hetero_lab.analysis.performance.queueing import blend
+from hetero_lab.ir.flow import Loop
+from hetero_lab.simulator.device_code import Flight, MachineStep, Stretch
 
-_DEPENDENT_SHARE = 0.8
-"""Of the instructions within a long operation, such as a sine, those that wait for the one before."""
-_LANDING_SHARE, _FEWEST_LANDINGS = 0.4, 4
-"""The registers that are free for loads on their way. It is an assumption."""
-_SMALLEST_ROUND = 4
-_SPREAD = 0.15
-"""Delays vary, so the slowest of twice as many loads takes this much longer. It is an assumption."""
-
-
-def _stretches(places: tuple[Place, ...]) -> Iterator[list[Place]]:
-    """Places that a warp goes through one after another, whatever its data."""
-    stretch = [places[0]]
-    for place in places[1:]:
-        head = stretch[0]
-        if place.cycle is head.cycle and head.dominates(place) and (place.predicated or not place.guard):
-            stretch.append(place)
-        else:
-            yield stretch
-            stretch = [place]
-    yield stretch
+_SPREAD = 0.11
+"""Delays vary, so the slowest of twice as many loads takes this much longer."""
+_FLIGHTS_IN_STEP, _L1_DELAYS_IN_STEP = 4, 5
+"""How long the warps of a group keep in step, after a barrier or the start has lined them up."""
 
 
-class Path:
-    """The way of a group's slowest warp."""
+@dataclass(frozen=True)
+class Waits:
+    """In cycles, for one group."""
 
+    apart: float
+    """What each warp spends by itself, while others of its group can work."""
+    together: float
+    """What all the warps spend at the same time."""
+    warps: float
+    """How many are under way, on average."""
+    longest: float
+    """The whole time of the launch's longest warp."""
+
+
+class _SlowestWarp:
     def __init__(self, evidence: Evidence) -> None:
-        self._evidence, self._model = evidence, evidence.model
-        self._rounds: dict[Cycle, float] = {}
-        self._cycles = 0.0
-        for stretch in _stretches(evidence.code.places):
-            if times := self._times(stretch[0]):
-                steps = [step for place in stretch if evidence.runs(place) for step in place.steps]
-                self._cycles += times * self._duration(steps)
+        self._evidence, self._model, self._code = evidence, evidence.model, evidence.code
+        self._loops = {block: stretch.loop for stretch in self._code.stretches for block in stretch.blocks}
+        self._meeting: set[Loop] = set()
+        for stretch in self._code.stretches:
+            loop = stretch.loop
+            while loop and stretch.wait:
+                self._meeting.add(loop)
+                loop = loop.parent
+        self.times = cache(self._times)
+        self._written = cache(self._arrays_written)
 
-    def _times(self, place: Place) -> float:
-        """How often the slowest warp runs a place."""
-        evidence, cycle = self._evidence, place.cycle
-        if not cycle or cycle.meets:
-            # All the warps wait for whichever one has something to do.
-            return min(evidence.runs(place) / evidence.groups, self._loop_rounds(cycle) if cycle else 1)
-        return self._loop_rounds(cycle) * min(evidence.runs(place) / (self._iterations(cycle) or 1), 1)
-
-    def _iterations(self, cycle: Cycle) -> float:
-        """Of all warps, in one copy of the loop."""
-        evidence = self._evidence
-        return sum(map(evidence.block_runs, cycle.latches)) * cycle.share
-
-    def _loop_rounds(self, cycle: Cycle) -> float:
-        if cycle not in self._rounds:
-            rounds = self._iterations(cycle) / (self._evidence.runs(cycle.entry) or 1)
-            self._rounds[cycle] = self._times(cycle.entry) * (rounds + self._leftovers(cycle, rounds))
-        return self._rounds[cycle]
-
-    def _leftovers(self, cycle: Cycle, rounds: float) -> float:
-        """The iterations that do not fill a round of an unrolled loop wait for their loads one by one."""
-        steps = (step for place in self._evidence.code.places if place.cycle is cycle for step in place.steps)
-        if cycle.unrolled == 1 or not any(map(self._goes_far, steps)):
-            return 0
-        trips = rounds * cycle.unrolled
-        left = round(trips) % _SMALLEST_ROUND if isclose(trips, round(trips)) else min(trips, 1.5)
-        whole = trips - left
-        return left + max(whole / cycle.unrolled, min(whole / _SMALLEST_ROUND, 1)) - rounds
-
-    def _duration(self, steps: list[Step]) -> float:
-        blockers = self._blockers(steps)
-        model, memory_delays = self._model, self._memory_delays(steps, blockers)
-        starts: dict[Step, float] = {}
-        ends: dict[Step, float] = {}
-        floor = last = 0.0
-        for step in steps:
-            inputs = (ends.get(given, 0) for given in (*step.inputs, blockers.get(step, step)))
-            start = max(floor, *inputs, starts.get(step.after or step, 0))
-            if step.kind in ("barrier", "grid barrier", "fence"):
-                start = max(start, last)
-            starts[step], ends[step] = start, start + (memory_delays.get(step) or self._delay(step))
-            last = max(last, ends[step])
-            if step.kind in ("barrier", "grid barrier", "fence", "branch"):
-                floor = ends[step]
-        # A warp has only one of the unit's schedulers, each of which has a register file.
-        instructions = sum(sum(step.work.values()) for step in steps)
-        return max(last, instructions * model.warp_width * model.register_files / model.rates.issue)
-
-    def _delay(self, step: Step) -> float:
-        model, delays = self._model, self._model.delays
-        match step.kind:
-            case "branch":
-                return delays.branch
-            case "barrier":
-                return (
-                    delays.barrier
-                    + self._evidence.occupancy.warps_per_group * model.warp_width / model.rates.barrier
-                )
-            case "grid barrier":
-                return max(delays.grid_barrier, self._evidence.groups * delays.float_atomic)
-            case "fence":
-                return delays.l2
-            case "shuffle":
-                return delays.local
-            case "load" | "atomic" if step.used:
-                return self._on_chip_delay(step)
-        each = (
-            count * (delays.special if pipe == "special" else delays.arithmetic)
-            for pipe, count in step.work.items()
-        )
-        return sum(each) * (_DEPENDENT_SHARE if len(step.work) > 1 else 1)
-
-    def _on_chip_delay(self, step: Step) -> float:
-        access, model = self._evidence.access(step), self._model
-        passes = local_passes(step, access.local_passes, model) + access.global_passes
-        first = model.delays.local if access.local_passes else model.delays.l1
-        return first + max(passes - 1, 0) / model.rates.passes
-
-    def _goes_far(self, step: Step) -> bool:
-        return step.kind in ("load", "atomic") and step.used and self._evidence.access(step).in_global > 0
-
-    def _blockers(self, steps: list[Step]) -> dict[Step, Step]:
-        """A load needs registers to land in, so it may have to wait until an earlier one has come back."""
-        room = max(round(self._evidence.occupancy.registers * _LANDING_SHARE), _FEWEST_LANDINGS)
-        landings: list[Step] = []
-        blockers = {}
-        for step in filter(self._goes_far, steps):
-            results = step.source.results if isinstance(step.source, ir.Load) else ()
-            landings += [step] * max(sum(result.type.size for result in results) // 4, 1)
-            if len(landings) > room:
-                blockers[step] = landings[-room - 1]
-        return blockers
-
-    def _memory_delays(self, steps: list[Step], blockers: dict[Step, Step]) -> dict[Step, float]:
-        """Loads that are on their way together are only as quick as the slowest of them."""
-        depths: dict[Step | None, int] = {}
-        flights: defaultdict[int, list[Step]] = defaultdict(list)
-        for step in steps:
-            depths[step] = max(
-                depths.get(given, 0) for given in (*step.inputs, step.after, blockers.get(step))
+    def _times(self, block: int) -> float:
+        """How often it runs a block."""
+        runs, loop, rounds = self._evidence.runs, self._loops[block], 1.0
+        if loop:
+            entry = max(self._code.entries[loop.header], key=runs, default=None)
+            rounds = (
+                0 if entry is None or not runs(entry) else self.times(entry) * runs(loop.header) / runs(entry)
             )
-            if self._goes_far(step):
-                depths[step] += 1
-                flights[depths[step]].append(step)
-        delays, found = self._model.delays, {}
-        for flight in flights.values():
-            accesses = [self._evidence.access(step) for step in flight]
-            from_l2 = min(sum(access.from_l2 for access in accesses), 1)
-            from_memory = min(sum(access.from_memory for access in accesses), 1)
-            beyond = from_l2 * (delays.l2 - delays.l1) + from_memory * (delays.memory - delays.l2)
-            beyond *= 1 + _SPREAD * log2(max(sum(access.from_l2 for access in accesses), 1))
-            found.update({step: self._on_chip_delay(step) + beyond for step in flight})
-        return found
+        if not loop or loop in self._meeting:
+            # All the warps wait for whichever one has something to do.
+            return min(runs(block) / self._evidence.groups, rounds)
+        return rounds * min(runs(block) / (runs(loop.header) or 1), 1)
 
-    def _stretched(self, instructions: float) -> float:
-        """The cycles for a warp that runs this many of the source's instructions."""
-        evidence, places = self._evidence, self._evidence.code.places
-        usual = sum(self._times(place) * place.written for place in places)
-        total = sum(evidence.runs(place) * place.written for place in places)
-        share = instructions / max(evidence.outcome.counters.instructions * evidence.scale, 1)
-        return self._model.delays.group + self._cycles * max(share * total / (usual or 1), 1)
+    def near(self, stretch: Stretch) -> float:
+        """If the L1 cache has everything. A warp has only one of the unit's schedulers."""
+        model, instructions = self._model, stretch.instructions + stretch.spill_loads + stretch.spill_stores
+        return blend(
+            stretch.cycles, instructions * model.warp_width * model.register_files / model.rates.issue
+        )
 
-    @property
-    def usual(self) -> float:
-        """In cycles. A group keeps its place until its last warp has finished."""
-        return self._stretched(self._evidence.outcome.traffic.slowest_warp)
+    def meeting(self, stretch: Stretch) -> float:
+        evidence, model = self._evidence, self._model
+        if stretch.wait == "grid barrier":
+            return max(model.delays.grid_barrier, evidence.groups * model.delays.float_atomic)
+        arrivals = evidence.occupancy.warps_per_group * model.warp_width / model.rates.barrier
+        return arrivals / 2 if stretch.wait else 0
 
-    @property
-    def longest(self) -> float:
-        return self._stretched(self._evidence.outcome.traffic.longest_warp)
+    def _arrays_written(self, loop: Loop) -> set[object]:
+        accesses = (step for block in loop.blocks for step in self._code.blocks[block].accesses)
+        return {step.pointee for step in accesses if step.kind == "store"}
+
+    def _share(self, load: MachineStep, stretch: Stretch) -> float:
+        """Turns a load's misses in the whole sample into its chance to miss in one run of the stretch."""
+        evidence, loop = self._evidence, stretch.loop
+        runs = evidence.runs(load.block) / self.times(load.block)
+        # A loop that works in place misses in its first round, so its last warp misses no more than others.
+        if loop and loop in self._meeting and load.pointee in self._written(loop):
+            runs = max(runs, evidence.groups * evidence.occupancy.warps_per_group)
+        return evidence.scale / runs / self.times(stretch.blocks[0])
+
+    def beyond(self, flight: Flight, stretch: Stretch) -> float:
+        """What a flight takes longer than the L1 cache. It is only as quick as the slowest of its loads."""
+        delays, from_l2, from_memory, crowd = self._model.delays, 0.0, 0.0, 0.0
+        for step in flight.loads:
+            if (requests := self._evidence.requests(step)).from_l2 and self.times(step.block):
+                share = self._share(step, stretch)
+                from_l2 += share * requests.from_l2
+                from_memory += share * requests.from_memory
+                crowd += share * requests.from_l2 * sqrt(requests.lines / requests.far)
+        delay = min(from_l2, 1) * (delays.l2 - delays.l1) + min(from_memory, 1) * (delays.memory - delays.l2)
+        return max(delay, 0) * (1 + _SPREAD * log2(max(crowd, 1)))
+
+
+def _unevenness(evidence: Evidence, warp: _SlowestWarp) -> tuple[float, float]:
+    """How much more than that warp a group's longest does, and how much more the launch's longest."""
+    outcome, blocks = evidence.outcome, evidence.code.blocks.items()
+    usual = sum(warp.times(index) * block.written for index, block in blocks)
+    total = sum(evidence.runs(index) * block.written for index, block in blocks)
+    each = total / max(outcome.counters.instructions * evidence.scale, 1) / (usual or 1)
+    return max(each * outcome.traffic.slowest_warp, 1), max(each * outcome.traffic.longest_warp, 1)
+
+
+def waits(evidence: Evidence) -> Waits:
+    warp, delays = _SlowestWarp(evidence), evidence.model.delays
+    stretches = [evidence.form(stretch) for stretch in evidence.code.stretches]
+    times = [warp.times(stretch.blocks[0]) for stretch in stretches]
+    nears, fars = [warp.near(stretch) for stretch in stretches], [0.0] * len(stretches)
+    flights = all_warps = 0.0
+    for index, stretch in reversed(list(enumerate(stretches))):
+        for flight in stretch.flights if times[index] else ():
+            delay = warp.beyond(flight, stretch)
+            flights += times[index] / stretch.copies * min(delay / delays.l2, 1)
+            if flight.needed_in is not None:
+                # The warp goes on until it needs the values, and loads that it starts meanwhile overlap.
+                later = range(index + 1, min(flight.needed_in + 1, len(stretches)))
+                own = (
+                    at for at in later if not stretch.loop or stretches[at].blocks[0] in stretch.loop.blocks
+                )
+                cover = sum((nears[at] * (at < flight.needed_in) + fars[at]) * times[at] for at in own)
+                delay = max(delay - nears[index] / 2 - cover / times[index], 0)
+            fars[index] += delay / stretch.copies
+        all_warps += evidence.runs(stretch.blocks[0]) / evidence.groups * (nears[index] + fars[index])
+
+    near, far, barriers, meetings = (
+        sum(count * each for count, each in zip(times, part, strict=True))
+        for part in (nears, fars, [bool(it.wait) for it in stretches], map(warp.meeting, stretches))
+    )
+    in_step = far * min(_FLIGHTS_IN_STEP * (barriers + 1) / (flights or 1), 1)
+    in_step += min(near, (barriers + 1) * _L1_DELAYS_IN_STEP * delays.l1)
+    # Half of the time between two groups is their own first and last instructions.
+    fixed, (slowest, longest) = meetings + delays.group / 2, _unevenness(evidence, warp)
+    return Waits(
+        apart=max((near + far) * slowest - in_step, 0),
+        together=in_step + fixed,
+        warps=all_warps / ((near + far) * slowest),
+        longest=(near + far) * longest + fixed,
+    )

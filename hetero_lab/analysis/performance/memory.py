@@ -17,6 +17,8 @@ from hetero_lab.simulator.traffic import SiteTraffic, TrafficFlow
 @dataclass(frozen=True)
 class MemoryFlow:
     nbytes: float
+    written_bytes: float
+    """A part of `nbytes`."""
     lines: float
     real_misses: tuple[float, ...]
     """For each site, the share of its misses that the whole launch would also have."""
@@ -29,8 +31,8 @@ def _real_share(flows: list[TrafficFlow], array_sectors: float, unshared: float)
 
 def _array_flow(
     sites: list[tuple[Site, SiteTraffic]], size: int, model: DeviceModel, scale: float
-) -> tuple[float, float, float]:
-    """Sectors, lines, and the real share of the misses."""
+) -> tuple[float, float, float, float]:
+    """Sectors, those of them that are written, lines, and the real share of the misses."""
     seen = [traffic for _, traffic in sites]
     scatter = (
         sum(traffic.lines for traffic in seen) / sum(traffic.requests for traffic in seen) / model.warp_width
@@ -54,7 +56,12 @@ def _array_flow(
     # Sectors that are written one by one leave the cache a line at a time, if the cache can gather them.
     again = written * sum(flow.old_sectors for flow in dirtied)
     gathered = max(dirty_sectors * model.sector_bytes / model.line_bytes, min(holes + again, dirty_lines))
-    return read_sectors + dirty_sectors + holes, read_lines + gathered + min(holes, gathered), read
+    return (
+        read_sectors + dirty_sectors + holes,
+        dirty_sectors,
+        read_lines + gathered + min(holes, gathered),
+        read,
+    )
 
 
 def memory_flow(outcome: Outcome, model: DeviceModel, scale: float) -> MemoryFlow:
@@ -63,13 +70,14 @@ def memory_flow(outcome: Outcome, model: DeviceModel, scale: float) -> MemoryFlo
     for index, site in enumerate(profile.sites):
         if traffic[index].requests:
             arrays[site.regions].append(index)
-    sectors = lines = 0.0
+    sectors = written = lines = 0.0
     real_misses = [1.0] * len(traffic)
     for regions, indices in arrays.items():
         size = sum(profile.regions[region].nbytes for region in regions)
         sites = [(profile.sites[index], traffic[index]) for index in indices]
-        more_sectors, more_lines, share = _array_flow(sites, size, model, scale)
-        sectors, lines = sectors + more_sectors, lines + more_lines
+        more_sectors, more_written, more_lines, share = _array_flow(sites, size, model, scale)
+        sectors, written, lines = sectors + more_sectors, written + more_written, lines + more_lines
         for index in indices:
             real_misses[index] = share if model.l2_bytes else 1
-    return MemoryFlow(sectors * scale * model.sector_bytes, lines * scale, tuple(real_misses))
+    each = scale * model.sector_bytes
+    return MemoryFlow(sectors * each, written * each, lines * scale, tuple(real_misses))

@@ -1,91 +1,85 @@
 """The time model.
 
 Each part of the device needs a certain time for its share of the work, and the busiest sets the pace. It can
-keep that pace only while some resident group has work for it. So the groups are treated as customers who
-queue for the busiest part and spend the rest of their time waiting for their own results.
+keep that pace only while some resident warp has work for it, and the warps spend the rest of their time
+waiting for their own results. docs/devices.md says which constants were fitted to recorded launches.
 """
 
 from typing import get_args
 
 from hetero_lab.analysis.performance.demands import Demands
 from hetero_lab.analysis.performance.evidence import Evidence
-from hetero_lab.analysis.performance.latency import Path
+from hetero_lab.analysis.performance.latency import waits
+from hetero_lab.analysis.performance.queueing import blend, wave
 from hetero_lab.core.performance import Cause
 from hetero_lab.devices.model import DeviceModel, Pipe
 
+_SIMPLE_AS_INTEGER = 0.25
+"""The share of the simple instructions that go to the integer pipe even where it is the busiest."""
 
-def _unit_cycles(demands: Demands, groups: int, model: DeviceModel) -> dict[Cause, float]:
-    """What the parts of a compute unit would take, if one unit had the whole launch."""
-    rates, lanes = model.rates, model.warp_width
-    # The passes have one name or another, by what causes most of them.
-    needed = demands.passes - demands.conflict_passes - demands.atomic_passes
+
+def _instruction_cycles(demands: Demands, model: DeviceModel) -> dict[Cause, float]:
+    rates, lanes, issued = model.rates, model.warp_width, demands.issued.copy()
+    issued["integer"] += _SIMPLE_AS_INTEGER * issued["simple"]
+    return {
+        "issue": sum(demands.issued.values()) * lanes / rates.issue,
+        "arithmetic": max(issued[pipe] * lanes / getattr(rates, pipe) for pipe in get_args(Pipe)),
+        "barriers": demands.barriers * lanes / rates.barrier,
+        "constant": demands.constant_passes / rates.constant,
+    }
+
+
+def _cause_of_passes(demands: Demands) -> Cause:
     shares: dict[Cause, float] = {
-        "l1": needed,
+        "l1": demands.passes - demands.conflict_passes - demands.atomic_passes,
         "bank-conflicts": demands.conflict_passes,
         "atomics": demands.atomic_passes,
     }
-    l2_bytes, l2_lines = _l2_load(demands, model)
-    return {
-        "dispatch": groups * model.delays.dispatch,
-        "issue": sum(demands.issued.values()) * lanes / rates.issue,
-        "arithmetic": max(demands.issued[pipe] * lanes / getattr(rates, pipe) for pipe in get_args(Pipe)),
-        "barriers": demands.barriers * lanes / rates.barrier,
-        max(shares, key=shares.__getitem__): demands.passes / rates.passes,
-        "constant": demands.constant_passes / rates.constant,
-        "l2" if model.l2_bytes else "memory": max(l2_bytes / rates.l2_bytes, l2_lines / rates.l2_lines),
-    }
+    return max(shares, key=shares.__getitem__)
 
 
-def _l2_load(demands: Demands, model: DeviceModel) -> tuple[float, float]:
-    """Bytes and lines, as if all were reads."""
-    return (
-        demands.l2_read_bytes + demands.l2_written_bytes * model.write_cost,
-        demands.l2_read_lines + demands.l2_written_lines * model.write_cost,
-    )
-
-
-def _shared_seconds(demands: Demands, model: DeviceModel) -> dict[Cause, float]:
-    """What the parts that all the units share take."""
-    l2_bytes, l2_lines = _l2_load(demands, model)
-    return {
-        "l2": max(l2_bytes / model.l2_bandwidth, l2_lines / model.l2_lines) if model.l2_bytes else 0,
-        "memory": max(
-            demands.memory_bytes / model.memory_bandwidth, demands.memory_lines / model.memory_lines
-        ),
-        "atomics": demands.atomic_cycles / model.clock,
-    }
-
-
-def queued(busy: float, waiting: float, customers: int) -> float:
-    """The time for work that keeps one server `busy`, when each customer also spends `waiting` on its own.
-
-    This is mean value analysis. One customer takes the sum of the two, and many take the larger.
-    """
-    total = queue = 0.0
-    for present in range(1, customers + 1):
-        at_server = busy / customers * (1 + queue)
-        total = waiting + at_server
-        queue = present * at_server / total
-    return total
+def _through_l2(demands: Demands, nbytes: float, lines: float, model: DeviceModel) -> float:
+    """The time, at these rates for reads. A write pays more nearly for both its bytes and its lines."""
+    reads = blend(demands.l2_read_bytes / nbytes, demands.l2_read_lines / lines)
+    writes = blend(demands.l2_written_bytes / nbytes, demands.l2_written_lines / lines, power=3)
+    return reads + writes * model.write_cost
 
 
 def predict(evidence: Evidence, demands: Demands) -> tuple[float, dict[Cause, float]]:
     """The launch's seconds, and those that each cause would take alone."""
-    model, groups, fit = evidence.model, evidence.groups, evidence.occupancy
-    on_busiest_unit, resident = evidence.on_busiest_unit, evidence.resident
+    model, groups, on_unit, resident = (
+        evidence.model,
+        evidence.groups,
+        evidence.on_busiest_unit,
+        evidence.resident,
+    )
 
-    causes = _shared_seconds(demands, model)
-    for cause, cycles in _unit_cycles(demands, groups, model).items():
-        causes[cause] = max(causes.get(cause, 0), cycles * on_busiest_unit / groups / model.clock)
-    busy = max(causes.values())
+    # These are the cycles for one group. Of what all the units share, the busiest unit's groups take all.
+    instructions = {cause: cycles / groups for cause, cycles in _instruction_cycles(demands, model).items()}
+    passes = demands.passes / model.rates.passes / groups
+    l2 = _through_l2(demands, model.rates.l2_bytes, model.rates.l2_lines, model) / groups
+    memory = blend(demands.memory_bytes / model.memory_bandwidth, demands.memory_lines / model.memory_lines)
+    memory *= model.clock / on_unit
+    if model.l2_bytes:
+        l2 = max(l2, _through_l2(demands, model.l2_bandwidth, model.l2_lines, model) * model.clock / on_unit)
+    else:
+        l2, memory = 0, max(l2, memory)
 
-    path = Path(evidence)
-    waiting = max(path.usual * -(-on_busiest_unit // resident), path.longest) / model.clock
-    # A group's warps start together. Only loops without barriers let them drift apart, to queue on their own.
-    loops = [place.cycle for place in evidence.code.places if place.cycle]
-    drifting = loops and not any(loop.meets for loop in loops)
-    seconds = queued(busy, waiting, resident * (fit.warps_per_group if drifting else 1))
-    return model.launch_seconds + seconds, {**causes, "latency": waiting, "launch": model.launch_seconds}
+    wait, (full, rest) = waits(evidence), divmod(on_unit, resident)
+    rows = max(wait.warps / model.register_files, 1)
+    queues = (blend(*instructions.values()), passes, l2, memory), wait.apart, wait.together, rows
+    cycles = full * wave(*queues, resident) + (wave(*queues, rest) if rest else 0)
+    cycles = blend(max(cycles, wait.longest), on_unit * model.delays.dispatch, demands.atomic_cycles)
+
+    of_group: dict[Cause, float] = {"dispatch": model.delays.dispatch, "l2": l2, "memory": memory}
+    of_group |= {**instructions, _cause_of_passes(demands): passes}
+    causes = {cause: each * on_unit for cause, each in of_group.items()}
+    causes["atomics"] = max(causes.get("atomics", 0), demands.atomic_cycles)
+    causes["latency"] = max((wait.apart + wait.together) * (full + bool(rest)), wait.longest)
+    # The first instructions and the arguments come from cold caches.
+    launch = model.launch_seconds + (model.delays.memory + model.delays.l2) / model.clock
+    seconds = {cause: each / model.clock for cause, each in causes.items()}
+    return launch + cycles / model.clock, {**seconds, "launch": launch}
 
 
 def peak_flops(demands: Demands, model: DeviceModel) -> float:

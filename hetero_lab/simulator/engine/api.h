@@ -246,6 +246,7 @@ typedef struct {
   Flow l2, fetched, dirtied;
   uint64_t unfilled_sectors;  // written without being fetched first
   uint64_t local_atomics, local_turns;
+  uint64_t private_requests, private_passes, private_lines, private_sectors;
 } CacheCount;
 
 typedef struct {

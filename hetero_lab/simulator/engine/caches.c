@@ -5,7 +5,7 @@
 // supposing that a group's warps keep abreast. To stay cheap, a long launch is only watched in spells.
 #include "engine.h"
 
-enum { TABLE_BITS = 21, LINES_PER_PASS = 4, PASS_BYTES = 128, ABREAST = 48 };
+enum { TABLE_BITS = 21, LINES_PER_PASS = 4, PASS_BYTES = 128, ABREAST = 48, WORD_BYTES = 4 };
 enum { SPELL = 1 << 19, TICKS_PER_EFFORT = 1536, LINE_EFFORT = 6 };
 
 typedef struct {
@@ -14,6 +14,7 @@ typedef struct {
   uint16_t first, last;       // how many lines that warp had used, when it first and last used this one
   uint8_t in_l1, in_l2, dirty, used, ever;  // a bit for each sector; `used` is for that warp alone
   uint8_t level, sharers, tag;
+  uint8_t phase;  // the last barrier of the group that used it last
 } Line;
 
 typedef struct {
@@ -92,6 +93,9 @@ static void age(Engine *e, Line *line, uint64_t number, const Warp *w) {
   const uint64_t crowd = same_warp && c->bytes > r->l2_bytes ? apart * r->all_warps << c->line_shift : 0;
   const bool old = (uint64_t)(c->l2_time - line->l2_time) << c->sector_shift >= r->l2_bytes;
   if (old || !survives(crowd, r->l2_bytes, number)) line->in_l2 = line->dirty = 0;
+  // Whatever was on its way before a barrier has arrived by then.
+  if (same_group && line->phase != (uint8_t)w->group->last_barrier) line->level = LEVEL_L1;
+  line->phase = (uint8_t)w->group->last_barrier;
   if (!same_warp) {
     if (apart > ABREAST || !(same_group || r->together)) line->level = LEVEL_L1;
     line->warp = warp;
@@ -189,7 +193,7 @@ static void queue_atomics(Engine *e, const Access *access, uint64_t base, bool c
   Caches *c = e->caches;
   const unsigned shifts[] = {c->sector_shift, first_lane(e->launch.caches->slice_bytes)};
   for (int kind = 0; kind < 2 && !c->queues[kind]; kind++)
-    c->queues[kind] = allocate(e, (c->bytes >> shifts[kind]) + 1, sizeof(Queue));
+    c->queues[kind] = allocate(e, (c->bytes >> shifts[kind]) + 2, sizeof(Queue));
   uint8_t turn[MAX_WARP_WIDTH];
   e->report.atomics_watched++;
   for (int i = 0; i < (combined ? 1 : access->count); i++) {
@@ -200,7 +204,10 @@ static void queue_atomics(Engine *e, const Access *access, uint64_t base, bool c
       turn[i] += access->at[j] == access->at[i];
       if (!((address ^ (base + access->at[j])) >> c->sector_shift) && turn[j] > taken) taken = turn[j];
     }
-    for (int kind = 0; kind < 2 && turn[i] > taken; kind++) join_queue(e, kind, address >> shifts[kind]);
+    if (turn[i] <= taken) continue;
+    join_queue(e, 0, address >> shifts[0]);
+    // Two slices take turns with the halves of two such lengths.
+    join_queue(e, 1, (address >> shifts[1] & ~UINT64_C(1)) | (address >> (shifts[1] - 1) & 1));
   }
 }
 
@@ -240,12 +247,33 @@ static void watch_global(Engine *e, const Access *access, Extent dense, CacheCou
   }
 }
 
+// The lanes' private memories are interleaved word by word, so lanes that use the same word share a line.
+static void watch_private(Engine *e, const Access *access, CacheCount *count) {
+  const unsigned words = (access->size + WORD_BYTES - 1) / WORD_BYTES;
+  const unsigned lanes_shift = e->caches->sector_shift - first_lane(WORD_BYTES);
+  uint64_t lines = 0, sectors = 0;
+  for (int i = 0; i < access->count; i++) {
+    int same = i - 1;
+    while (same >= 0 && access->at[same] / WORD_BYTES != access->at[i] / WORD_BYTES) same--;
+    lines += same < 0;
+    sectors += same < 0 || (access->lane[same] ^ access->lane[i]) >> lanes_shift;
+  }
+  count->private_requests++;
+  count->private_passes += (lines + LINES_PER_PASS - 1) / LINES_PER_PASS * words;
+  count->private_lines += lines * words;
+  count->private_sectors += sectors * words;
+  e->caches->effort += (uint64_t)access->count * (2 + lines / 4);
+}
+
 void watch_caches(Engine *e, const Access *access, Extent dense) {
   CacheCount *count = &e->report.cache_counts[access->in->site];
-  if (count->requests + count->local_atomics >= ALWAYS_WATCHED && !is_watching(e, access->warp)) return;
+  const uint64_t watched = count->requests + count->local_atomics + count->private_requests;
+  if (watched >= ALWAYS_WATCHED && !is_watching(e, access->warp)) return;
   if (access->region->space == SPACE_GLOBAL) {
     count->requests++;
     watch_global(e, access, dense, count);
+  } else if (access->region->space == SPACE_PRIVATE) {
+    watch_private(e, access, count);
   } else if (access->region->space == SPACE_LOCAL && access->in->op == OP_atomic) {
     count->local_atomics++;
     count->local_turns += deepest_bank(&e->device, access, e->launch.caches->combined[access->in->site]);

@@ -46,7 +46,8 @@ static void note_touch(Engine *e, const Access *access, uint32_t region, int64_t
 // Between caches.c's spells of watching, it sees only the first few requests of each site.
 static bool meets_caches(const Engine *e, const Access *access) {
   const enum Space space = access->region->space;
-  if (!e->caches || (space != SPACE_GLOBAL && access->in->op != OP_atomic)) return false;
+  if (!e->caches || space == SPACE_CONSTANT) return false;
+  if (space == SPACE_LOCAL && access->in->op != OP_atomic) return false;
   return e->report.ticks >= e->next_spell ||
          e->report.sites[access->in->site].traffic[space].requests < ALWAYS_WATCHED;
 }

@@ -111,6 +111,10 @@ def _occupancy(inspection: Inspection, modelled: Modelled, said: Words) -> tuple
         for resource, count in shown
     ]
     sentence = f"A compute unit holds {text.count(fit.groups, said.group)}, because of {limits[fit.limit]}."
+    if modelled.spilled_bytes:
+        sentence += (
+            f" About {modelled.spilled_bytes:,} B for each {said.item} find no register, and go to memory."
+        )
     if (room := fit.groups * model.compute_units) > inspection.geometry.group_count:
         sentence += (
             f" The launch has only {inspection.geometry.group_count:,} of the {room:,} that would fit."
@@ -140,4 +144,5 @@ def performance_html(inspection: Inspection) -> Markup:
         energy=si(sum(joules for _, joules in modelled.joules), "J"),
         energy_bars=_energy_bars(modelled, said),
         sample=modelled.sampled_groups and text.count(modelled.sampled_groups, said.group),
+        rounds=modelled.sampled_rounds,
     )

@@ -116,7 +116,11 @@ def _sampled(job: Job) -> int | None:
 
 def _scope(job: Job) -> str:
     if sampled := _sampled(job):
-        return f"a sample of {text.count(sampled, job_terms(job).group)}"
+        rounds = any((it := inside(launch.result).modelled) and it.sampled_rounds for launch in job.launches)
+        return (
+            f"a sample of {text.count(sampled, job_terms(job).group)}"
+            + " and of their loops' rounds" * rounds
+        )
     return f"the whole {'job' if len(job.launches) > 1 else 'launch'}"
 
 

@@ -5,13 +5,18 @@ benchmarks/calibration/micro.cu. Functions that are not there borrow the recipe 
 """
 
 from hetero_lab import ir
-from hetero_lab.simulator.optimiser.code import Work
+from hetero_lab.simulator.device_code.records import Work
 
 FREE: Work = {}
 SIMPLE: Work = {"simple": 1}
 INTEGER: Work = {"integer": 1}
-RECIPROCAL: Work = {"special": 3, "multiply": 2, "simple": 2}
+RECIPROCAL: Work = {"special": 3.5, "multiply": 2, "simple": 3.5}
 """The part of an integer division that depends on the divisor alone."""
+LONG_DIVISION: Work = {"special": 3, "multiply": 34, "integer": 34, "simple": 12}
+"""Of a 64-bit product. Other 64-bit numbers are taken to fit in 32 bits, for which there is a short cut."""
+START_AND_END: Work = {"simple": 3}
+COMBINED_ATOMIC: Work = {"simple": 3, "integer": 2, "special": 2}
+DIVISIONS = ("udiv", "sdiv", "urem", "srem")
 
 
 def _table(recipes: dict[str, Work]) -> dict[str, Work]:
@@ -57,23 +62,15 @@ _DOUBLE = _table(
 _OTHER_DOUBLE: Work = {"special": 2, "double": 24, "integer": 10, "simple": 20}
 _INTEGERS = _table(
     {
+        "shl": SIMPLE,
         "mul umulhi smulhi": {"multiply": 1},
         "popcount clz ctz bitreverse": {"special": 1},
         "udiv urem": {"multiply": 2, "integer": 3, "simple": 3},
         "sdiv srem": {"multiply": 2, "integer": 7, "simple": 5},
     }
 )
-_APPROXIMATE_CALLS = (
-    "native_",
-    "half_",
-    "fast_",
-    "__sin",
-    "__cos",
-    "__tan",
-    "__exp",
-    "__log",
-    "__pow",
-    "__fdividef",
+_BRANCHING = frozenset(
+    ["fdiv", "sqrt", "sin", "cos", "pow", "lgamma", "tgamma", "tan", "atan2", "fmod", "remainder"]
 )
 
 
@@ -81,22 +78,25 @@ def times(work: Work, factor: float) -> Work:
     return {pipe: count * factor for pipe, count in work.items()}
 
 
-def is_approximate(text: str) -> bool:
-    """Whether source text starts with a call such as `__sinf(`. The IR has only the exact functions."""
-    return text.startswith(_APPROXIMATE_CALLS)
+def branches(op: ir.Op, work: Work) -> bool:
+    """Whether an operation has a branch for its rare cases, across which nothing is moved."""
+    long = sum(work.values()) > 6 and not op.approximate
+    return long and (op.name in _BRANCHING or op.result.type.size == 8)
 
 
-def recipe(op: ir.Op, approximate: bool) -> Work:
+def recipe(op: ir.Op) -> Work:
     name, given, result = op.name, op.operands[-1 if op.name == "select" else 0].type, op.result.type
     if name in ("sitofp", "uitofp", "fconvert", "fptosi", "fptoui"):
         quick = not name.startswith("fpto") and max(given.size, result.size) <= 4
         return INTEGER if quick else {"special": 1}
+    if name in DIVISIONS and given.size == 8:
+        return {"special": 3, "multiply": 4, "integer": 8, "simple": 10}
     if not given.is_float or name == "select":
-        wide = 4 if name in _INTEGERS and "special" not in _INTEGERS[name] else 2
+        wide = 4 if "multiply" in _INTEGERS.get(name, ()) else 2
         return times(_INTEGERS.get(name, INTEGER), wide if given.size == 8 else 1)
     if given is ir.Type.F64:
         return _DOUBLE.get(name, _OTHER_DOUBLE)
-    work = _APPROXIMATE[name] if approximate and name in _APPROXIMATE else _SINGLE[name]
+    work = _APPROXIMATE[name] if op.approximate and name in _APPROXIMATE else _SINGLE[name]
     return {"half": 1} if given is ir.Type.F16 and work == {"single": 1} else work
 
 
