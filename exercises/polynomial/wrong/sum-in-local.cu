@@ -1,4 +1,4 @@
-// fails: tier-1. The running sum lives in shared memory.
+// fails: tier-2. The running sum lives in shared memory.
 __global__ void polynomial(const float* x, const float* c, float* out, int terms, int n) {
     __shared__ volatile float sums[128];
     int i = blockIdx.x * blockDim.x + threadIdx.x;
