@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import re
 import subprocess
 import sysconfig
 from pathlib import Path
@@ -74,7 +75,13 @@ def test_an_exercise_is_written_proved_and_handed_out(folder):
     (folder / "scale/solution.cpp").write_text(SYCL)
     for path in (folder / "scale").rglob("*.*"):  # as Notepad saves them
         path.write_text(path.read_text(encoding="utf-8"), "utf-8-sig", newline="\r\n")
-    proved = command("exercise", "check", ".\\scale")
+    proved = command("exercise", "check", ".\\scale", "--no-mutants", "--seeds", "1")
     assert all(f"solution{suffix}" in proved for suffix in SUFFIXES.values())
     command("exercise", "nbgrader", "scale", "--to", "source\\lab")
     assert sorted(path.name for path in folder.glob("source/lab/*")) == ["lab.ipynb", "scale.handout"]
+
+
+def test_an_exercise_is_mutated(folder):
+    command("exercise", "new", "scale")
+    (folder / "scale/solution.cu").unlink()  # one language will do: Wine takes a second to start clang
+    assert re.search(r"[1-9]\d* mutants", command("exercise", "check", "scale", "--strict", "--seeds", "1"))
