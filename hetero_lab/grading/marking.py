@@ -71,7 +71,7 @@ def _compiler_faults(diagnostics: Iterable[Diagnostic]) -> tuple[Fault, ...]:
 
 
 @dataclass(frozen=True)
-class _Writer:
+class _LastWrite:
     """Who last stored an output's element."""
 
     text: str
@@ -81,19 +81,19 @@ class _Writer:
     """Whether the launch replaced the element before anyone had read it."""
 
 
-def _last_writer(trial: Trial, name: str, element: int | None) -> _Writer:
+def _last_writer(trial: Trial, name: str, element: int | None) -> _LastWrite:
     if name not in trial.written:
-        return _Writer(f"Nothing stores to {name}.", max(len(trial.records) - 1, 0))
+        return _LastWrite(f"Nothing stores to {name}.", max(len(trial.records) - 1, 0))
     launch, region = trial.written[name]
     record, size = trial.records[launch], elements(trial.values[name]).itemsize
     profile = inside(record.result).profile
     if element is None or profile is None:
-        return _Writer("", launch)
+        return _LastWrite("", launch)
     touches, _ = record.inspect().replay.touches(region, element * size, size)
     sites, said = profile.sites, words(record.signature.language)
     stores = [touch for touch in touches if sites[touch["site"]].kind != "load"]
     if not stores:
-        return _Writer(f"No {said.item} stores to it{' in the last launch' * (launch > 0)}.", launch)
+        return _LastWrite(f"No {said.item} stores to it{' in the last launch' * (launch > 0)}.", launch)
     group, item, site = (int(stores[-1][key]) for key in ("group", "item", "site"))
     geometry = record.geometry
     item_id, group_id = (
@@ -102,7 +102,9 @@ def _last_writer(trial: Trial, name: str, element: int | None) -> _Writer:
     )
     who = f"{said.item} {item_id} of {said.group} {group_id}"
     overwrote = sites[touches[0]["site"]].kind == "store"
-    return _Writer(f"The last store to it is by {who}, on {sites[site].location}.", launch, group, overwrote)
+    return _LastWrite(
+        f"The last store to it is by {who}, on {sites[site].location}.", launch, group, overwrote
+    )
 
 
 def _findings(trial: Trial, forbidden: Sequence[str]) -> tuple[list[Finding], bool]:
@@ -139,7 +141,7 @@ def _judged(check: Check, paper: Paper, index: int, trial: Trial) -> Check:
     for name, expected in case.expected.items():
         got, before = elements(trial.values[name]), elements(case.values[name])
         if wrong := mismatch(name, got, before, expected, paper.rules.outputs[name].any_order):
-            writer = _Writer("", last) if case.hidden else _last_writer(trial, name, wrong.element)
+            writer = _LastWrite("", last) if case.hidden else _last_writer(trial, name, wrong.element)
             picture = Picture(case=index, launch=writer.launch, group=writer.group, view="work_items")
             message = f"{wrong.if_stored if writer.overwrote else wrong.text} {writer.text}".strip()
             return _failed(check, "mismatch", message, picture=picture if trial.records else None, **details)

@@ -3,7 +3,7 @@
 from hetero_lab import ir
 from hetero_lab.analysis.performance.demands import add_up
 from hetero_lab.analysis.performance.energy import joules
-from hetero_lab.analysis.performance.evidence import Evidence
+from hetero_lab.analysis.performance.evidence import Observations
 from hetero_lab.analysis.performance.time import peak_flops, predict
 from hetero_lab.core.launch import Geometry, Launch
 from hetero_lab.core.performance import Modelled
@@ -22,7 +22,7 @@ def model_launch(
     if not outcome.profile.complete:
         return None
     code = device_code(kernel, model, geometry.group_size)
-    evidence = Evidence(outcome, code, geometry, model)
+    evidence = Observations(outcome, code, geometry, model)
     demands = add_up(evidence)
     seconds, causes = predict(evidence, demands)
     return Modelled(

@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 
 from hetero_lab import ir
-from hetero_lab.analysis.performance.evidence import Evidence
+from hetero_lab.analysis.performance.evidence import Observations
 from hetero_lab.simulator.device_code import MachineStep, Stretch
 
 _PRIVATE_LINE_COST = 1.5
@@ -49,7 +49,9 @@ def is_float_atomic(instruction: ir.Instruction | None) -> bool:
     return isinstance(instruction, ir.Atomic) and instruction.operation.startswith("f")
 
 
-def _add_private(demands: Demands, evidence: Evidence, stores: bool, sectors: float, lines: float) -> None:
+def _add_private(
+    demands: Demands, evidence: Observations, stores: bool, sectors: float, lines: float
+) -> None:
     """Stores go through to the L2 cache, even while the L1 cache holds the whole array."""
     share = 1 if stores else evidence.private_l1_misses
     nbytes, lines = share * sectors * evidence.model.sector_bytes, share * lines
@@ -63,7 +65,7 @@ def _add_private(demands: Demands, evidence: Evidence, stores: bool, sectors: fl
     demands.memory_lines += lines * evidence.private_l2_misses * _PRIVATE_LINE_COST
 
 
-def _add_access(demands: Demands, step: MachineStep, evidence: Evidence) -> None:
+def _add_access(demands: Demands, step: MachineStep, evidence: Observations) -> None:
     requests, model, scale = evidence.requests(step), evidence.model, evidence.scale
     local = requests.local_passes
     if is_float_atomic(step.source):
@@ -82,7 +84,7 @@ def _add_access(demands: Demands, step: MachineStep, evidence: Evidence) -> None
         _add_private(demands, evidence, step.kind != "load", sectors, lines)
 
 
-def _add_spills(demands: Demands, stretch: Stretch, evidence: Evidence) -> None:
+def _add_spills(demands: Demands, stretch: Stretch, evidence: Observations) -> None:
     model, runs = evidence.model, evidence.runs(stretch.blocks[0])
     for stores, words in enumerate((stretch.spill_loads, stretch.spill_stores)):
         nbytes = runs * words * 4 * model.warp_width
@@ -91,7 +93,7 @@ def _add_spills(demands: Demands, stretch: Stretch, evidence: Evidence) -> None:
         _add_private(demands, evidence, bool(stores), nbytes / model.sector_bytes, nbytes / model.line_bytes)
 
 
-def _add_caches(demands: Demands, evidence: Evidence) -> None:
+def _add_caches(demands: Demands, evidence: Observations) -> None:
     outcome, model, scale = evidence.outcome, evidence.model, evidence.scale
     sites = [pair for pair in zip(outcome.sites, outcome.traffic.sites, strict=True) if pair[1].requests]
     for info, traffic in sites:
@@ -120,7 +122,7 @@ def _add_caches(demands: Demands, evidence: Evidence) -> None:
     demands.atomic_cycles = max(spot.turns * (scale if spot.lasting else 1) * each for spot, each in queues)
 
 
-def add_up(evidence: Evidence) -> Demands:
+def add_up(evidence: Observations) -> Demands:
     demands, issues = Demands(), dict[int, float]()
     for stretch in evidence.code.stretches:
         # A warp goes through a predicated block even if all its work-items are idle.

@@ -38,7 +38,7 @@ def _misses(footprint: float, capacity: float) -> float:
     return min(max(footprint / (capacity or 1) - 1, 0), 1)
 
 
-class Evidence:
+class Observations:
     """Counts here are for the whole launch, even if only a sample of its groups ran."""
 
     def __init__(self, outcome: Outcome, code: DeviceCode, geometry: Geometry, model: DeviceModel) -> None:

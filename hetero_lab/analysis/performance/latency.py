@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cache
 from math import log2, sqrt
 
-from hetero_lab.analysis.performance.evidence import Evidence
+from hetero_lab.analysis.performance.evidence import Observations
 from hetero_lab.analysis.performance.queueing import blend
 from hetero_lab.ir.flow import Loop
 from hetero_lab.simulator.device_code import Flight, MachineStep, Stretch
@@ -30,7 +30,7 @@ class Waits:
 
 
 class _SlowestWarp:
-    def __init__(self, evidence: Evidence) -> None:
+    def __init__(self, evidence: Observations) -> None:
         self._evidence, self._model, self._code = evidence, evidence.model, evidence.code
         self._loops = {block: stretch.loop for stretch in self._code.stretches for block in stretch.blocks}
         self._meeting: set[Loop] = set()
@@ -95,7 +95,7 @@ class _SlowestWarp:
         return max(delay, 0) * (1 + _SPREAD * log2(max(crowd, 1)))
 
 
-def _unevenness(evidence: Evidence, warp: _SlowestWarp) -> tuple[float, float]:
+def _unevenness(evidence: Observations, warp: _SlowestWarp) -> tuple[float, float]:
     """How much more than that warp a group's longest does, and how much more the launch's longest."""
     outcome, blocks = evidence.outcome, evidence.code.blocks.items()
     usual = sum(warp.times(index) * block.written for index, block in blocks)
@@ -104,7 +104,7 @@ def _unevenness(evidence: Evidence, warp: _SlowestWarp) -> tuple[float, float]:
     return max(each * outcome.traffic.slowest_warp, 1), max(each * outcome.traffic.longest_warp, 1)
 
 
-def waits(evidence: Evidence) -> Waits:
+def waits(evidence: Observations) -> Waits:
     warp, delays = _SlowestWarp(evidence), evidence.model.delays
     stretches = [evidence.form(stretch) for stretch in evidence.code.stretches]
     times = [warp.times(stretch.blocks[0]) for stretch in stretches]

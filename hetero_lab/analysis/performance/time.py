@@ -8,7 +8,7 @@ waiting for their own results. docs/devices.md says which constants were fitted 
 from typing import get_args
 
 from hetero_lab.analysis.performance.demands import Demands
-from hetero_lab.analysis.performance.evidence import Evidence
+from hetero_lab.analysis.performance.evidence import Observations
 from hetero_lab.analysis.performance.latency import waits
 from hetero_lab.analysis.performance.queueing import blend, wave
 from hetero_lab.core.performance import Cause
@@ -45,7 +45,7 @@ def _through_l2(demands: Demands, nbytes: float, lines: float, model: DeviceMode
     return reads + writes * model.write_cost
 
 
-def predict(evidence: Evidence, demands: Demands) -> tuple[float, dict[Cause, float]]:
+def predict(evidence: Observations, demands: Demands) -> tuple[float, dict[Cause, float]]:
     """The launch's seconds, and those that each cause would take alone."""
     model, groups, on_unit, resident = (
         evidence.model,

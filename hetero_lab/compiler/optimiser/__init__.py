@@ -10,7 +10,7 @@ from functools import cached_property
 
 from hetero_lab import ir
 from hetero_lab.compiler.optimiser import finishing, merging
-from hetero_lab.compiler.optimiser.fates import Comparison, Survey
+from hetero_lab.compiler.optimiser.fates import FateFinder, Survey
 from hetero_lab.compiler.optimiser.obstacles import obstacles_in
 from hetero_lab.compiler.optimiser.running import through_llvm
 from hetero_lab.core.fates import Fate
@@ -57,7 +57,7 @@ def optimised(kernel: ir.Kernel, target: Target) -> Compiled:
         return Compiled(kernel, as_written=made)
     finishing.drop_unread_arrays(made)
     tidy.drop_unused_values(made.blocks, loads_too=True)
-    fates = Comparison(Survey(kernel), made).fates()
+    fates = FateFinder(Survey(kernel), made).fates()
     finishing.fuse(made)
     merging.merge(made, kernel, target.merges_local)
     tidy.drop_unused_values(made.blocks)

@@ -83,7 +83,7 @@ class Survey:
         return tuple(dict.fromkeys(at for number in numbers if (at := self.accesses[number].at)))
 
 
-class Comparison:
+class FateFinder:
     """Also leaves each access of `made` with only the origins that it stands for, and not their repeats."""
 
     def __init__(self, survey: Survey, made: ir.Kernel) -> None:

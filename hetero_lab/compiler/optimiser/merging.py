@@ -23,7 +23,7 @@ _FURTHEST = 256
 
 
 @dataclass(frozen=True)
-class _Run:
+class _Neighbours:
     """Accesses that become one of `count` values, each under its slot in that."""
 
     members: dict[int, Transfer]
@@ -41,7 +41,7 @@ def _branches(step: ir.Instruction) -> bool:
     return isinstance(step, ir.Op) and step.name in _WITH_SLOW_PATHS and not step.approximate
 
 
-def _fills(run: _Run, space: Space | None) -> bool:
+def _fills(run: _Neighbours, space: Space | None) -> bool:
     """Whether the members are worth one access. A load may fetch a word, or bytes, that nobody wants."""
     slots = list(run.members)
     first = run.members[slots[0]]
@@ -69,7 +69,7 @@ class _Merger:
             return self._addresses.space(other.address) in ("local", None)
         return self._addresses.may_alias(access, other)
 
-    def _can_meet(self, run: _Run, order: list[ir.Instruction], places: dict[int, int]) -> bool:
+    def _can_meet(self, run: _Neighbours, order: list[ir.Instruction], places: dict[int, int]) -> bool:
         """Loads all move up to the first, and stores down to the last."""
         members = list(run.members.values())
         own = [places[id(member)] for member in members]
@@ -99,7 +99,7 @@ class _Merger:
 
     def _runs(
         self, family: dict[int, Transfer], order: list[ir.Instruction], places: dict[int, int]
-    ) -> Iterator[_Run]:
+    ) -> Iterator[_Neighbours]:
         anchor = max(family, key=lambda offset: family[offset].align)
         size, space = size_of(family[anchor]), self._addresses.space(family[anchor].address)
         declared = max((self._declared[origin] for it in family.values() for origin in it.origins), default=1)
@@ -113,7 +113,7 @@ class _Merger:
                 if within % size == 0:
                     chunks[chunk][within // size] = family[offset]
             for chunk, members in chunks.items():
-                run = _Run(members, width // size, by_assembler=space == "local" and width > declared)
+                run = _Neighbours(members, width // size, by_assembler=space == "local" and width > declared)
                 if _fills(run, space) and self._can_meet(run, order, places):
                     yield run
                     for slot in members:
@@ -123,7 +123,7 @@ class _Merger:
     def _value(self, kind: ir.Type) -> ir.Value:
         return ir.Value(next(self._ids), kind)
 
-    def _wide(self, run: _Run, slot: int) -> Iterator[ir.Instruction]:
+    def _wide(self, run: _Neighbours, slot: int) -> Iterator[ir.Instruction]:
         """The instructions that take the place of the member in `slot`."""
         here = run.members[slot]
         kind, at, address = ir.moved(here)[0].type, here.at, here.address

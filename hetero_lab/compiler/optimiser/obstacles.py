@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from hetero_lab import ir
-from hetero_lab.compiler.optimiser.fates import Comparison, Survey
+from hetero_lab.compiler.optimiser.fates import FateFinder, Survey
 from hetero_lab.compiler.optimiser.running import through_llvm
 from hetero_lab.core.fates import Obstacle, ObstacleKind
 from hetero_lab.ir.flow import successors
@@ -65,11 +65,11 @@ def obstacles_in(kernel: ir.Kernel, warp_width: int) -> dict[int, Obstacle]:
     survey, found = Survey(kernel), dict[int, Obstacle]()
     if isinstance(made := through_llvm(kernel, warp_width), str):
         return found
-    actual = Comparison(survey, made)
+    actual = FateFinder(survey, made)
     for kind in _kinds(survey):
         if isinstance(made := through_llvm(kernel, warp_width, ignored=kind), str):
             continue
-        without = Comparison(survey, made)
+        without = FateFinder(survey, made)
         for number, access in survey.accesses.items():
             if (
                 number in found

@@ -27,7 +27,7 @@ _PIECE = re.compile(rf'!"{scopes.PIECE}(\d+)')
 _SATURATING = re.compile(r"@llvm\.(fpto[su]i)\.sat\.")
 
 
-class _Places(Debug):
+class _WrittenPlaces(Debug):
     def __init__(self, assembly: Assembly, kernel: ir.Kernel, places: Sequence[Location]) -> None:
         super().__init__(assembly, Places(kernel.listing))
         self._written = None, *places
@@ -36,11 +36,11 @@ class _Places(Debug):
         return self._written[int(self.node(reference).get("line", 0))]
 
 
-class _Reader(Context):
+class _OptimisedReader(Context):
     def __init__(self, assembly: Assembly, kernel: ir.Kernel, written: Written) -> None:
         own = {"alloca": self._alloca, "load": self._load, "store": self._store, "call": self._call}
         handlers: dict[str, Handler] = {**arithmetic.HANDLERS, **memory.HANDLERS, **own, "or": self._or}
-        super().__init__(assembly, _Places(assembly, kernel, written.places), handlers)
+        super().__init__(assembly, _WrittenPlaces(assembly, kernel, written.places), handlers)
         self._kernel, self._calls = kernel, written.calls
         self._filled: dict[int, int] = {}
         self._source = {number: access for access, numbers in ir.pieces(kernel) for number in numbers}
@@ -138,7 +138,7 @@ class _Reader(Context):
 def read(text: str, kernel: ir.Kernel, written: Written) -> ir.Kernel:
     """Raises Refusal for what the IR cannot hold."""
     assembly = Assembly(widened(text))
-    reader, function = _Reader(assembly, kernel, written), assembly.functions[KERNEL]
+    reader, function = _OptimisedReader(assembly, kernel, written), assembly.functions[KERNEL]
     inputs = tuple(replace(given, value=reader.builder.value(given.value.type)) for given in kernel.inputs)
     for parameter, given in zip(assembly.prototype(function)[1], inputs, strict=True):
         reader.values[parameter.value] = (given.value,)

@@ -29,7 +29,7 @@ _SHUFFLES = {"warp": 5, "group": 10}
 _WIDEST = 16
 
 
-class _Sum(NamedTuple):
+class _AddressSum(NamedTuple):
     step: MachineStep | None
     constant: int = 0
 
@@ -44,14 +44,14 @@ class Selection:
         self.steps: defaultdict[int, list[MachineStep]] = defaultdict(list)
         self.combined: set[int] = set()
         self._kernel, self._graph, self._block = kernel, graph, 0
-        self._sums: dict[int, _Sum] = {}
+        self._sums: dict[int, _AddressSum] = {}
         self._registers: dict[int, MachineStep | None] = {}
         self._unsigned: set[ir.Operand] = set()
         self._headers = {loop.header for loop in graph.loops}
         self._known: dict[Hashable, MachineStep] = {}
         self._roots = [self._emit("compute", "start and end", recipes.START_AND_END)]
         for given in kernel.inputs:
-            self._define(given.value, _Sum(self._input(given)))
+            self._define(given.value, _AddressSum(self._input(given)))
         for index in graph.order:
             self._select(index)
         self._close_joins()
@@ -90,29 +90,29 @@ class Selection:
     def _width(self, kind: ir.Type, pointee: Pointee | None) -> int:
         return 1 if pointee and pointee.space != "global" else _words(kind)
 
-    def _sum(self, operand: ir.Operand | None) -> _Sum:
+    def _sum(self, operand: ir.Operand | None) -> _AddressSum:
         match operand:
             case ir.Value():
-                return self._sums.get(operand.id, _Sum(None))
+                return self._sums.get(operand.id, _AddressSum(None))
             case ir.Constant():
-                return _Sum(None, signed_value(operand))
+                return _AddressSum(None, signed_value(operand))
             case ir.Address(allocation, offset):
                 if allocation not in self._known:
                     pointee = Pointee(self._kernel.allocations[allocation].space, allocation)
                     step = MachineStep(0, "compute", "array", recipes.FREE, (), 0, pointee=pointee)
                     self._known[allocation] = step
                     self.steps[0].insert(0, step)
-                return _Sum(self._known[allocation], offset)
-        return _Sum(None)
+                return _AddressSum(self._known[allocation], offset)
+        return _AddressSum(None)
 
     def _register(self, operand: ir.Operand | None) -> MachineStep | None:
         """None for a constant, which is a part of whatever uses it."""
         return self._registers.get(operand.id) if isinstance(operand, ir.Value) else self._sum(operand).step
 
-    def _define(self, value: ir.Value, total: _Sum) -> None:
+    def _define(self, value: ir.Value, total: _AddressSum) -> None:
         step, constant = total
         # Left to grow, the constant of a recurrence would gain digits in each round.
-        self._sums[value.id] = _Sum(step, (constant + 2**63) % 2**64 - 2**63)
+        self._sums[value.id] = _AddressSum(step, (constant + 2**63) % 2**64 - 2**63)
         if step and constant:
             base, words = step, self._width(value.type, step.pointee)
             words = min(words, base.words or words)
@@ -128,7 +128,7 @@ class Selection:
             pointees = {given.pointee for given in entering if given}
             step.source, step.pointee = phi, pointees.pop() if len(pointees) == 1 else None
             step.words = self._width(phi.result.type, step.pointee)
-            self._define(phi.result, _Sum(step))
+            self._define(phi.result, _AddressSum(step))
         for instruction in block.body:
             self._instruction(instruction)
         if isinstance(block.end, ir.Branch):
@@ -137,19 +137,21 @@ class Selection:
     def _instruction(self, i: ir.Instruction) -> None:
         match i:
             case ir.Op():
-                self._define(i.result, self._linear(i) or _Sum(self._operation(i)))
+                self._define(i.result, self._linear(i) or _AddressSum(self._operation(i)))
             case ir.Offset():
                 self._define(i.result, self._offset(i))
             case ir.Query(what="clock"):
-                self._define(i.result, _Sum(self._root("compute", "clock")))
+                self._define(i.result, _AddressSum(self._root("compute", "clock")))
             case ir.Query(what="global_offset"):
-                self._define(i.result, _Sum(None))
+                self._define(i.result, _AddressSum(None))
             case ir.Query():
                 name = "own id" if i.what in ("local_id", "global_id", "lane", "warp") else "argument"
                 work = recipes.times(recipes.SIMPLE, 4 if i.what == "global_id" else 1)
-                self._define(i.result, _Sum(self._pure(name, work, (i.what, i.axis), 1)))
+                self._define(i.result, _AddressSum(self._pure(name, work, (i.what, i.axis), 1)))
             case ir.Describe():
-                self._define(i.result, _Sum(self._pure("argument", recipes.SIMPLE, (i.what, i.pointer), 1)))
+                self._define(
+                    i.result, _AddressSum(self._pure("argument", recipes.SIMPLE, (i.what, i.pointer), 1))
+                )
             case ir.Load():
                 self._load(i)
             case ir.Store():
@@ -159,9 +161,9 @@ class Selection:
                 step = self._access("atomic", i, i.result.type.size, i.value, i.expected)
                 step.words = _words(i.result.type)
                 self._roots.append(step)
-                self._define(i.result, _Sum(step))
+                self._define(i.result, _AddressSum(step))
             case ir.Collective():
-                self._define(i.result, _Sum(self._collective(i)))
+                self._define(i.result, _AddressSum(self._collective(i)))
             case ir.Barrier(scope="warp") | ir.Fence(scope="warp" | "group"):
                 self._root("compute", "order")
             case ir.Barrier():
@@ -171,7 +173,7 @@ class Selection:
             case ir.Print():
                 self._root("compute", "print", *map(self._register, i.operands))
 
-    def _linear(self, op: ir.Op) -> _Sum | None:
+    def _linear(self, op: ir.Op) -> _AddressSum | None:
         """The result of an operation that can leave the constant parts of its operands aside."""
         words = _words(op.result.type)
         simple, sums = recipes.times(recipes.SIMPLE, words), [self._sum(given) for given in op.operands]
@@ -181,22 +183,24 @@ class Selection:
                     self._unsigned.add(op.result)
                 return a
             case "trunc" | "bitcast" | "fneg" | "fabs", [a]:
-                return _Sum(self._register(op.operands[0]))
-            case "xor", [a, _Sum(None)] if not words:
+                return _AddressSum(self._register(op.operands[0]))
+            case "xor", [a, _AddressSum(None)] if not words:
                 return a
-            case ("add", [a, _Sum(None, more)]) | ("add", [_Sum(None, more), a]):
-                return _Sum(a.step, a.constant + more)
-            case "or", [a, _Sum(None, more)] if words and 0 <= more < 2**12:  # how LLVM adds to a multiple
-                return _Sum(a.step, a.constant + more)
+            case ("add", [a, _AddressSum(None, more)]) | ("add", [_AddressSum(None, more), a]):
+                return _AddressSum(a.step, a.constant + more)
+            case "or", [a, _AddressSum(None, more)] if (
+                words and 0 <= more < 2**12
+            ):  # how LLVM adds to a multiple
+                return _AddressSum(a.step, a.constant + more)
             case "add" | "sub", [a, b] if words:
                 constant = a.constant + (b.constant if op.name == "add" else -b.constant)
-                return _Sum(
+                return _AddressSum(
                     self._pure(op.name, simple, (a.step, b.step), words) if b.step else a.step, constant
                 )
-            case "shl" | "mul", [a, _Sum(None, by)] if a.constant and words:
+            case "shl" | "mul", [a, _AddressSum(None, by)] if a.constant and words:
                 factor = by if op.name == "mul" else 1 << by % 64
                 work = simple if op.name == "shl" else recipes.recipe(op)
-                return _Sum(self._pure(op.name, work, (a.step, by), words), a.constant * factor)
+                return _AddressSum(self._pure(op.name, work, (a.step, by), words), a.constant * factor)
         return None
 
     def _operation(self, op: ir.Op) -> MachineStep:
@@ -216,22 +220,22 @@ class Selection:
             step.pointee = pointees.pop()
         return step
 
-    def _offset(self, offset: ir.Offset) -> _Sum:
+    def _offset(self, offset: ir.Offset) -> _AddressSum:
         base, index = self._sum(offset.base), self._sum(offset.index)
         pointee = base.step.pointee if base.step else None
         wraps = offset.index in self._unsigned and self._width(ir.Type.PTR, pointee) > 1
         if wraps:  # an unsigned sum may wrap round, so its constant cannot be added afterwards
-            index = _Sum(self._register(offset.index))
+            index = _AddressSum(self._register(offset.index))
         constant = base.constant + index.constant * offset.scale
         if not index.step:
-            return _Sum(base.step, constant)
+            return _AddressSum(base.step, constant)
         words = self._width(ir.Type.PTR, pointee)
         # One instruction scales a 32-bit index and adds it to a pointer, unless there is nothing to scale.
         work = recipes.times(recipes.SIMPLE, words if offset.scale == 1 or index.step.words > 1 else 1)
         name = "wrapping address" if wraps and index.step.block == self._block else "address"
         step = self._pure(name, work, (base.step, index.step, offset.scale), words)
         step.pointee = pointee
-        return _Sum(step, constant)
+        return _AddressSum(step, constant)
 
     def _access(
         self, kind: Kind, source: ir.Load | ir.Store | ir.Atomic, size: int, *given: ir.Operand | None
@@ -253,11 +257,11 @@ class Selection:
             self._roots.append(step)
         if len(load.results) == 1:
             step.words = _words(kind)
-            self._define(load.results[0], _Sum(step))
+            self._define(load.results[0], _AddressSum(step))
             return
         for result in load.results:
             unpack = recipes.INTEGER if kind.size < 4 and not kind.is_float else recipes.FREE
-            self._define(result, _Sum(self._emit("compute", "part", unpack, [step], _words(kind))))
+            self._define(result, _AddressSum(self._emit("compute", "part", unpack, [step], _words(kind))))
 
     def _collective(self, i: ir.Collective) -> MachineStep:
         """A shuffle works out the other lane by itself, so the arithmetic for `argument` is dropped."""

@@ -26,7 +26,7 @@ class CommandBar:
 
 
 @dataclass(frozen=True)
-class Stretch:
+class AxisStretch:
     start: float
     end: float
     running: int
@@ -56,16 +56,16 @@ class TimeAxis:
         self.folds = self._folds()
         self.shown_seconds = self.seconds - sum(fold.seconds for fold in self.folds)
 
-    def _stretches(self) -> list[Stretch]:
+    def _stretches(self) -> list[AxisStretch]:
         changes = sorted([*((bar.start, 1) for bar in self.bars), *((bar.end, -1) for bar in self.bars)])
         stretches, running = [], 0
         for (start, change), (end, _) in pairwise(changes):
             running += change
             if end - start > 1e-11:  # less is only the rounding of two commands that meet
-                stretches.append(Stretch(start, end, running))
+                stretches.append(AxisStretch(start, end, running))
         return stretches
 
-    def _folds(self) -> list[Stretch]:
+    def _folds(self) -> list[AxisStretch]:
         """A driver that compiles, or a student who thinks, takes far longer than all the commands."""
         pauses = sorted((each for each in self.stretches if not each.running), key=lambda each: -each.seconds)
         for count in range(min(_MOST_FOLDS, len(pauses)), 0, -1):
