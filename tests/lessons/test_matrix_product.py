@@ -12,6 +12,7 @@ def lesson(tmp_path_factory):
         "09-matrix-product",
         tmp_path_factory.mktemp("lesson"),
         seconds="[run.seconds for run in estimates.values()]",
+        waits_for="estimates['in registers'].bottleneck",
         damage="abs(damaged - A @ B).max()",
     )
 
@@ -52,4 +53,5 @@ def test_each_doubling_of_the_tile_halves_the_requests_until_the_group_is_too_la
 def test_every_step_pays_and_registers_gain_more_than_tiles(lesson):
     naive, coalesced, tiled, in_registers = lesson.values.seconds
     assert naive > coalesced
+    assert lesson.values.waits_for == "local"
     assert 1 < coalesced / tiled < min(tiled / in_registers, 4)

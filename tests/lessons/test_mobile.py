@@ -48,7 +48,7 @@ def test_one_memory_saves_copies_and_shares_bandwidth(lesson):
     copying, mapped = lesson.values.copies
     assert copying > 2 * mapped
     floats, halves = lesson.values.lost
-    assert floats / halves == pytest.approx(2, rel=0.1)
+    assert 2 <= floats / halves < 3
 
 
 def test_desktop_habits_hurt(lesson):

@@ -8,6 +8,7 @@ from tests.support.lesson_claims import run_lesson
 @pytest.fixture(scope="module")
 def lesson(tmp_path_factory):
     wanted = {name: name for name in ("ours", "harris", "h200", "by_groups")}
+    wanted["splits"] = "step1.source_counters.divergent_branches"
     return run_lesson("06-reduction", tmp_path_factory.mktemp("lesson"), **wanted)
 
 
@@ -18,7 +19,10 @@ def test_every_sum_is_right_and_only_the_lockstep_trick_races(lesson):
 
 def test_the_first_steps_trade_divergence_for_conflicts_and_then_remove_those(lesson):
     modulo, strided, folded = lesson.runs.step1, lesson.runs.step2, lesson.runs.step3
-    assert modulo.divergent_branches > 3 * strided.divergent_branches == 3 * folded.divergent_branches
+    assert lesson.values.splits > 10 * modulo.divergent_branches == 10 * 32  # only the last line's is left
+    assert modulo.local_load_requests > 2 * strided.local_load_requests
+    passes = [run.local_load_wavefronts + run.local_store_wavefronts for run in (modulo, strided, folded)]
+    assert passes[0] == passes[1] > 2.5 * passes[2]
     assert strided.local_load_wavefronts > 2 * strided.local_load_ideal_wavefronts
     assert all(run.local_load_wavefronts == run.local_load_ideal_wavefronts for run in (modulo, folded))
 
