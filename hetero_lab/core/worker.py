@@ -17,6 +17,7 @@ import threading
 import time
 import weakref
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import psutil
@@ -33,6 +34,7 @@ _START_SECONDS = 120.0
 _OUTPUT_LIMIT = 64 << 20
 _PIPE_BYTES = 4000
 """What a pipe holds on any system before its reader has to act."""
+_LISTS_CHILDREN = os.path.exists("/proc/thread-self/children")
 STALL_SECONDS = 20.0
 TRIES = 2
 
@@ -53,6 +55,26 @@ class WorkerTimeout(WorkerError):
 
 class WorkerOutOfMemory(WorkerError):
     """The process and its children together passed the memory limit."""
+
+
+def _children(pid: int) -> Iterator[int]:
+    """A process or a thread may end at any moment."""
+    with contextlib.suppress(OSError):
+        for thread in Path(f"/proc/{pid}/task").iterdir():
+            with contextlib.suppress(OSError):
+                yield from map(int, (thread / "children").read_bytes().split())
+
+
+def _descendants(root: psutil.Process) -> list[psutil.Process]:
+    """Linux lists a thread's children. psutil reads every process on the machine, and a hub has thousands."""
+    if not _LISTS_CHILDREN:
+        return root.children(recursive=True)
+    found = [root]
+    for parent in found:
+        for pid in _children(parent.pid):
+            with contextlib.suppress(psutil.Error):
+                found.append(psutil.Process(pid))
+    return found[1:]
 
 
 class _Process:
@@ -118,7 +140,7 @@ class _Process:
     def family(self) -> list[psutil.Process]:
         try:
             root = psutil.Process(self.popen.pid)
-            return [root, *root.children(recursive=True)]
+            return [root, *_descendants(root)]
         except psutil.Error:
             return []
 
