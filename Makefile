@@ -4,12 +4,13 @@ PYTHON ?= python3
 DIR ?= hetero-lab-lessons
 DPCPP ?= .dpcpp
 WINDOWS ?= $(HOME)/.cache/hetero-lab-windows
+SEEDS ?= 24 300
 BIN := .venv/bin
 ENGINE := hetero_lab/simulator/engine
 C_FILES := $(wildcard $(ENGINE)/*.c $(ENGINE)/*.h)
 BENCHMARKS ?= $(filter-out benchmarks/_%,$(wildcard benchmarks/*.py))
 
-.PHONY: lab test test-builds test-mutants test-windows test-dpcpp lint format bench engine bundles extension
+.PHONY: lab test test-builds test-generated test-mutants test-windows test-dpcpp lint format bench engine bundles extension
 .NOTPARALLEL:
 
 lab: .venv/installed engine
@@ -21,6 +22,10 @@ test: lint engine
 # Installs from a wheel and from git, and tests the engine again under sanitizers and without AVX2.
 test-builds: .venv/installed-dev engine
 	$(BIN)/python -m pytest --numprocesses=2 --dist=loadfile tests/builds $(ARGS)
+
+# The generated kernels after those of `make test`. SEEDS is the first seed, and then how many.
+test-generated: .venv/installed-dev engine
+	$(BIN)/python -m tests.generated $(SEEDS) --jobs 2 $(ARGS)
 
 # Changes each built-in solution in every small way, and fails on a change that keeps full marks.
 test-mutants: .venv/installed-dev engine

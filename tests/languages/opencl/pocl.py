@@ -28,14 +28,13 @@ def build(source, options=()):
 
 
 def run(program, name, *arguments, global_size, local_size=None, global_offset=None):
-    """Arrays are updated in place, as they are by the simulator."""
+    """Arrays are updated in place, as they are by the simulator. One that is given twice is one buffer."""
     flags = cl.mem_flags.READ_WRITE | cl.mem_flags.COPY_HOST_PTR
-    passed = [
-        cl.Buffer(queue().context, flags, hostbuf=x) if isinstance(x, np.ndarray) else x for x in arguments
-    ]
+    arrays = {id(x): x for x in arguments if isinstance(x, np.ndarray)}
+    buffers = {key: cl.Buffer(queue().context, flags, hostbuf=x) for key, x in arrays.items()}
+    passed = [buffers.get(id(x), x) for x in arguments]
     local_size = local_size or (1,) * len(global_size)
     cl.Kernel(program, name)(queue(), global_size, local_size, *passed, global_offset=global_offset)
-    for argument, buffer in zip(arguments, passed, strict=True):
-        if isinstance(argument, np.ndarray):
-            cl.enqueue_copy(queue(), argument, buffer)
+    for key, array in arrays.items():
+        cl.enqueue_copy(queue(), array, buffers[key])
     queue().finish()
