@@ -109,6 +109,8 @@ def _site(seen: Any, counted: Any) -> SiteTraffic:
     requests, local, constants, private = (
         counted[constant("SPACE", space)] for space in ("global", "local", "constant", "private")
     )
+    if not (requests.requests or constants.requests or private.requests or seen.local_atomics):
+        return _NO_ACCESS
     private_scale = private.requests / max(seen.private_requests, 1)
     scale = requests.requests / max(seen.requests, 1)
     l2, fetched, dirtied = (
