@@ -162,7 +162,7 @@ def test_a_remainder_by_a_stride_is_a_real_division_as_under_nvcc():
     assert "urem" in {getattr(step, "name", "") for block in blocks for step in block.body}
 
 
-@pytest.mark.parametrize(("device", "requests"), [("h200", 2), ("mi300x", 2), ("mali-g78", 2), ("g80", 8)])
+@pytest.mark.parametrize(("device", "requests"), [("h200", 2), ("mi300x", 2), ("mali-g78", 8), ("g80", 8)])
 def test_a_row_of_a_tile_is_read_in_wide_loads_where_the_device_has_them(device, requests):
     text = """kernel void k(global float* a) {
         local float tile[16];
