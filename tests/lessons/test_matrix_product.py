@@ -53,5 +53,5 @@ def test_each_doubling_of_the_tile_halves_the_requests_until_the_group_is_too_la
 def test_every_step_pays_and_registers_gain_more_than_tiles(lesson):
     naive, coalesced, tiled, in_registers = lesson.values.seconds
     assert naive > coalesced
-    assert lesson.values.waits_for == "local"
+    assert lesson.values.waits_for == "l1"
     assert 1 < coalesced / tiled < min(tiled / in_registers, 4)

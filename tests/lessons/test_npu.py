@@ -12,9 +12,10 @@ from tests.support.cells import complaints, execute
 LESSON = lessons_folder() / "17-npu.ipynb"
 REPORT = """
 import collections, json
+from hetero_lab.core.inside import inside
 def facts(run):
     spent = collections.Counter()
-    for bar in run._job.result.timeline.groups[0]:
+    for bar in inside(run).result.timeline.groups[0]:
         for key in ("waiting" if bar.waiting else bar.row, f"{bar.row} {bar.location.line} {bar.waiting}"):
             spent[key] += (bar.end - bar.start) / run.seconds
     return {"seconds": run.seconds, "findings": [(f.kind, f.line) for f in run.findings], **spent}
