@@ -38,8 +38,8 @@ def test_divergence_ends_all_at_once_at_the_width_of_a_warp(lesson):
 
 
 def test_a_short_arm_has_no_branch(lesson):
-    kernel = lesson.edited("cool", "out[i] = t;", "out[i] = t; if (i % 2) out[i + 32] = t;")
-    run = kernel[1, 32](*np.zeros((2, 64), np.float32), 1)
+    kernel = lesson.edited("cool", "out[i] = t;", "if (i % 2) t = -t; out[i] = t;")
+    run = kernel[1, 32](*np.zeros((2, 32), np.float32), 1)
     assert (run.counters.divergent_branches, run.source_counters.divergent_branches) == (0, 1)
 
 
