@@ -25,7 +25,7 @@ _CAUSES: dict[Cause, tuple[str, str]] = {
     ),
     "issue": (
         "issuing instructions",
-        "Run fewer: avoid divergent branches and integer division, and reuse what was already worked out.",
+        "Run fewer: avoid divergent branches and integer division, or give each {item} several results.",
     ),
     "arithmetic": (
         "arithmetic",
@@ -33,7 +33,7 @@ _CAUSES: dict[Cause, tuple[str, str]] = {
     ),
     "l1": (
         "L1 cache and {local} memory",
-        "Make fewer requests: coalesce them, and keep values that are used again in variables.",
+        "Make fewer requests: coalesce them, or let each {item} make several results from what it loads.",
     ),
     "bank-conflicts": (
         "bank conflicts",
