@@ -25,8 +25,8 @@ static inline int64_t toward_zero(uint64_t a, uint64_t power, uint64_t sign) {
   return (int64_t)(((uint64_t)extend(a, sign) + (a & sign ? power - 1 : 0)) & -power);
 }
 
-// Every lane is computed, a chunk at a time so that the compiler uses vectors. `kept` has all its bits set
-// for the idle lanes, whose registers must stay as they are.
+// Lanes are computed a chunk at a time, so that the compiler uses vectors. `kept` has all its bits set for
+// the idle lanes, whose registers must stay as they are.
 // clang-format off
 #define AS_CASE(name, expression) AS_CHECKED_CASE(name, expression, 0, 0)
 #define AS_CHECKED_CASE(name, expression, alarm, alarm_bits)                                         \
@@ -34,11 +34,12 @@ static inline int64_t toward_zero(uint64_t a, uint64_t power, uint64_t sign) {
     const uint64_t *as = registers + in->a * stride, *bs = registers + in->b * stride;               \
     const uint64_t *cs = registers + in->c * stride, immediate = in->immediate;                      \
     const uint64_t m = UINT64_MAX >> (64 - in->bits), s = bit(in->source_bits - 1u);                 \
-    uint64_t *out = registers + in->d * stride, chunk = 0;                                           \
+    uint64_t *out = registers + in->d * stride, chunk = 0, left = chunks;                            \
     (void)immediate, (void)m, (void)s;                                                               \
     _Pragma("clang loop vectorize(disable) unroll(disable)")                                         \
     do {                                                                                             \
       uint64_t result[CHUNK], alarms = 0;                                                            \
+      if (shape == SOME_LANES) chunk = first_lane(left);                                             \
       UNROLLED                                                                                       \
       for (uint64_t i = 0; i < step; i++) {                                                          \
         const uint64_t a = as[chunk + i], b = bs[chunk + i], c = cs[chunk + i];                      \
@@ -51,7 +52,8 @@ static inline int64_t toward_zero(uint64_t a, uint64_t power, uint64_t sign) {
       if (__builtin_expect((alarms & (alarm_bits)) != 0, false))                                     \
         check_arithmetic(e, w, in, shape == ONE_LANE ? mask : mask & low_mask(CHUNK) << chunk);      \
       memcpy(out + chunk, result, step * sizeof *result);                                            \
-    } while (shape != ONE_LANE && (chunk += CHUNK) < stride);                                        \
+    } while (shape == SOME_LANES ? left &= left - 1                                                  \
+                                 : shape == ALL_LANES && (chunk += CHUNK) < stride);                 \
     in++;                                                                                            \
     continue;                                                                                        \
   }
@@ -87,7 +89,9 @@ INLINE bool run_as(enum Shape shape, Engine *e, Warp *w, const Instruction *in, 
   const uint64_t stride = w->stride, step = shape == ONE_LANE ? 1 : CHUNK;
   const uint64_t lanes = shape == ONE_LANE ? 1 : (uint64_t)lane_count(mask);
   _Alignas(64) uint64_t kept[MAX_WARP_WIDTH];
+  Mask chunks = 0;  // the first lane of each chunk that has an active one
   for (uint64_t chunk = 0; shape == SOME_LANES && chunk < stride; chunk += CHUNK) {
+    chunks |= (Mask)((mask >> chunk & low_mask(CHUNK)) != 0) << chunk;
     UNROLLED
     for (uint64_t i = 0; i < CHUNK; i++) kept[chunk + i] = mask >> chunk & bit(i) ? 0 : UINT64_MAX;
   }

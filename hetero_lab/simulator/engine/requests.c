@@ -1,7 +1,7 @@
 // Turns a warp's load, store or atomic into checked accesses, and counts what it costs.
 #include "engine.h"
 
-enum { PHASES = 64, NEW_PATTERN_TICKS = 50, STRAY_TICKS = 60, NULL_BITS = 40 };
+enum { PHASES = 64, FEW_LANES = 4, NEW_PATTERN_TICKS = 50, STRAY_TICKS = 60, NULL_BITS = 40 };
 
 // How a site's last request spread around its first lane. The next one nearly always spreads alike, and then
 // its bounds follow from the two ends and its cost from where it starts within a sector or a bank.
@@ -54,6 +54,7 @@ static bool meets_caches(const Engine *e, const Access *access) {
 
 static bool repeats(const Pattern *p, const uint64_t *pointers, Mask mask, int lanes) {
   if (p->mask != mask) return false;
+  if (lanes == 1) return true;
   const uint64_t *from = pointers + p->lane[0], first = *from;
   uint64_t differences = 0;
   if (p->lane[lanes - 1] - p->lane[0] == lanes - 1) {
@@ -86,10 +87,33 @@ static void learn(Engine *e, Pattern *p, const uint64_t *pointers, Mask mask, un
   charge(e, NEW_PATTERN_TICKS * (uint64_t)i);
 }
 
+// The end of a divergent loop seldom repeats a pattern, and comparing each pair is quicker than costs.c's
+// sets.
+static Cost cost_of_few(const Device *d, const Pattern *p, const Access *access, uint64_t address) {
+  unsigned addresses = 1, sectors = 1;
+#pragma clang loop vectorize(disable) unroll(disable)
+  for (int i = 1; i < access->count; i++) {
+    uint64_t nearest = UINT64_MAX;
+#pragma clang loop vectorize(disable) unroll(disable)
+    for (int j = 0; j < i; j++) {
+      const uint64_t apart = (address + p->deltas[i]) ^ (address + p->deltas[j]);
+      nearest = apart < nearest ? apart : nearest;
+    }
+    addresses += nearest != 0;
+    sectors += nearest >= d->sector_bytes;
+  }
+  const unsigned bytes = addresses * access->size;
+  const unsigned ideal = (bytes + d->sector_bytes - 1) >> first_lane(d->sector_bytes);
+  return (Cost){(uint16_t)sectors, (uint16_t)ideal, (uint16_t)bytes, 0};
+}
+
 static Cost cost_of_pattern(Engine *e, Pattern *p, const Access *access, uint64_t address) {
   const Device *d = &e->device;
   const enum Space space = access->region->space;
   if (space == SPACE_PRIVATE) return (Cost){0};
+  if (space == SPACE_GLOBAL && access->count <= FEW_LANES && access->in->op != OP_atomic &&
+      d->coalescing_lanes == d->warp_width && !d->strict_coalescing && access->in->align >= access->size)
+    return cost_of_few(d, p, access, address);
   uint64_t period = space == SPACE_LOCAL && d->banks
                         ? (d->bank_bytes > access->size ? d->bank_bytes : access->size)
                     : d->strict_coalescing ? d->coalescing_lanes * MAX_REQUEST_BYTES
@@ -104,6 +128,28 @@ static Cost cost_of_pattern(Engine *e, Pattern *p, const Access *access, uint64_
     p->known |= bit(slot);
   }
   return p->costs[slot];
+}
+
+// Whether a load leaves no record beyond its counts: it cannot race, meet an unset bit or be watched.
+static bool only_counts(const Engine *e, const Access *access) {
+  if (access->in->op != OP_load || access->in->count != 1 || !is_stored(access->region)) return false;
+  const Storage *s = &e->launch.storages[access->region->storage];
+  return e->launch.unchecked || !(s->may_change || s->unset || access->in->flags & FLAG_IN_CALL ||
+                                  access->warp->group->mishaps || e->launch.watched_region != NONE);
+}
+
+// Gathers of words from read-only arrays are most of an irregular kernel's work, often for a lane or two.
+static void gather_words(const Engine *e, const Access *access, const Pattern *p, uint64_t start) {
+  const uint8_t *bytes = e->launch.storages[access->region->storage].bytes + start;
+  const uint32_t result = e->program.lists[access->in->list];
+  uint64_t *values = reg(access->warp, result);
+  define(access->warp, result, access->mask);
+#pragma clang loop vectorize(disable) unroll(disable)
+  for (int i = 0; i < access->count; i++) {
+    uint32_t word;
+    memcpy(&word, bytes + (int64_t)p->deltas[i], sizeof word);
+    values[p->lane[i]] = word;
+  }
 }
 
 // Handles the usual request, whose lanes are all valid and in one region. Otherwise returns false.
@@ -128,7 +174,11 @@ static bool run_regular(Engine *e, Access *access, Mask mask) {
   access->lane = p->lane;
   access->dense = p->dense;
   access->low_bits = start | p->low_bits;
-  const bool watched = meets_caches(e, access), moves = !(in->flags & FLAG_IDLE);
+  const bool watched = meets_caches(e, access), wanted = !(in->flags & FLAG_IDLE);
+  const bool gathers =
+      wanted && access->size == 4 && (lanes <= FEW_LANES || !p->dense) && only_counts(e, access);
+  const bool moves = wanted && !gathers;
+  if (gathers) gather_words(e, access, p, start);
   for (int i = 0; (watched || moves) && i < lanes; i++) access->at[i] = start + p->deltas[i];
   const Cost cost = cost_of_pattern(e, p, access, address_of(e, region) + (uint64_t)offset);
   count(e, access->warp, in, region->space, cost);
