@@ -1,8 +1,9 @@
 """The time model beside a real H200, how long an estimate takes, and what watching the caches costs.
 
-Usage: python benchmarks/models.py
+Usage: python benchmarks/models.py [SET ...]
 """
 
+import os
 import sys
 import time
 from pathlib import Path
@@ -22,28 +23,38 @@ MILLION = 1 << 20
 ROUNDS = 15
 
 
+def processor_seconds():
+    """Of this process, and of the compilers that it has waited for."""
+    return sum(os.times()[:4])
+
+
 def accuracy(name):
     program, errors, energies, waits, registers = hl.compile(launches.source(name)), [], [], [], []
-    print(f"\n{name:20}{'H200 µs':>9}{'model':>9}{'ratio':>7}{'energy':>8}{'wait s':>8}  bottleneck")
+    times = []
+    print(f"\n{name:20}{'H200 µs':>9}{'model':>9}{'ratio':>7}{'energy':>8}{'wait s':>8}{'registers':>11}")
     for entry in launches.launches(name):
         arguments = [launches.argument(spec) for spec in entry["args"]]
-        start = time.perf_counter()
+        start = processor_seconds()
         run = launches.estimate(program, entry, arguments)
-        waits.append(time.perf_counter() - start)
+        waits.append(processor_seconds() - start)
         seconds = entry["microseconds"] * 1e-6
+        times.append(run.seconds)
         errors.append(run.seconds / seconds)
-        registers.append(abs(run.occupancy.registers - entry["registers"]))
+        registers.append(abs(run.occupancy.registers / entry["registers"] - 1) <= 0.2)
         energy = ""
         if "watts" in entry:
             energies.append(run.joules / (entry["watts"] * seconds))
             energy = f"{energies[-1]:.2f}"
         figures = f"{seconds * 1e6:9.1f}{run.seconds * 1e6:9.1f}{errors[-1]:7.2f}{energy:>8}{waits[-1]:8.1f}"
+        figures += f"{entry['registers']:6}{run.occupancy.registers:5}"
         print(f"{entry['kernel']:20}{figures}  {run.bottleneck}")
     for title, ratios in (("time", errors), ("energy", energies)):
         if ratios:
             error = median(abs(ratio - 1) for ratio in ratios)
             print(f"{title}: median error {error:.0%}, ratios from {min(ratios):.2f} to {max(ratios):.2f}")
-    print(f"registers: median error {median(registers):g}, largest {max(registers)}")
+    print(f"registers: {sum(registers)} of {len(registers)} within 20%")
+    pairs = list(launches.ladder_steps(name, times))
+    print(f"ladders: {sum(in_order for *_, in_order in pairs)} of {len(pairs)} pairs in the card's order")
     print(f"wait: median {median(waits):.1f} s, longest {max(waits):.1f} s")
 
 
@@ -71,7 +82,9 @@ def slowdown():
         best = {False: np.inf, True: np.inf}
         for timed in (False, True) * ROUNDS:
             start = time.process_time()
-            with machine.run(inside(prepared.kernel), prepared.launch, hl.device(), timed=timed):
+            with machine.run(
+                inside(prepared.kernel), prepared.launch, hl.device(), mode=machine.Mode(False, timed)
+            ):
                 best[timed] = min(best[timed], time.process_time() - start)
         print(
             f"{name:20}{best[False] * 1e3:10.0f}{best[True] * 1e3:10.0f}{best[True] / best[False] - 1:8.0%}"
@@ -79,6 +92,7 @@ def slowdown():
 
 
 if __name__ == "__main__":
-    for each in ("ladders", "practice", "unseen"):
+    for each in sys.argv[1:] or ("ladders", "products", "registers", "practice", "course", "unseen"):
         accuracy(each)
-    slowdown()
+    if not sys.argv[1:]:
+        slowdown()

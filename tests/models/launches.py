@@ -6,6 +6,7 @@ An argument is a number or an array. An array's `fill` is "zeros", "pattern", "u
 """
 
 import json
+from itertools import combinations
 from pathlib import Path
 
 import numpy as np
@@ -45,3 +46,11 @@ def estimate(program, entry, arguments=None):
     arguments = arguments or [argument(spec) for spec in entry["args"]]
     sizes = {"grid": tuple(entry["grid"]), "block": tuple(entry["block"])}
     return program[entry["kernel"]].estimate(*arguments, **sizes, raise_on_error=False)
+
+
+def ladder_steps(name, seconds):
+    """Each two steps of a ladder that differ by over 20% on the card, and whether `seconds` agrees."""
+    for (a, first), (b, second) in combinations(zip(launches(name), seconds, strict=True), 2):
+        ratio = a["microseconds"] / b["microseconds"]
+        if "ladder" in a and a["ladder"] == b.get("ladder") and max(ratio, 1 / ratio) > 1.2:
+            yield a["kernel"], b["kernel"], (first > second) == (ratio > 1)

@@ -147,18 +147,32 @@ def _widest(straight: Straight, far: bool) -> int:
     return max(words.values(), default=0)
 
 
-def _extra(straight: Straight, need: Pressure) -> float:
+def _instructions(steps: Iterable[MachineStep]) -> float:
+    return sum(sum(step.work.values()) for step in steps)
+
+
+def _extra(straight: Straight, need: Pressure, loop_instructions: float) -> float:
     """The registers that would go on starting everything in a stretch as early as it could."""
-    steps = straight.steps * straight.copies
-    addresses = sum(step.words for step in steps if step.name.endswith("address") and step.words > 1)
-    overlap = sqrt(sum(sum(step.work.values()) for step in steps)) * (0.85 if straight.loop else 0.2)
-    return (
-        0.85 * (need.indices + _widest(straight, True))
-        + _widest(straight, False)
+    steps, copies = straight.steps, straight.copies
+    addresses = copies * sum(step.words for step in steps if step.name.endswith("address") and step.words > 1)
+    wrapping = sum(step.name == "wrapping address" for step in steps)
+    loads = 0.8 * _widest(straight, far=True) + 1.15 * _widest(straight, far=False)
+    extra = (
+        loads
+        + 2 * need.indices
         + 0.4 * addresses
-        + overlap
-        - 0.6
+        + 0.85 * wrapping
+        + 0.15 * sqrt(copies * _instructions(steps))
+        - 0.5
     )
+    if not straight.loop:
+        return extra
+    # A loop keeps its arrays' addresses at hand, and overlaps the updates of its variables.
+    arrays = len(
+        {given for step in steps for given in step.inputs if given.name == "argument" and given.pointee}
+    )
+    variables = sum(step.kind == "join" for step in steps)
+    return extra + 2 * arrays + 5.2 * sqrt(variables) + 0.35 * sqrt(loop_instructions) - 6.5
 
 
 def wanted(straights: list[Straight], needs: list[Pressure], model: DeviceModel) -> tuple[int, int]:
@@ -167,7 +181,12 @@ def wanted(straights: list[Straight], needs: list[Pressure], model: DeviceModel)
     indices = max(need.peak + need.indices for need in needs) - least
     local = max(_widest(straight, far=False) for straight in straights)
     allowed = _next_step(int(least + 3 + 0.85 * min(indices, 19) + 0.12 * min(local, 128)), model)
-    eager = max(need.peak + _extra(straight, need) for straight, need in zip(straights, needs, strict=True))
+    loops = defaultdict[Loop | None, float](float)
+    for straight in straights:
+        loops[straight.loop] += _instructions(straight.steps)
+    eager = max(
+        need.peak + _extra(it, need, loops[it.loop]) for it, need in zip(straights, needs, strict=True)
+    )
     spare = max(allowed - least, 1)
     return max(round(least + spare * tanh(max(eager - least, 0) / spare)), _FEWEST), allowed
 
