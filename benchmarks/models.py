@@ -92,7 +92,7 @@ def slowdown():
 
 
 if __name__ == "__main__":
-    for each in sys.argv[1:] or ("ladders", "products", "registers", "practice", "course", "unseen"):
+    for each in sys.argv[1:] or ("ladders", "products", "registers", "practice", "course", "first_trial"):
         accuracy(each)
     if not sys.argv[1:]:
         slowdown()

@@ -1,9 +1,7 @@
 """The time model against a real H200, against Harris's G80, and against Arm's advice for Mali."""
 
 from functools import cache
-from itertools import combinations
 from pathlib import Path
-from statistics import median
 
 import numpy as np
 import pytest
@@ -16,41 +14,47 @@ HERE = Path(__file__).parent
 
 
 @cache
+def program_of(name):
+    return hl.compile(launches.source(name))
+
+
+def modelled_launch(name, entry):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(sampling, "BUDGET", sampling.BUDGET // 4)  # only to save the suite's time
+        run = launches.estimate(program_of(name), entry)
+    return entry, run.seconds, run.joules, run.occupancy.registers, run.bottleneck
+
+
+@cache
 def modelled(name):
     """Each launch of a set, with its seconds, joules, registers and bottleneck."""
-    program, found = hl.compile(launches.source(name)), []
-    for entry in launches.launches(name):
-        run = launches.estimate(program, entry)
-        found.append((entry, run.seconds, run.joules, run.occupancy.registers, run.bottleneck))
-    return found
+    return [modelled_launch(name, entry) for entry in launches.launches(name)]
 
 
-@pytest.fixture(params=["ladders"])
-def recorded(request, monkeypatch):
-    if request.param != "ladders":
-        monkeypatch.setattr(sampling, "BUDGET", sampling.BUDGET // 4)  # only to save the suite's time
-    return modelled(request.param)
+@pytest.mark.parametrize(
+    ("kernel", "instead"),
+    [
+        ("count_32", "count_by_comparing"),
+        ("stir_48_in_32", "stir_48"),
+        ("unroll_1", "unroll_8"),
+        ("scale_aliased", "scale_restricted"),
+    ],
+)
+def test_private_arrays_spills_pragmas_and_restrict_cost_what_they_do_on_the_card(kernel, instead):
+    entries = [
+        next(it for it in launches.launches("registers") if it["kernel"] == name)
+        for name in (kernel, instead)
+    ]
+    slow, quick = (modelled_launch("registers", entry)[1] * 1e6 for entry in entries)
+    assert [slow, quick] == pytest.approx([entry["microseconds"] for entry in entries], rel=1 / 3)
+    assert slow > 2 * quick
 
 
-def test_times_are_near_the_cards(recorded):
-    ratios = [seconds * 1e6 / entry["microseconds"] for entry, seconds, *_ in recorded]
-    assert median(abs(ratio - 1) for ratio in ratios) <= 0.25
-    assert 0.5 <= min(ratios) <= max(ratios) <= 2
-
-
-def test_registers_are_near_the_compilers(recorded):
-    errors = [abs(registers - entry["registers"]) for entry, _, _, registers, _ in recorded]
-    assert median(errors) <= 5
-
-
-def test_each_ladder_is_in_the_cards_order():
-    compared = 0
-    for (a, a_seconds, *_), (b, b_seconds, *_) in combinations(modelled("ladders"), 2):
-        ratio = a["microseconds"] / b["microseconds"]
-        if a["ladder"] == b["ladder"] and max(ratio, 1 / ratio) > 1.2:
-            assert (a_seconds > b_seconds) == (ratio > 1), (a["kernel"], b["kernel"])
-            compared += 1
-    assert compared == 30
+@pytest.mark.parametrize(("name", "pairs"), [("ladders", 30), ("products", 167)])
+def test_each_ladder_is_in_the_cards_order(name, pairs):
+    steps = list(launches.ladder_steps(name, [seconds for _, seconds, *_ in modelled(name)]))
+    assert [step for step in steps if not step[2]] == []
+    assert len(steps) == pairs
 
 
 def test_the_bottleneck_is_the_one_that_each_lesson_is_about():

@@ -69,7 +69,9 @@ def _add_access(demands: Demands, step: MachineStep, evidence: Observations) -> 
     requests, model, scale = evidence.requests(step), evidence.model, evidence.scale
     local = requests.local_passes
     if is_float_atomic(step.source):
-        local *= model.delays.local_float_atomic * model.rates.passes
+        # A compare-and-swap is tried again more often where more lanes want the same word.
+        rivalry = 1 + local / (requests.local or 1) / model.warp_width
+        local *= rivalry * model.delays.local_float_atomic * model.rates.passes
     demands.passes += scale * (requests.far_passes + local)
     if step.kind == "atomic":
         demands.atomic_passes += scale * max(local - requests.ideal_local_passes, 0)

@@ -52,8 +52,8 @@ class Observations:
         arrays = (region.written for region in outcome.profile.regions if region.space == "private")
         private_bytes = sum(end - start for start, end in filter(None, arrays))
         # Whatever streams through from global memory pushes them out of the caches sooner.
-        counters, own = outcome.counters, sum(site.private_sectors for site in outcome.traffic.sites)
-        streaming = min((counters.global_load_sectors + counters.global_store_sectors) / own, 1) if own else 0
+        own = sum(site.private_sectors for site in outcome.traffic.sites) * model.sector_bytes * self.scale
+        streaming = min(self.memory.nbytes / own, 1) if own else 0
         each = (private_bytes * (1 + streaming) + code.spilled_bytes) * geometry.group_size
         l1_bytes = model.l1_bytes - model.l1_holds_local * self.resident * self.occupancy.local_bytes
         self.private_l1_misses = _misses(each * self.resident, max(l1_bytes, 0) * _PRIVATE_SHARE)

@@ -1,5 +1,6 @@
 """How long a group's slowest warp would take, if it never had to queue."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 from functools import cache
 from math import log2, sqrt
@@ -9,6 +10,7 @@ from hetero_lab.analysis.performance.queueing import blend
 from hetero_lab.ir.flow import Loop
 from hetero_lab.simulator.device_code import Flight, MachineStep, Stretch
 
+_LEAST_SHARE = 0.5
 _SPREAD = 0.11
 """Delays vary, so the slowest of twice as many loads takes this much longer."""
 _FLIGHTS_IN_STEP, _L1_DELAYS_IN_STEP = 4, 5
@@ -84,13 +86,16 @@ class _SlowestWarp:
 
     def beyond(self, flight: Flight, stretch: Stretch) -> float:
         """What a flight takes longer than the L1 cache. It is only as quick as the slowest of its loads."""
-        delays, from_l2, from_memory, crowd = self._model.delays, 0.0, 0.0, 0.0
+        delays, crowd = self._model.delays, 0.0
+        beyond_l1, beyond_l2 = defaultdict[object, float](float), defaultdict[object, float](float)
         for step in flight.loads:
             if (requests := self._evidence.requests(step)).from_l2 and self.times(step.block):
                 share = self._share(step, stretch)
-                from_l2 += share * requests.from_l2
-                from_memory += share * requests.from_memory
+                beyond_l1[step.pointee] += share * requests.from_l2
+                beyond_l2[step.pointee] += share * requests.from_memory
                 crowd += share * requests.from_l2 * sqrt(requests.lines / requests.far)
+        # Loads from one array take turns to miss, while those from several mostly miss in the same round.
+        from_l2, from_memory = (blend(0, *it.values(), power=3) for it in (beyond_l1, beyond_l2))
         delay = min(from_l2, 1) * (delays.l2 - delays.l1) + min(from_memory, 1) * (delays.memory - delays.l2)
         return max(delay, 0) * (1 + _SPREAD * log2(max(crowd, 1)))
 
@@ -101,7 +106,9 @@ def _unevenness(evidence: Observations, warp: _SlowestWarp) -> tuple[float, floa
     usual = sum(warp.times(index) * block.written for index, block in blocks)
     total = sum(evidence.runs(index) * block.written for index, block in blocks)
     each = total / max(outcome.counters.instructions * evidence.scale, 1) / (usual or 1)
-    return max(each * outcome.traffic.slowest_warp, 1), max(each * outcome.traffic.longest_warp, 1)
+    # Without barriers no warp waits for another's branch, so the longest may also do less.
+    least = 1 if any(stretch.wait for stretch in evidence.code.stretches) else _LEAST_SHARE
+    return max(each * outcome.traffic.slowest_warp, least), max(each * outcome.traffic.longest_warp, least)
 
 
 def waits(evidence: Observations) -> Waits:
@@ -134,8 +141,8 @@ def waits(evidence: Observations) -> Waits:
     # Half of the time between two groups is their own first and last instructions.
     fixed, (slowest, longest) = meetings + delays.group / 2, _unevenness(evidence, warp)
     return Waits(
-        apart=max((near + far) * slowest - in_step, 0),
-        together=in_step + fixed,
+        apart=(near + far) * slowest - in_step * min(slowest, 1),
+        together=in_step * min(slowest, 1) + fixed,
         warps=all_warps / ((near + far) * slowest),
         longest=(near + far) * longest + fixed,
     )

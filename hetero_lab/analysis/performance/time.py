@@ -14,6 +14,8 @@ from hetero_lab.analysis.performance.queueing import blend, wave
 from hetero_lab.core.performance import Cause
 from hetero_lab.devices.model import DeviceModel, Pipe
 
+_OWN_STORES = 0.4
+"""The share of the time for its own stores that a warp waits."""
 _SIMPLE_AS_INTEGER = 0.25
 """The share of the simple instructions that go to the integer pipe even where it is the busiest."""
 
@@ -67,7 +69,9 @@ def predict(evidence: Observations, demands: Demands) -> tuple[float, dict[Cause
 
     wait, (full, rest) = waits(evidence), divmod(on_unit, resident)
     rows = max(wait.warps / model.register_files, 1)
-    queues = (blend(*instructions.values()), passes, l2, memory), wait.apart, wait.together, rows
+    # A warp's loads queue behind its own stores, which leave only as fast as the L2 cache takes them.
+    storing = _OWN_STORES * demands.l2_written_lines * model.write_cost / model.rates.l2_lines / groups / rows
+    queues = (blend(*instructions.values()), passes, l2, memory), wait.apart + storing, wait.together, rows
     cycles = full * wave(*queues, resident) + (wave(*queues, rest) if rest else 0)
     cycles = blend(max(cycles, wait.longest), on_unit * model.delays.dispatch, demands.atomic_cycles)
 

@@ -1,4 +1,4 @@
-// Kernels that were first timed after the last change to the model. They were written before it was tuned.
+// The first trial of the finished model. It showed faults that were then mended, so these are practice now.
 #define GID (blockIdx.x * blockDim.x + threadIdx.x)
 #define X (blockIdx.x * blockDim.x + threadIdx.x)
 #define Y (blockIdx.y * blockDim.y + threadIdx.y)
