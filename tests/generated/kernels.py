@@ -15,6 +15,8 @@ KINDS = (*BITS, "uint", "uint", "uint", "int")
 VECTORS = ("uint2", "uint4", "uint4", "uchar4", "short2", "ulong2")
 GROUPS = ((8,), (32,), (32,), (33,), (40,), (64,), (8, 5))
 INPUT_LENGTH = 64
+MANY_GROUPS = 96
+"""Enough for the costs of a launch to come from a sample."""
 
 
 @dataclass(frozen=True)
@@ -49,8 +51,7 @@ class _Writer:
         self.seed, self.random, self.data = seed, Random(seed), np.random.default_rng(seed)
         self.local_size = self.random.choice(GROUPS)
         self.size = prod(self.local_size)
-        # Of a long launch, only a sample of the groups is run again for its costs.
-        self.groups = 96 if self.chance(0.01) else self.random.randint(1, 3)
+        self.groups = MANY_GROUPS if self.chance(0.01) else self.random.randint(1, 3)
         self.items = self.groups * self.size
         self.has_barriers = self.chance(0.35)
         self.outside, self.declared, self.parameters, self.values, self.start = [], [], [], {}, []

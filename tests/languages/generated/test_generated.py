@@ -1,4 +1,4 @@
-"""Generated kernels give what PoCL gives, with no findings."""
+"""Generated kernels give what PoCL gives, with no findings, both as written and compiled."""
 
 import numpy as np
 import pytest
@@ -6,6 +6,9 @@ from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 import hetero_lab as hl
+from hetero_lab.core.inside import inside
+from hetero_lab.simulator import simulate
+from hetero_lab.simulator.costing import compiled_for
 from tests.languages.generated import functions
 from tests.languages.opencl import pocl
 
@@ -52,6 +55,11 @@ def assert_same_as_pocl(bodies):
         assert not run.findings
         for body, ours, theirs in zip(bodies, got, expected, strict=True):
             np.testing.assert_array_equal(ours, theirs, err_msg=body)
+    (record,) = inside(run).launches
+    compiled = compiled_for(inside(record.kernel), record.model)
+    assert not compiled.as_written
+    (written,) = simulate(compiled.kernel, record.snapshot.peek(), record.model).changes.values()
+    np.testing.assert_array_equal(written.data.view(np.uint64), expected.ravel(), err_msg=source)
 
 
 # Each example costs a PoCL build, so there are few, of several functions each. Hypothesis's own first choices
