@@ -2,7 +2,7 @@
 
 Usage: python benchmarks/compiler.py
 
-A time is the median of nine edits on the clock, with the worker process already started. "compiled" stops
+A time is the best of nine edits on the clock, with the worker process already started. "compiled" stops
 before the launch, and "cached" runs a source that has been compiled before. "first" is one compilation with
 an empty cache, which precompiles any headers that the rows above it did not need.
 """
@@ -10,7 +10,6 @@ an empty cache, which precompiles any headers that the rows above it did not nee
 import contextlib
 import io
 import os
-import statistics
 import tempfile
 import time
 import uuid
@@ -25,7 +24,7 @@ KERNELS = Path(__file__).parent / "kernels"
 SIDE = 64
 
 
-def median_milliseconds(run, source, edited):
+def best_milliseconds(run, source, edited):
     times = []
     for _ in range(10):
         # A comment would not do, because PoCL's cache looks at the preprocessed text.
@@ -33,7 +32,7 @@ def median_milliseconds(run, source, edited):
         start = time.perf_counter()
         run(text)
         times.append(time.perf_counter() - start)
-    return 1000 * statistics.median(times[1:])
+    return 1000 * min(times[1:])
 
 
 def simulate(text):
@@ -75,11 +74,11 @@ def main():
         for name, source in sources.items():
             start = time.perf_counter()
             hl.compile(source)
-            times = [1000 * (time.perf_counter() - start), median_milliseconds(hl.compile, source, True)]
-            times += [median_milliseconds(simulate, source, edited) for edited in (True, False)]
+            times = [1000 * (time.perf_counter() - start), best_milliseconds(hl.compile, source, True)]
+            times += [best_milliseconds(simulate, source, edited) for edited in (True, False)]
             print(f"{name:<24}" + "".join(f"{each:>10.0f}" for each in times))
     if run := pocl():
-        times = [median_milliseconds(run, opencl, edited) for edited in (True, False)]
+        times = [best_milliseconds(run, opencl, edited) for edited in (True, False)]
         print(f"{'PoCL':<44}" + "".join(f"{each:>10.0f}" for each in times))
 
 
