@@ -93,7 +93,10 @@ class Program(Mapping[str, Any]):
         listed = ", ".join(map(repr, close or self._members))
         if close:
             raise UnknownName(f"several kernels are called {name}. Choose one of: {listed}.")
-        hint = f"It has: {listed}." if listed else "It has none: a kernel starts with __kernel or __global__."
+        why = [
+            f"Note that {it.message}." for it in self._inside.module.diagnostics if "no kernel" in it.message
+        ]
+        hint = f"It has: {listed}." if listed else " ".join(why[-1:]) or "It has none."
         raise UnknownName(f"the program has no kernel {name!r}. {hint}")
 
     if not TYPE_CHECKING:  # or mypy would let any attribute pass

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import replace
 
+from hetero_lab.compiler import library_hints
 from hetero_lab.compiler.host.parting import DevicePart
 from hetero_lab.compiler.languages import front_end
 from hetero_lab.compiler.refusal import NO_DEVICE_LAUNCH, NO_INLINE_PTX
@@ -19,6 +20,9 @@ _LAUNCH = re.compile(
 )
 _ASM = re.compile(r"\b_*asm_*\b[\w\s]*\(")
 _IS_TEXTURE = "is a texture reference, which CUDA 12 removed; pass a const pointer and index it"
+_MIXED_MACRO = (
+    "this macro also defines a host function, which cannot be left out alone; move that to a macro of its own"
+)
 _SPIN = re.compile(r"\bwhile\s*\([^;]*(\w\s*\(|\[|->|[(!]\s*\*)")
 _UNKNOWN = re.compile(r"(?:undeclared (?:identifier|function)|unknown type name|no template named) '([^']+)'")
 
@@ -53,6 +57,8 @@ def _advice(error: Diagnostic, part: DevicePart, original: Listing) -> Diagnosti
         return Diagnostic("note", f"this name has the character {characters.describe(odd)}")
     if note := advice.particular(error, name):
         return note
+    if front.is_cxx and (text := library_hints.about(error.message, original)):
+        return Diagnostic("note", text)
     for pattern, text in advice.by_message.items():
         if re.search(pattern, error.message):
             return Diagnostic("note", text)
@@ -68,6 +74,8 @@ def _reworded(found: Diagnostic, failed: bool) -> Diagnostic:
     if SKIPPED in found.message:
         name = found.message.partition(SKIPPED)[2].rstrip('"')
         ending = "; the kernels may need it, so add its folder with -I or include_dirs=" if failed else ""
+        if library_hints.is_for_the_host(name):
+            failed, ending = False, ""
         location = found.location and replace(found.location, column=0)
         message = f"{name} was not found, and is left out{ending}"
         return Diagnostic("warning" if failed else "note", message, location, found.code * failed)
@@ -84,6 +92,13 @@ def _is_a_spin(found: Diagnostic) -> bool:
     return found.message == "while loop has empty body" and bool(_SPIN.search(only_code(found.code)))
 
 
+def _is_in_mixed_macro(found: Diagnostic, part: DevicePart) -> bool:
+    """Whether it is about what the host function of such a macro calls."""
+    of_host = found.severity == "error" and re.search(r"\bcuda[A-Z]|namespace 'std'", found.message)
+    at = found.location
+    return bool(of_host and at and any((it.file, it.line) == (at.file, at.line) for it in part.mixed))
+
+
 def improve(diagnostics: list[Diagnostic], part: DevicePart, original: Listing) -> list[Diagnostic]:
     """clang's diagnostics, with advice. `part` is what clang was given."""
     wrong_lines = {(d.location.file, d.line) for d in diagnostics if d.severity == "error" and d.location}
@@ -95,6 +110,9 @@ def improve(diagnostics: list[Diagnostic], part: DevicePart, original: Listing) 
     # Where a kernel needs what was left out for its errors, those are the ones to mend.
     causes = [cause for found in diagnostics for cause in part.mistakes.get(_unknown_name(found)) or [found]]
     for each in causes:
+        if _is_in_mixed_macro(each, part):
+            improved.append(replace(each, message=_MIXED_MACRO, notes=()))
+            continue
         found = front_end(original).advice.reworded(_reworded(each, failed=bool(wrong_lines)))
         if not found or _is_a_spin(found):
             continue

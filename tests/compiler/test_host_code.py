@@ -23,6 +23,7 @@ PROGRAMS = {
     "host names that the kernel has too": """typedef std::vector<int> row; const int n = atoi(getenv("N"));
         const std::string a = "a"; int sum;
         __global__ void k(int* a) { int row = 3, n = 4, sum = row + n; *a = sum; }""",
+    "a host variable without its semicolon": "int n = 3\n__global__ void k(int* a) { *a = 7; }",
     "functions made by macros": """#define HOST(name) void name() { std::cout << #name; }
         #define KERNEL(name, ...) __global__ void name(int* a) { *a = __VA_ARGS__; }
         #define API
@@ -77,6 +78,8 @@ SYCL_PROGRAMS = {
         void k(const sycl::id<1>& i, int* a) { queue q{3}; a[i] = sum(q, vector(4)); }""",
     "a launcher that takes an index": """void k(sycl::id<1> i, int* a) { a[i] = 7; }
         void go(sycl::queue& q, sycl::id<1> from) { q.parallel_for(1, [=](auto i) { k(i + from, 0); }); }""",
+    "a host function that takes many indices": """void show(std::vector<sycl::id<1>> all) {}
+        void k(sycl::id<1> i, int* a) { a[i] = 7; }""",
     "a kernel made by a macro": """#define KERNEL(name) void name(sycl::id<1> i, int* a) { a[i] = 7; }
         KERNEL(k)""",
 }
@@ -114,12 +117,37 @@ def test_a_program_gives_its_kernel(name):
         ),
         ('__global__ void k(int* a) {\n#include "body.h"\n}', "1 of body.h: .*'oops'"),
         ("texture<int> t;\n__global__ void k(int* a) { *a = t.x; }", "2: .*texture reference"),
+        ("__global__ int k(int* a) { return 1; }", "1: .*void return type"),
+        ("struct A { __global__ void k(int* a) {} };", "1: .*free function"),
+        ("struct P { int x; }\n__global__ void k(int* a) {}", "1: error: expected ';' before __global__"),
+        ("void fill(int* a)\n__global__ void k(int* a) {}", "1: error: expected ';'"),
+        ("using namespace std\n__host__ __device__ void f() {}", "1: error: expected ';'"),
+        ("#define BOTH __global__ void k() {} void go() { k<<<1, 1>>>(); }\nBOTH", "2: .*macro of its own"),
+        ("struct P { P(int) {} };\n__global__ void k() { P p(1); }", "2: .*this constructor __device__"),
+        ("__global__ void k(int* a) { cudaMalloc(&a, 4); }", "1: .*is for host code"),
+        ("using namespace std;\n__global__ void k(vector<int> v) {}", "2: .*a pointer and a length"),
+        (
+            "#include <iostream>\n__global__ void k(int* a) { std::swap(*a, a[1]); }",
+            "2: .*add #include <utility>",
+        ),
+        ("#include <thrust/pair.h>\n__global__ void k(thrust::pair<int, int> p) {}", "2: .*cannot use it"),
     ],
 )
 def test_a_mistake_that_a_kernel_depends_on_is_not_left_out_with_the_host_code(text, message):
     with pytest.raises(hl.CompileError) as caught:
         module(text + MAIN, headers=(("body.h", "*a = oops; *a = 1;"),))
     assert caught.match(f"(?s)line {message}")
+
+
+@pytest.mark.parametrize("index", ["nd_item<1>", "const sycl::nditem<1>&", "id<1>"])
+def test_a_sycl_kernel_whose_index_is_misspelled_is_not_taken_for_host_code(index):
+    with pytest.raises(hl.CompileError, match=r"line 2: error: no template named"):
+        module(f"#include <sycl/sycl.hpp>\nvoid k({index} i, int* a) {{ *a = 7; }}" + SYCL_MAIN)
+
+
+def test_a_program_without_kernels_says_why_in_its_own_language():
+    with pytest.raises(KeyError, match="returns void"):
+        hl.compile("#include <sycl/sycl.hpp>" + SYCL_MAIN)["k"]
 
 
 def test_a_sycl_kernel_cannot_call_host_code():

@@ -8,17 +8,18 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from hetero_lab.compiler.host.pieces import Cutter, Piece
-from hetero_lab.compiler.host.roles import Roles, Words, defined_name, reached
+from hetero_lab.compiler.host.roles import KEYWORDS, Roles, Words, defined_name, reached
 from hetero_lab.compiler.host.tree import Declaration
 from hetero_lab.compiler.source.includes import FILE_NAME, candidates
 from hetero_lab.compiler.source.texts import texts_of, with_texts
 from hetero_lab.compiler.source.tokens import WORD, Token, blanked, directives, only_code, tokens
-from hetero_lab.core.diagnostics import CompileError, Diagnostic
+from hetero_lab.core.diagnostics import CompileError, Diagnostic, diagnostic_in
 from hetero_lab.core.source import Listing, Location
 
 Casting = Callable[[Sequence[Piece], Words], Roles]
 
 _KERNEL_WORDS = frozenset({"threadIdx", "blockIdx", "__syncthreads", "get_global_id", "__kernel"})
+_QUALIFIERS = KEYWORDS | {"__host__"}
 
 
 @dataclass
@@ -33,6 +34,8 @@ class DevicePart:
     warnings: list[Diagnostic] = field(default_factory=list)
     unmarked_kernels: list[str] = field(default_factory=list)
     """The host functions that use words such as `threadIdx`."""
+    mixed: list[Location] = field(default_factory=list)
+    """Where one macro defines both device code and a host function, which therefore stays."""
     host_only: set[str] = field(default_factory=set)
     """The included files that have no device code."""
     templates: list[str] = field(default_factory=list)
@@ -87,6 +90,7 @@ class _Parting:
                 (self._offset(it.location), it) for it in errors if it.location and it.location.file == file
             ]
             self._pieces += Cutter(file, text, own).pieces(it for it in declarations if it.first.file == file)
+            self._refuse_unended(file, own, declarations)
         self._drop_fragments()
         self._roles = casting(self._pieces, self._expanded)
         self._part = DevicePart(listing)
@@ -103,6 +107,27 @@ class _Parting:
 
     def _expanded(self, words: Iterable[str]) -> set[str]:
         return reached(words, lambda word: self._macros.get(word, ()))
+
+    def _refuse_unended(
+        self, file: str, errors: list[tuple[int, Diagnostic]], declarations: list[Declaration]
+    ) -> None:
+        """To clang `__global__` is an attribute, which joins what comes before if that has no semicolon."""
+        offsets = [at for at, it in errors if re.match("expected (';'|function body)", it.message)]
+        code = list(tokens(self._texts[file])) if offsets else []
+        marked = {it.first.start for it in declarations if it.is_marked and it.first.file == file}
+        for offset in offsets:
+            first = last = bisect(code, offset - 1, key=lambda token: token.start)
+            while first and code[first - 1].text in _QUALIFIERS:
+                first -= 1
+            while last < len(code) and code[last].text in _QUALIFIERS:
+                last += 1
+            if not 0 < first < last or marked.intersection(token.start for token in code[first:last]):
+                continue
+            if (before := code[first - 1]).text not in ";{" and not before.directive:
+                at = self._location(file, before.end)
+                if at.line < self._location(file, code[first].start).line or before.text == "}":
+                    message = f"expected ';' before {code[first].text}"
+                    raise CompileError([diagnostic_in(self._listing, "error", message, at)])
 
     def _drop_fragments(self) -> None:
         """A file that is included inside a function or a class belongs to that, and is not cut up."""
@@ -219,6 +244,10 @@ class _Parting:
         for piece in self._pieces:
             if piece in kept:
                 cuts[piece.file] += self._method_cuts(piece)
+                sides = {
+                    it.is_marked for it in piece.declarations if it.body is not None and not it.is_constant
+                }
+                part.mixed += [self._location(piece.file, piece.tokens[0].start)] * (len(sides) > 1)
             else:
                 cuts[piece.file].append((piece.tokens, ""))
                 self._note_left_out(piece)

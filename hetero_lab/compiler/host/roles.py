@@ -8,14 +8,14 @@ from dataclasses import dataclass, field
 from typing import TypeVar
 
 from hetero_lab.compiler.host.pieces import Piece
-from hetero_lab.compiler.host.tree import Declaration
 
 T = TypeVar("T")
 Words = Callable[[Iterable[str]], set[str]]
 """Adds all the words that the macros among these stand for."""
 
-_KEYWORDS = frozenset({"__global__", "__device__", "__constant__", "__shared__", "__managed__"})
+KEYWORDS = frozenset({"__global__", "__device__", "__constant__", "__shared__", "__managed__"})
 _INDEX = re.compile(r"(?:const )?((?:\w*::)*)(nd_item|item|id)<")
+_MEANT_AS_INDEX = re.compile(r"(?i)[(,] (const )?(\w+ : ?: )*(nd_?item\b|(item|id) <)")
 _LAUNCHES = frozenset({"parallel_for", "single_task"})
 _LACKS_HOST_NAME = re.compile(r"in namespace 'std'|'(queue|handler|buffer)'")
 
@@ -62,9 +62,13 @@ def _head(piece: Piece) -> list[str]:
 def in_cuda(pieces: Sequence[Piece], expanded: Words) -> Roles:
     roles = Roles()
     for piece in (each for whole in pieces for each in whole.with_members()):
+        # clang drops a keyword that it finds fault with, as that of a kernel which returns a value.
         unread = not piece.declarations or any(each.is_invalid for each in piece.declarations)
-        if any(each.is_marked for each in piece.declarations) or (
-            unread and expanded(_head(piece)) & _KEYWORDS
+        unread |= bool(piece.function and piece.errors)
+        if (
+            any(each.is_marked for each in piece.declarations)
+            or (unread and expanded(_head(piece)) & KEYWORDS)
+            or any(member.errors and "__global__" in _head(member) for member in piece.members)
         ):
             roles.device.add(piece)
         elif (function := piece.function) and function.is_constant:
@@ -98,11 +102,13 @@ class _Calls:
         found = _INDEX.match(kind)
         return bool(found and ("sycl::" in found[1] or found[2] not in self._own_classes))
 
-    def takes_index(self, function: Declaration) -> bool:
+    def takes_index(self, piece: Piece) -> bool:
+        """Or would, but for a mistake in the type's name."""
         return any(
             self._is_index(kind) or re.sub(r"^const |<.*| *&+$|\w*::", "", kind) in self._aliases
+            for function in piece.declarations
             for kind in function.parameters
-        )
+        ) or bool(piece.errors and _MEANT_AS_INDEX.search(" ".join(_head(piece))))
 
     def called_by(self, piece: Piece) -> list[Piece]:
         keys = {key for each in piece.declarations for key in each.uses - {each.key}}
@@ -113,9 +119,7 @@ def in_sycl(pieces: Sequence[Piece], expanded: Words) -> Roles:
     """The device's functions take an index, or are called by those that do. The host's do not compile."""
     calls, roles = _Calls(pieces, expanded), Roles()
     indexed = [
-        piece
-        for piece in calls.functions
-        if piece not in calls.launching and any(map(calls.takes_index, piece.declarations))
+        piece for piece in calls.functions if piece not in calls.launching and calls.takes_index(piece)
     ]
     roles.device = reached(indexed, calls.called_by)
     helpers = {called for piece in roles.device for called in calls.called_by(piece)}

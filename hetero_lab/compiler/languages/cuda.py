@@ -1,6 +1,7 @@
 """CUDA C++."""
 
 import re
+from dataclasses import replace
 
 from hetero_lab.compiler.host.roles import in_cuda
 from hetero_lab.compiler.languages.records import SET_BY_ONE, FrontEnd, HostRules, Wording
@@ -48,7 +49,14 @@ _BY_MESSAGE = {
 }
 
 
-def _particular(_: Diagnostic, name: str) -> Diagnostic | None:
+def _particular(error: Diagnostic, name: str) -> Diagnostic | None:
+    if re.match(r"cuda(Malloc|Free|Memcpy|Memset)", name):
+        return Diagnostic(
+            "note", f"{name} is for host code, whose part Python plays; pass the kernel an array"
+        )
+    for note in error.notes:
+        if note.message.startswith("candidate constructor not viable: call to __host__ function"):
+            return replace(note, message="mark this constructor __device__, so that a kernel can call it")
     if not re.fullmatch(r"_{0,3}(global|device|shared|constant|syncthreads)_{0,3}", name):
         return None
     spelling = f"__{name.strip('_')}" + "__" * ("sync" not in name)

@@ -1,0 +1,53 @@
+"""What to say where a kernel uses a name of the standard library, or of Thrust, that clang does not know."""
+
+import re
+
+from hetero_lab.compiler.source.texts import texts_of
+from hetero_lab.compiler.source.tokens import only_code
+from hetero_lab.core.source import Listing
+
+_USUAL_NAMES = {
+    "algorithm": "min max minmax clamp copy fill reverse lower_bound upper_bound min_element max_element",
+    "array": "array",
+    "functional": "plus minus multiplies less greater",
+    "limits": "numeric_limits",
+    "type_traits": "is_same is_same_v enable_if enable_if_t conditional conditional_t is_integral",
+    "utility": "swap pair make_pair move forward exchange",
+}
+"""A host's header, such as <iostream>, brings these with it, so programs often lack the `#include`."""
+_HEADERS = {name: header for header, names in _USUAL_NAMES.items() for name in names.split()}
+_CONTAINERS = "vector string map unordered_map set unordered_set list deque stack unique_ptr shared_ptr"
+_INSTEAD = {
+    **dict.fromkeys(_CONTAINERS.split(), "use a pointer and a length, or an array of fixed size"),
+    **dict.fromkeys(("tuple", "make_tuple", "tie"), "use a struct, or std::pair from <utility>"),
+    **dict.fromkeys(("accumulate", "iota", "inner_product", "gcd", "lcm"), "write the loop out"),
+    **dict.fromkeys(("mt19937", "random_device"), "pass in random numbers"),
+}
+_IN_STD = re.compile(r"no (?:member|type|template) named '(\w+)' in namespace 'std'")
+_BARE = re.compile(r"(?:undeclared identifier|unknown type name|no template named) '(\w+)'")
+
+
+def is_for_the_host(header: str) -> bool:
+    """Whether finding it would be of no help to a kernel."""
+    return header.startswith(("thrust/", "cub/", "bits/"))
+
+
+def _opens_std(listing: Listing) -> bool:
+    texts = texts_of(listing).values()
+    return any(re.search(r"\busing\s+namespace\s+std\b", only_code(text)) for text in texts)
+
+
+def about(message: str, listing: Listing) -> str | None:
+    bare = _BARE.search(message)
+    if bare and bare[1] in ("thrust", "cub"):
+        return f"{bare[1]} is left out with the host code, and a kernel cannot use it; pass plain pointers"
+    if not (found := _IN_STD.search(message)):
+        # A bare `count` or `list` is as likely the student's own variable.
+        is_clear = bare and ("template" in bare[0] or bare[1] in ("swap", "make_pair", "string", "vector"))
+        found = bare if is_clear and _opens_std(listing) else None
+    name = found[1] if found else ""
+    if name in _HEADERS:
+        return f"add #include <{_HEADERS[name]}>"
+    if name in _INSTEAD:
+        return f"neither a kernel nor a type that it uses can have std::{name}; {_INSTEAD[name]}"
+    return None
