@@ -60,6 +60,11 @@ class Queue:
         findings call it.
         """
         kind = None if dtype is None else checked_dtype(dtype, "q.array(values, np.float32)")
+        if kind is not None and kind == np.uint64 and _lists_others(values, kind):
+            raise LaunchError(
+                f"this would turn the values of these device arrays into {kind}. For a table of pointers, "
+                "write q.array([row.address for row in rows], np.uint64)."
+            )
         try:
             host = np.asarray(values, kind)
         except (TypeError, ValueError, OverflowError) as error:
@@ -219,6 +224,12 @@ def _entries(after: After) -> list[Entry]:
         if event is not None and not isinstance(event, Event):
             raise LaunchError(f"after= takes the events that copy and launch return, not {_sketch(event)}.")
     return [inside(event) for event in given if isinstance(event, Event)]
+
+
+def _lists_others(values: object, kind: np.dtype[Any]) -> bool:
+    """Whether it is a list of device arrays of another dtype."""
+    first = values[0] if isinstance(values, list | tuple) and values else None
+    return isinstance(first, DeviceArray) and first.dtype != kind
 
 
 def _side(array: DeviceArray | NDArray[Any]) -> Span | NDArray[Any]:

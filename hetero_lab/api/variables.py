@@ -1,6 +1,7 @@
 """A program's `__constant__` and `__device__` variables, as NumPy arrays."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ from hetero_lab.api.device_array import DeviceArray
 from hetero_lab.compiler import Module
 from hetero_lab.core import types
 from hetero_lab.core.errors import HeteroLabError, LaunchError
-from hetero_lab.runtime.layouts import describe, is_bfloat16, only_scalar, same_layout
+from hetero_lab.runtime.layouts import check_array, describe, is_bfloat16, only_scalar, same_layout
 from hetero_lab.runtime.statics import Statics
 from hetero_lab.runtime.values import as_address, pack, pack_scalars
 
@@ -26,12 +27,14 @@ class Variables(Mapping[str, NDArray[Any]]):
     """Each value is the variable itself: it keeps what kernels write, and they see what Python writes."""
 
     # So that `variables.weights = ...` is an error, where it would set nothing.
-    __slots__ = ("_arrays", "_declared", "_read_only", "_statics")
+    __slots__ = ("_arrays", "_declared", "_held", "_read_only", "_statics")
 
     def __init__(self, module: Module, statics: Statics) -> None:
         self._declared, self._statics = module.variables, statics
         self._read_only = module.read_only
         self._arrays: dict[str, NDArray[Any]] = {}
+        self._held: dict[str, list[DeviceArray]] = {}
+        """The device arrays that were assigned to each, which Python would otherwise free."""
 
     def __getitem__(self, name: str) -> NDArray[Any]:
         if not isinstance(name, str) or name not in self._declared:
@@ -49,11 +52,13 @@ class Variables(Mapping[str, NDArray[Any]]):
                 f"{name} is constant, so its value is compiled into the kernels. "
                 "Pass it as an argument or, in CUDA, declare it __constant__ without const."
             )
+        held: list[DeviceArray] = []
         try:
-            data = _encode(kind, array, value)
+            data = _encode(kind, array, value, partial(_address, held))
         except LaunchError as error:
             raise LaunchError(f"the variable is `{kind.name} {name}`: {error}") from None
         array.reshape(-1).view(np.uint8)[:] = np.frombuffer(data, np.uint8)
+        self._held[name] = held
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._declared)
@@ -65,9 +70,12 @@ class Variables(Mapping[str, NDArray[Any]]):
         return repr(dict(self))
 
 
-def _address(path: str, pointer: types.Pointer, offset: int, value: object) -> int:
+def _address(held: list[DeviceArray], path: str, pointer: types.Pointer, offset: int, value: object) -> int:
     if value is None or (isinstance(value, int | np.integer) and value == 0):
         return 0
+    if isinstance(value, DeviceArray):
+        check_array(pointer.target, value)
+        held.append(value)
     if not (address := value.address if isinstance(value, DeviceArray) else as_address(value)):
         raise LaunchError(
             f"a pointer takes a device array, an address or None, but got {describe(value)}. A NumPy array "
@@ -84,18 +92,18 @@ def _shaped(kind: types.Type, data: NDArray[np.uint8]) -> NDArray[Any]:
     return data[: kind.size].view(dtype).reshape(shape)
 
 
-def _encode(kind: types.Type, array: NDArray[Any], value: Any) -> bytes:
+def _encode(kind: types.Type, array: NDArray[Any], value: Any, on_pointer: Callable[..., int]) -> bytes:
     """All of the variable's bytes. An array may be given flat."""
     value = list(value) if isinstance(value, range) else value
     listed = isinstance(value, list | tuple | np.ndarray)
     if not (isinstance(kind, types.Array) and listed):
-        return pack(kind, value, _address)
+        return pack(kind, value, on_pointer)
     scalar = only_scalar(kind)
     is_values = is_bfloat16(kind) and isinstance(value, np.ndarray) and value.dtype.kind == "f"
     if isinstance(value, np.ndarray) and same_layout(value.dtype, array.dtype):
         data = value.tobytes()
     elif scalar is None or is_values or (array.dtype.names and not isinstance(value, np.ndarray)):
-        return pack(kind, value, _address)
+        return pack(kind, value, on_pointer)
     else:
         try:
             numbers = np.asarray(value)

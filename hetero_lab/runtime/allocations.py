@@ -19,7 +19,7 @@ from hetero_lab.runtime.history import CallSite
 from hetero_lab.runtime.ordering import Lane
 
 _MAKES_ARRAY = re.compile(r"(?<!np)(?<!numpy)\.(?:array|zeros|empty)\(")
-_ASSIGNED = re.compile(r"(\w+)\s*=\s*[\w.]+$")
+_ASSIGNED = re.compile(r"(?:self\.)?(\w+)\s*(?::[^=]+)?=\s*[\w.]+$")
 
 _serials = itertools.count(1)
 

@@ -23,6 +23,8 @@ class Addressing:
     follows: bool
     """Whether it may access memory that no argument or declaration names."""
     written: Arrays
+    assigned: frozenset[int]
+    """The allocations that it writes by name, which are known even where `written` is not."""
 
 
 def _is_pointer(operand: ir.Operand | None) -> bool:
@@ -108,7 +110,10 @@ def _study(kernel: ir.Kernel) -> Addressing:
     compared = frozenset(_compared(flow))
     keeps = any(map(_keeps, flow.instructions())) or _is_handed_addresses(kernel)
     follows = flow.arrays_behind([*(i.address for i in accesses), *printed, *asked]) is None
-    return Addressing(compared, keeps, keeps or bool(compared or printed), follows, flow.written())
+    sees, written = keeps or bool(compared or printed), flow.written()
+    named = [written] if written else [flow.arrays([i]) for i in accesses if not isinstance(i, ir.Load)]
+    assigned = frozenset(index for arrays in named if arrays for index in arrays[0])
+    return Addressing(compared, keeps, sees, follows, written, assigned)
 
 
 _found: dict[int, Addressing] = {}

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 import hetero_lab as hl
+from hetero_lab import plugin
 from hetero_lab.core.addresses import LAST_ADDRESS
 from hetero_lab.core.inside import inside
 from hetero_lab.runtime import address_space, launching, options, registry, statics
@@ -319,3 +320,55 @@ def test_what_cannot_hold_an_address_says_so(k, q):
         k["poke"].host_code(np.uint64([rows.address]), 0, grid=1, block=1)
     with pytest.raises(hl.LaunchError, match="on npu has no address"):
         _ = hl.Queue("npu").zeros(1, np.float32).address
+
+
+def test_an_overrun_of_an_array_with_no_name_quotes_the_line_that_made_it(k, q):
+    rows = [q.zeros(count, np.float32) for count in (8, 4)]
+    finding = finding_of(k["poke"][2, 1], np.uint64([row.address for row in rows]), 4)
+    assert f"{rows[1].name} was made in Python" in finding.message
+    assert "for count in (8, 4)" in finding.message
+
+
+def test_a_list_of_device_arrays_is_not_taken_for_their_addresses(q):
+    rows = [q.array(floats()), q.array(floats())]
+    with pytest.raises(hl.LaunchError, match=r"row\.address for row in rows"):
+        q.array(rows, np.uint64)
+    assert q.array(rows).shape == (2, 4)
+
+
+def test_a_pointer_variable_checks_its_device_array_and_keeps_it_alive(q):
+    program = hl.compile("__device__ float* p; __global__ void last(float* out) { *out = p[3]; }")
+    program.variables["p"] = q.array(floats())
+    with pytest.raises(hl.LaunchError, match="float32, but got one of float64"):
+        program.variables["p"] = q.zeros(4, np.float64)
+    gc.collect()
+    out = floats(1)
+    program["last"][1, 1](out)
+    assert out[0] == 3
+    address, program.variables["p"] = int(program.variables["p"]), None
+    program.variables["p"] = address
+    assert finding_of(program["last"][1, 1], out).kind == "use-after-free"
+
+
+def test_an_estimate_follows_pointers_on_the_device_of_its_arrays_and_changes_none(k):
+    q = hl.Queue("sim:t4")
+    rows = [q.zeros(4, np.float32) for _ in range(2)]
+    table = q.array([row.address for row in rows], np.uint64)
+    estimated = k["poke"].estimate(table, 3, grid=2, block=1)
+    assert not any(row.get().any() for row in rows)
+    run = k["poke"][2, 1](table, 3)
+    assert (estimated.counters, estimated.seconds) == (run.counters, run.seconds)
+    with pytest.raises(hl.KernelError, match="uninitialised x"):
+        k["twice"].estimate(q.empty(4, np.float32), floats(), grid=1, block=4)
+
+
+def test_a_plug_in_refuses_to_set_a_pointer_variable_that_the_kernel_also_writes_through():
+    class Borrowing:
+        name, languages, limits = "borrowing", ("cuda",), plugin.Limits(64, (64, 64, 64))
+
+        def launch(self, kernel, launch, progress):
+            return plugin.simulate(kernel, launch, progress, warp_width=32, resident_groups=1).result
+
+    program = hl.compile("__device__ float* p; __global__ void k(float* a) { p = a; *p = 1; }")
+    with pytest.raises(hl.LaunchError, match="keeps a pointer in the variable p"):
+        program["k"](floats(), grid=1, block=1, backend=Borrowing())

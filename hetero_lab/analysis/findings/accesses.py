@@ -53,7 +53,10 @@ def out_of_bounds(scene: Scene) -> Iterator[Finding]:
             "error",
             f"out-of-bounds {action} {region.name}",
             scene.at(fault.site),
-            (_access(scene, fault, region),),
+            (
+                _access(scene, fault, region),
+                *(scene.made_in_python(region) if region.parameter is None else ()),
+            ),
             f"{_extent(region, fault.offset < 0)} {remedy}",
             scene.times(faults),
         )

@@ -13,6 +13,7 @@ from hetero_lab.analysis.findings.statements import Statements, frames
 from hetero_lab.core import types
 from hetero_lab.core.counters import Region
 from hetero_lab.core.findings import Evidence, Finding, pinned
+from hetero_lab.core.inside import inside
 from hetero_lab.core.languages import LANGUAGES
 from hetero_lab.core.launch import Launch, Triple
 from hetero_lab.core.source import Location
@@ -205,6 +206,12 @@ class Scene:
     def code(self, location: Location) -> str:
         text = self.kernel.listing.text_at(location).strip()
         return text if len(text) <= _MAX_CODE else f"{text[: _MAX_CODE - 3]}..."
+
+    def made_in_python(self, region: Region) -> tuple[Evidence, ...]:
+        """The line that made a device array. Its name may be only a number."""
+        backing = None if region.buffer is None else inside(self.launch).memory.backings.get(region.buffer)
+        made = backing.made if backing else ""
+        return (Evidence(f"{region.name} was made in Python, by {made}"),) if made else ()
 
     def quote(self, text: str, location: Location) -> Evidence:
         return Evidence(text, location, self.code(location))

@@ -10,7 +10,6 @@ from hetero_lab.analysis.findings.scene import Scene, cell
 from hetero_lab.analysis.findings.unset import unset_advice
 from hetero_lab.core import types
 from hetero_lab.core.findings import Evidence, Finding, pinned
-from hetero_lab.core.inside import inside
 from hetero_lab.simulator import EngineFault
 
 
@@ -66,12 +65,7 @@ def _from_memory(scene: Scene, fault: EngineFault) -> tuple[str, tuple[Evidence,
     region = scene.regions[fault.region]
     name = cell(region, fault.offset, scene.size(fault.other_site))
     source = scene.quote(f"{name} has no value when it is read", scene.at(fault.other_site))
-    backing = None if region.buffer is None else inside(scene.launch).memory.backings.get(region.buffer)
-    made = (
-        (Evidence(f"{region.name} was made in Python, by {backing.made}"),)
-        if backing and backing.made
-        else ()
-    )
+    made = scene.made_in_python(region)
     advice = unset_advice(scene, fault)
     return (
         region.name,
