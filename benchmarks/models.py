@@ -51,9 +51,9 @@ def accuracy(name):
     for title, ratios in (("time", errors), ("energy", energies)):
         if ratios:
             error = median(abs(ratio - 1) for ratio in ratios)
-            print(f"{title}: median error {error:.0%}, ratios from {min(ratios):.2f} to {max(ratios):.2f}")
+            print(f"{title}: median error {error:.1%}, ratios from {min(ratios):.2f} to {max(ratios):.2f}")
     print(f"registers: {sum(registers)} of {len(registers)} within 20%")
-    pairs = list(launches.ladder_steps(name, times))
+    pairs = list(launches.ladder_steps(launches.launches(name), times))
     print(f"ladders: {sum(in_order for *_, in_order in pairs)} of {len(pairs)} pairs in the card's order")
     print(f"wait: median {median(waits):.1f} s, longest {max(waits):.1f} s")
 
@@ -92,7 +92,16 @@ def slowdown():
 
 
 if __name__ == "__main__":
-    for each in sys.argv[1:] or ("ladders", "products", "registers", "practice", "course", "first_trial"):
+    for each in sys.argv[1:] or (
+        "ladders",
+        "products",
+        "registers",
+        "practice",
+        "course",
+        "first_trial",
+        "second_trial",
+        "unseen",
+    ):
         accuracy(each)
     if not sys.argv[1:]:
         slowdown()

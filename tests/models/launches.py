@@ -48,9 +48,9 @@ def estimate(program, entry, arguments=None):
     return program[entry["kernel"]].estimate(*arguments, **sizes, raise_on_error=False)
 
 
-def ladder_steps(name, seconds):
+def ladder_steps(entries, seconds):
     """Each two steps of a ladder that differ by over 20% on the card, and whether `seconds` agrees."""
-    for (a, first), (b, second) in combinations(zip(launches(name), seconds, strict=True), 2):
+    for (a, first), (b, second) in combinations(zip(entries, seconds, strict=True), 2):
         ratio = a["microseconds"] / b["microseconds"]
         if "ladder" in a and a["ladder"] == b.get("ladder") and max(ratio, 1 / ratio) > 1.2:
             yield a["kernel"], b["kernel"], (first > second) == (ratio > 1)

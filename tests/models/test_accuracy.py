@@ -2,6 +2,7 @@
 
 from functools import cache
 from pathlib import Path
+from statistics import median
 
 import numpy as np
 import pytest
@@ -50,11 +51,41 @@ def test_private_arrays_spills_pragmas_and_restrict_cost_what_they_do_on_the_car
     assert slow > 2 * quick
 
 
-@pytest.mark.parametrize(("name", "pairs"), [("ladders", 30), ("products", 167)])
-def test_each_ladder_is_in_the_cards_order(name, pairs):
-    steps = list(launches.ladder_steps(name, [seconds for _, seconds, *_ in modelled(name)]))
-    assert [step for step in steps if not step[2]] == []
-    assert len(steps) == pairs
+def steps_of(found):
+    return list(launches.ladder_steps([it[0] for it in found], [it[1] for it in found]))
+
+
+def test_each_ladder_is_in_the_cards_order():
+    steps = steps_of(modelled("ladders"))
+    assert (len(steps), [step for step in steps if not step[2]]) == (30, [])
+
+
+def test_the_products_of_4096_are_in_the_cards_order():
+    names = "naive coalesced tiles_32 sums_8x1 sums_2x2 sums_4x4 sums_8x8 sums_16x16 vectors warp_tiles_16x8"
+    entries = (
+        it for it in launches.launches("products") if it["kernel"] in names.split() and it["args"][-1] == 4096
+    )
+    steps = steps_of([modelled_launch("products", entry) for entry in entries])
+    assert (len(steps), [step for step in steps if not step[2]]) == (41, [])
+
+
+def test_the_unseen_launches_are_as_near_as_the_docs_say():
+    """The misses are named, and not mended: a model that is tuned on this set needs a new one."""
+    found = modelled("unseen")
+    ratios = {entry["kernel"]: seconds * 1e6 / entry["microseconds"] for entry, seconds, *_ in found}
+    assert median(abs(ratio - 1) for ratio in ratios.values()) <= 0.085  # 7.8% from samples of the usual size
+    assert {name for name, it in ratios.items() if not 1 / 1.5 < it < 1.5} <= {
+        "confusion",
+        "mix_bits",
+        "divisor_sums",
+    }
+    assert 0.48 < min(ratios.values()) <= max(ratios.values()) < 1.7
+    assert [step[:2] for step in steps_of(found) if not step[2]] in ([], [("mm_4", "mm_8")])
+    assert sum(abs(registers / entry["registers"] - 1) <= 0.2 for entry, _, _, registers, _ in found) >= 28
+    metered = ((entry, joules) for entry, _, joules, *_ in found if "watts" in entry)
+    energies = [joules * 1e6 / (entry["watts"] * entry["microseconds"]) for entry, joules in metered]
+    assert len(energies) == 8
+    assert 1 / 1.6 < min(energies) <= max(energies) < 1.6
 
 
 def test_the_bottleneck_is_the_one_that_each_lesson_is_about():

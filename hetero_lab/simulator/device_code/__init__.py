@@ -87,7 +87,7 @@ class _Unallocated:
                 - (scheduling.saved_by_unrolling(straight.steps) if copies > 1 else 0),
                 tuple(Flight(tuple(loads), _needed_in(loads, index, homes)) for loads in flights),
                 last if last in ("barrier", "grid barrier") else None,
-                *registers.spilled(need, limit),
+                *registers.spilled(straight, need, limit),
                 copies,
                 stretch(index, straight.copies) if copies < straight.copies else None,
             )

@@ -196,10 +196,13 @@ def room(need: Pressure, allowed: int) -> int:
     return min(max(round(0.9 * (allowed - need.peak - 0.7 * need.indices)), _FEWEST_LANDINGS), _MOST_LANDINGS)
 
 
-def spilled(need: Pressure, limit: int) -> tuple[float, float]:
+def spilled(straight: Straight, need: Pressure, limit: int) -> tuple[float, float]:
     """The words that are loaded and stored each time that a stretch runs. The idlest values go first."""
     excess = need.peak - limit
     if excess <= 0:
         return 0, 0
     active = max(need.changed + need.read + _RESERVED + min(excess / 2, _RELOADING) - limit, 0)
-    return active, max(active - need.read, 0)
+    # In an unrolled loop a sum is updated several times, and goes out and back each time.
+    sums = sum(step.words for step in straight.steps if step.name in ("fma", "fadd", "fsub", "add"))
+    updates = max(sums / (need.changed or 1), 1)
+    return active * updates, max(active - need.read, 0) * updates
