@@ -71,16 +71,22 @@ class Remark:
     """Names from the source are in backticks."""
 
 
-def remarks(forms: BothForms, obstacles: Mapping[int, Obstacle], language: Language) -> dict[int, Remark]:
+def remarks(
+    forms: BothForms, obstacles: Mapping[int, Obstacle], language: Language, spilled_bytes: int
+) -> dict[int, Remark]:
     """For each access of the source that ran, unless there is nothing to say of it."""
     found = {}
     for index, site in enumerate(forms.source.sites):
         if site.fate is None or not site.regions:
             continue
+        remark = _change(site, forms.source.regions[site.regions[0]], language, spilled_bytes)
         if index in obstacles and forms.made(index):
-            why, cure = obstruction(site, obstacles[index], forms.source, language)
-            found[index] = Remark("stays", f"{why} {cure}".strip())
-        elif remark := _change(site, forms.source.regions[site.regions[0]]):
+            reason = " ".join(obstruction(site, obstacles[index], forms.source, language)).strip()
+            if remark and remark.verdict == "moved":
+                remark = Remark("moved", f"{remark.reason} That {site.kind} stays. {reason}")
+            else:
+                remark = Remark("stays", reason)
+        if remark:
             found[index] = remark
     return found
 
@@ -93,9 +99,9 @@ def _where(others: Iterable[Location], site: Site) -> str:
     return f"on {' and '.join(names)}" if len(names) <= 2 else f"on {names[0]} and {len(names) - 1} more"
 
 
-def _change(site: Site, region: Region) -> Remark | None:
+def _change(site: Site, region: Region, language: Language, spilled_bytes: int) -> Remark | None:
     assert site.fate is not None
-    fate, kind = site.fate, site.kind
+    fate, kind, item = site.fate, site.kind, words(language).item
     other = f" {_where(fate.others, site)}" if fate.others else ""
     match fate.change:
         case "kept":
@@ -108,6 +114,20 @@ def _change(site: Site, region: Region) -> Remark | None:
             return Remark("removed", "Nothing uses its value." if kind == "load" else "Nothing reads it.")
         case "overwritten":
             return Remark("removed", f"A later store{other} replaces its value.")
+        case "shared":
+            return Remark("removed", f"One load before the loop serves this one and the one{other}.")
+        case "indexed":
+            return Remark(
+                "stays",
+                f"Registers cannot be indexed, and this index is not a constant. So `{region.name}` lies in "
+                "memory, behind the same caches as global memory.",
+            )
+        case "registers" if spilled_bytes:
+            return Remark(
+                "removed",
+                f"`{region.name}` is given registers, but there are too few: about {spilled_bytes:,} B for "
+                f"each {item} are spilled to memory.",
+            )
         case "registers":
             return Remark("removed", f"`{region.name}` is kept in registers.")
         case "removed":
@@ -134,18 +154,22 @@ def obstruction(site: Site, obstacle: Obstacle, profile: Profile, language: Lang
     there = f" {_where([obstacle.location], site)}" if obstacle.location else ""
     if obstacle.kind == "volatile":
         return f"It is `volatile`, so every {site.kind} goes to memory.", ""
+    if obstacle.kind == "index":
+        return f"Another access to this array{there} has an index that might be the same.", ""
     if obstacle.kind != "alias":
         deed = "may have changed it" if site.kind == "load" else "may read it"
         return f"After the {obstacle.kind}{there}, another {words(language).item} {deed}.", ""
     variable = "keep the value in a variable" + " and store it once" * (site.kind == "store")
-    names = list(dict.fromkeys(obstacle.pointers))
-    if len(names) < 2:
-        return f"Another access{there} might touch the same element.", f"If it never does, {variable}."
-    own, other = names[:2]
-    regions = [it for it in profile.regions if it.parameter is not None and it.name in (own, other)]
-    why = f"`{other}` may point into `{own}`, so the access to `{other}`{there} might touch the same element."
-    if len(regions) == 2 and _overlap(*regions):
+    # On a local variable or a member, the word changes nothing.
+    promise = f"declare the kernel's pointer parameters `{words(language).restrict}`, or "
+    cure = promise * obstacle.restrictable + variable
+    if not obstacle.pointers:
+        return f"Another access{there} might touch the same element.", f"If it never does, {cure}."
+    own, other = obstacle.pointers
+    arguments = {it.name: it for it in profile.regions if it.parameter is not None}
+    pointer, target = (other, own) if other in arguments else (own, other)
+    why = f"`{pointer}` may point into `{target}`, "
+    why += f"so the access to `{other}`{there} might touch the same element."
+    if own in arguments and other in arguments and _overlap(arguments[own], arguments[other]):
         return f"{why} In this launch they do overlap.", ""
-    if len(regions) < 2 or any(region.is_accessor for region in regions):
-        return why, f"If they never overlap, {variable}."
-    return why, f"If they never overlap, declare the pointers `{words(language).restrict}`, or {variable}."
+    return why, f"If they never overlap, {cure}."

@@ -14,6 +14,8 @@ Change = Literal[
     "hoisted",
     "deferred",
     "registers",
+    "indexed",
+    "shared",
     "joined",
     "merged",
     "narrowed",
@@ -28,6 +30,8 @@ overwritten  a store is gone, because a later one (`others`) replaces it
 hoisted      a load is made once, before its loop
 deferred     a store is made once, after its loop
 registers    it is gone, because its array is kept in registers
+indexed      it keeps a private array in memory, because its index is not a constant
+shared       a load is gone from its loop, because the one that stands for a later load (`others`) comes first
 joined       one access stands for those in several arms of a branch (`others`)
 merged       one wider access covers it and its neighbours (`others`, or its own next rounds in a loop)
 narrowed     only a part of what it names is moved
@@ -43,15 +47,20 @@ class Fate:
     """For "merged" and "narrowed", the bytes that one work-item now moves in one request."""
 
 
-ObstacleKind = Literal["alias", "volatile", "barrier", "atomic", "fence"]
+ObstacleKind = Literal["alias", "index", "volatile", "barrier", "atomic", "fence"]
 
 
 @dataclass(frozen=True)
 class Obstacle:
-    """Why an access stays, although the compiler would remove it or take it out of its loop otherwise."""
+    """Why an access stays, although the compiler would remove it or take it out of its loop otherwise.
+
+    "alias" is an access through another pointer, and "index" is one to the same array at another index.
+    """
 
     kind: ObstacleKind
     location: Location | None = None
     """The access that may alias it, or the barrier, atomic or fence that stands in the way."""
     pointers: tuple[str, ...] = ()
-    """For "alias", the parameter that it goes through, then that of the other access."""
+    """For "alias", the parameter or variable of this access and of the other, if both have one."""
+    restrictable: bool = False
+    """For "alias", whether `restrict` can be written where it helps. An accessor or a member takes none."""

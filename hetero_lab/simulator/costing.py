@@ -104,7 +104,7 @@ def compiled_for(kernel: ir.Kernel, model: DeviceModel) -> Compiled:
 
 
 def obstacles(kernel: ir.Kernel, model: DeviceModel) -> dict[int, Obstacle]:
-    """Why accesses stay that could go otherwise, by the source's sites. It runs LLVM up to five times."""
+    """Why accesses stay that could go otherwise, by the source's sites. It runs LLVM up to six times."""
     known = _about(kernel, model)
     if known.obstacles is None:
         found = obstacles_in(kernel, model.warp_width)

@@ -92,7 +92,9 @@ def test_each_access_has_its_fate(lines, expected):
         (["float x = a[i];", "__syncthreads();", "b[i] = x + a[i];"], [(4, "barrier", 3)]),
         (["float x = a[i];", "__threadfence();", "b[i] = x + a[i];"], [(4, "fence", 3)]),
         # No promise about pointers helps where the store goes through the same one, or where nothing repeats.
-        (["float x = a[i];", "a[n + 64 + i] = 1;", "b[i] = x + a[i];"], []),
+        (["float x = a[i];", "a[n + 64 + i] = 1;", "b[i] = x + a[i];"], [(4, "index", 3)]),
+        (["for (int j = 0; j < n; j++)", "a[i] += a[32 + j];"], [(3, "index", 3)]),
+        (["for (int j = 0; j < 8; j++)", "b[i] += a[j];", "b[i] += a[64 + i];"], [(3, "alias", 3, "b", "a")]),
         (["b[i] = a[i];", "__syncthreads();", "c[i] = a[i + 32];"], []),
     ],
 )

@@ -52,7 +52,24 @@ def words(html):
         ("auto v = (volatile float*)a; b[i] = v[i] * v[i];", "2 load from `a` stays: It is `volatile`"),
         (
             "float v[2]; for (int k = 0; k < 2; k++) v[k] = k; b[i] = v[1];",
-            "2 loads and stores removed: `v` is",
+            "2 loads and stores removed: `v` is kept in registers.",
+        ),
+        (
+            "int c[8] = {};\nc[i % n]++;\nb[i] = c[1];",
+            "3 loads and stores stays: Registers cannot be indexed",
+        ),
+        (
+            "for (int k = 0; k < n; k++) b[i] += b[32 + k];",
+            "2 store to `b` stays: Another access to this array",
+        ),
+        (
+            "b[i] = 0; __syncthreads();\nfor (int k = 0; k < n; k++) b[i] *= k + 2;",
+            "3 load from `b` moved: It is made once, before the loop, and the value stays in a register. "
+            "That load stays. After the barrier on line 2",
+        ),
+        (
+            "b[i] = 0; __syncthreads();\nfor (int k = 0; k < n; k++) b[i] += a[k];\nb[i + 32] = b[i];",
+            "3 load from `b` removed: One load before the loop serves this one and the one on line 4.",
         ),
     ],
 )
@@ -65,6 +82,61 @@ def test_restrict_is_not_offered_for_arrays_that_do_overlap():
     both = np.ones(512, np.float32)
     [told] = said(launch("b[i] = a[i] + 1;\nb[i + 32] = a[i];", both, both))
     assert told.endswith("In this launch they do overlap.")
+
+
+LOOP = "for (int k = 0; k < n; k++)"
+
+
+@pytest.mark.parametrize(
+    ("before", "body", "why"),
+    [
+        ("", f"{LOOP} b[i] += a[k];", "`a` may point into `b`"),
+        ("", f"float* __restrict__ p = b; {LOOP} p[i] += a[k];", "`a` may point into `b`"),
+        ("__device__ float total[32];", f"{LOOP} total[i] += a[k];", "`a` may point into `total`"),
+        ("__device__ float gain;", f"{LOOP} b[i] += k * gain;", "`b` may point into `gain`"),
+    ],
+)
+def test_restrict_works_where_it_is_offered(before, body, why):
+    def told(word):
+        head = f"{before} __global__ void k(const float* {word} a, float* {word} b, int n)"
+        kernel = hl.compile(f"{head} {{ int i = threadIdx.x; {body} }}")["k"]
+        return [it for it in said(kernel[1, 32](*np.ones((2, 512), np.float32), 8)) if "stays:" in it]
+
+    stays = told("")
+    assert stays
+    assert all(why in it and "the kernel's pointer parameters `__restrict__`" in it for it in stays), stays
+    assert told("__restrict__") == []
+
+
+def test_restrict_is_not_offered_for_accessors():
+    kernel = hl.compile(f"""#include <sycl/sycl.hpp>
+        void k(sycl::id<1> i, sycl::accessor<float, 1> a, sycl::accessor<float, 1> b, int n) {{
+            {LOOP} b[i] += a[k];
+        }}""")["k"]
+    told = said(kernel(*np.ones((2, 32), np.float32), 8, global_size=32))[-1]
+    assert told.endswith("If they never overlap, keep the value in a variable and store it once.")
+
+
+def test_an_array_is_not_said_to_be_in_registers_that_do_not_hold_it():
+    each = "\n#pragma unroll\nfor (int q = 0; q < 48; q++)"
+    kernel = hl.compile(f"""__global__ void __launch_bounds__(1024, 2) k(const float* a, float* b, int n) {{
+        float s[48] = {{}};
+        {LOOP} {{ {each} s[q] = s[q] * a[k] + q; }}
+        {each} b[32 * q + threadIdx.x] = s[q];
+    }}""")["k"]
+    told = said(kernel[1, 32](*np.ones((2, 2048), np.float32), 8))[0]
+    assert re.search(r"`s` is given registers, but there are too few: about \d+ B for each thread", told)
+
+
+def test_a_library_functions_own_variables_have_no_marks():
+    kernel = hl.compile("""__kernel void k(__global float* a) {
+        __local float s[32];
+        event_t e = async_work_group_copy(s, a, 32, 0);
+        wait_group_events(1, &e);
+        a[32 + get_local_id(0)] = s[3];
+    }""")["k"]
+    told = said(kernel(np.ones(64, np.float32), global_size=32))
+    assert [re.findall("`(.*?)`", it) for it in told] == [["e"]]
 
 
 def test_a_faulty_launch_has_no_marks_and_says_how_it_is_counted():

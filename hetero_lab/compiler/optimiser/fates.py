@@ -10,7 +10,7 @@ from hetero_lab.compiler.optimiser.addresses import Addresses, AnyAccess, Linear
 from hetero_lab.core.fates import Change, Fate
 from hetero_lab.core.source import Location
 from hetero_lab.ir import tidy
-from hetero_lab.ir.flow import Loop
+from hetero_lab.ir.flow import Loop, successors
 
 _MOST_NEIGHBOURS = 16
 """How many earlier or later accesses of one address are looked at."""
@@ -62,6 +62,33 @@ class Survey:
         alike, place = self._alike[number]
         return alike[place + 1 : place + 1 + _MOST_NEIGHBOURS]
 
+    def between(self, one: int, other: int) -> list[ir.Instruction]:
+        """What can run after the earlier of the two, and before the later."""
+        home, graph, blocks = self.addresses.home, self.addresses.graph, self.addresses.kernel.blocks
+        first, last = sorted(self.rank[id(self.accesses[it])] for it in (one, other))
+        after, before = {home[id(self.steps[first])]}, {home[id(self.steps[last])]}
+        for index in graph.order:
+            if not after.isdisjoint(graph.before[index]):
+                after.add(index)
+        for index in reversed(graph.order):
+            if not before.isdisjoint(successors(blocks[index])):
+                before.add(index)
+        on_the_way = after & before
+        return [step for step in self.steps[first + 1 : last] if home[id(step)] in on_the_way]
+
+    def rivals(self, number: int, steps: Iterable[ir.Instruction]) -> list[AnyAccess]:
+        """Those of the steps that may or may not touch its element, where one of the two writes."""
+        access, addresses = self.accesses[number], self.addresses
+        terms = addresses.linear(access.address).terms
+        return [
+            step
+            for step in steps
+            if isinstance(step, ir.Load | ir.Store | ir.Atomic)
+            and not (isinstance(access, ir.Load) and isinstance(step, ir.Load))
+            and addresses.linear(step.address).terms != terms
+            and addresses.may_alias(access, step)
+        ]
+
     def is_unused(self, number: int) -> bool:
         value = self._values[number]
         return isinstance(value, ir.Value) and value.id not in self._needed
@@ -83,6 +110,22 @@ class Survey:
         return tuple(dict.fromkeys(at for number in numbers if (at := self.accesses[number].at)))
 
 
+def _is_private_variable(addresses: Addresses, access: AnyAccess) -> bool:
+    """Whether it is to one that the source declares, unlike a temporary or a library function's own."""
+    base = addresses.base(access.address)
+    allocation = addresses.kernel.allocations[base] if isinstance(base, int) else None
+    return allocation is not None and allocation.space == "private" and allocation.location is not None
+
+
+def _is_indexed_private(addresses: Addresses, access: AnyAccess) -> bool:
+    # The array's own address is one term.
+    return _is_private_variable(addresses, access) and len(addresses.linear(access.address).terms) > 1
+
+
+def _waits(steps: list[ir.Instruction]) -> bool:
+    return any(isinstance(step, ir.Barrier | ir.Fence) for step in steps)
+
+
 class FateFinder:
     """Also leaves each access of `made` with only the origins that it stands for, and not their repeats."""
 
@@ -91,6 +134,7 @@ class FateFinder:
         self._depths = defaultdict[int, list[int]](list)
         self._joined = defaultdict[int, set[int]](set)
         self._read = set[object]()
+        self._indexed = set[int]()
         addresses = Addresses(made)
         graph = addresses.graph
         for access, _ in ir.pieces(made):
@@ -101,6 +145,8 @@ class FateFinder:
                 )
             if not isinstance(access, ir.Store):
                 self._read |= addresses.bases(access.address)
+            if _is_indexed_private(addresses, access):
+                self._indexed.update(access.origins)
             for origin in access.origins:
                 self._depths[origin].append(len(graph.around[addresses.home[id(access)]]))
                 self._joined[origin].update(it for it in access.origins if it != origin)
@@ -114,6 +160,8 @@ class FateFinder:
         survey, access = self._survey, self._survey.accesses[number]
         if not self._depths[number]:
             return self._why_gone(number)
+        if number in self._indexed:
+            return "indexed", []
         if max(self._depths[number]) < len(survey.loops(number)) and survey.is_invariant(number):
             return "hoisted" if isinstance(access, ir.Load) else "deferred", []
         return ("joined", sorted(self._joined[number])) if self._joined[number] else ("kept", [])
@@ -122,7 +170,7 @@ class FateFinder:
         survey, access = self._survey, self._survey.accesses[number]
         space, base = survey.addresses.space(access.address), survey.addresses.base(access.address)
         unread = base is not None and self._read.isdisjoint((base, None))
-        if space == "private" and unread:
+        if unread and _is_private_variable(survey.addresses, access):
             return "registers", []
         if isinstance(access, ir.Store):
             later = [it for it in survey.later(number) if isinstance(survey.accesses[it], ir.Store)]
@@ -135,12 +183,23 @@ class FateFinder:
             )
         if survey.is_unused(number):
             return "unused", []
-        for other in survey.earlier(number):
-            if isinstance(survey.accesses[other], ir.Store):
-                return "forwarded", [other]
-            if self._depths[other]:
-                return "repeated", [other]
-        return "removed", []
+        return self._source_of_value(number)
+
+    def _source_of_value(self, number: int) -> tuple[Change, list[int]]:
+        survey, accesses = self._survey, self._survey.accesses
+        earlier = [
+            it for it in survey.earlier(number) if isinstance(accesses[it], ir.Store) or self._depths[it]
+        ][:1]
+        # LLVM may name a load that it puts before a loop for one that the source has after the loop.
+        if survey.loops(number) and survey.is_invariant(number):
+            later = [it for it in survey.later(number) if isinstance(accesses[it], ir.Load)]
+            later = [it for it in later if self._depths[it] and not _waits(survey.between(number, it))]
+            steps = survey.between(number, earlier[0]) if later and earlier else []
+            if later and (not earlier or _waits(steps) or survey.rivals(number, steps)):
+                return "shared", later[:1]
+        if not earlier:
+            return "removed", []
+        return "forwarded" if isinstance(accesses[earlier[0]], ir.Store) else "repeated", earlier
 
     def fates(self) -> dict[int, Fate]:
         found = {}

@@ -5,10 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from hetero_lab import ir
+from hetero_lab.compiler.optimiser.addresses import Base
 from hetero_lab.compiler.optimiser.fates import FateFinder, Survey
 from hetero_lab.compiler.optimiser.running import through_llvm
+from hetero_lab.compiler.optimiser.scopes import indices_by_array
+from hetero_lab.core import types
 from hetero_lab.core.fates import Obstacle, ObstacleKind
-from hetero_lab.ir.flow import successors
 
 _IN_THE_WAY: dict[ObstacleKind, type] = {"barrier": ir.Barrier, "fence": ir.Fence, "atomic": ir.Atomic}
 
@@ -23,41 +25,48 @@ def _kinds(survey: Survey) -> Iterator[ObstacleKind]:
     yield from (
         kind for kind, each in _IN_THE_WAY.items() if any(isinstance(it, each) for it in survey.steps)
     )
+    if indices_by_array(survey.addresses):
+        yield "index"
 
 
-def _between(survey: Survey, number: int, others: list[int]) -> list[ir.Instruction]:
-    """What can run between an access and the one that could replace it, or else in its loop."""
-    home, graph, blocks = survey.addresses.home, survey.addresses.graph, survey.addresses.kernel.blocks
-    if not others:
-        return [step for step in survey.steps if home[id(step)] in survey.loops(number)[-1].blocks]
-    first, last = sorted(survey.rank[id(survey.accesses[it])] for it in (number, others[0]))
-    after, before = {home[id(survey.steps[first])]}, {home[id(survey.steps[last])]}
-    for index in graph.order:
-        if not after.isdisjoint(graph.before[index]):
-            after.add(index)
-    for index in reversed(graph.order):
-        if not before.isdisjoint(successors(blocks[index])):
-            before.add(index)
-    return [step for step in survey.steps[first + 1 : last] if home[id(step)] in after & before]
+def _in_the_way(survey: Survey, number: int, others: list[int]) -> list[ir.Instruction]:
+    """What can run between an access and the one that could replace it. Its own loop comes first."""
+    loops, home = survey.loops(number), survey.addresses.home
+    if others and (not loops or home[id(survey.accesses[others[0]])] in loops[-1].blocks):
+        return survey.between(number, others[0])
+    own = [step for step in survey.steps if home[id(step)] in loops[-1].blocks]
+    return own + (survey.between(number, others[0]) if others else [])
+
+
+def _name(kernel: ir.Kernel, base: Base | None) -> str:
+    """Empty for a pointer that is a member of a struct, or that comes from memory."""
+    if isinstance(base, ir.Input):
+        parameter = kernel.signature.parameters[base.parameter]
+        return parameter.name if isinstance(parameter.type, types.Pointer) else ""
+    return "" if base is None else kernel.allocations[base].name
+
+
+def _takes_restrict(kernel: ir.Kernel, base: Base | None) -> bool:
+    kind = kernel.signature.parameters[base.parameter].type if isinstance(base, ir.Input) else None
+    return isinstance(kind, types.Pointer) and not isinstance(kind, types.Accessor)
 
 
 def _blame(survey: Survey, number: int, kind: ObstacleKind, others: list[int]) -> Obstacle | None:
     access, addresses = survey.accesses[number], survey.addresses
     if kind == "volatile":
         return Obstacle(kind) if getattr(access, "volatile", False) else None
-    for step in _between(survey, number, others):
-        if kind in _IN_THE_WAY:
-            if isinstance(step, _IN_THE_WAY[kind]):
-                return Obstacle(kind, step.at)
-        elif isinstance(step, ir.Load | ir.Store | ir.Atomic) and addresses.may_alias(access, step):
-            own, other = addresses.base(access.address), addresses.base(step.address)
-            reads = isinstance(access, ir.Load) and isinstance(step, ir.Load)
-            if isinstance(own, ir.Input) and isinstance(other, ir.Input) and own != other and not reads:
-                parameters = addresses.kernel.signature.parameters
-                return Obstacle(
-                    kind, step.at, (parameters[own.parameter].name, parameters[other.parameter].name)
-                )
-    return None
+    steps = _in_the_way(survey, number, others)
+    if kind in _IN_THE_WAY:
+        return next((Obstacle(kind, it.at) for it in steps if isinstance(it, _IN_THE_WAY[kind])), None)
+    kernel, own = addresses.kernel, addresses.base(access.address)
+    rivals = [(it, addresses.base(it.address)) for it in survey.rivals(number, steps)]
+    if kind == "index":
+        return next((Obstacle(kind, it.at) for it, base in rivals if base == own), None)
+    if not (rivals := [(it, base) for it, base in rivals if base != own]):
+        return None
+    names = _name(kernel, own), _name(kernel, rivals[0][1])
+    restrictable = _takes_restrict(kernel, own) or all(_takes_restrict(kernel, base) for _, base in rivals)
+    return Obstacle(kind, rivals[0][0].at, names if all(names) else (), restrictable)
 
 
 def obstacles_in(kernel: ir.Kernel, warp_width: int) -> dict[int, Obstacle]:

@@ -10,7 +10,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable
 
 from hetero_lab import ir
-from hetero_lab.compiler.optimiser.addresses import Addresses, AnyAccess
+from hetero_lab.compiler.optimiser.addresses import Addresses, AnyAccess, Base
 from hetero_lab.core.source import Location
 
 PIECE = "piece "
@@ -28,8 +28,22 @@ _SPACES = ("global", "local", "constant", "private")
 _MOST_MEMBERS = 64
 
 
+def indices_by_array(addresses: Addresses) -> dict[Base | None, list[Hashable]]:
+    """For each array that is written, and has indices that differ by more than a constant."""
+    found, written = defaultdict[Base | None, dict[Hashable, None]](dict), set()
+    for access, _ in ir.pieces(addresses.kernel):
+        if addresses.space(access.address) in ("global", "local"):
+            base = addresses.base(access.address)
+            found[base][addresses.linear(access.address).terms] = None
+            if base is not None and not isinstance(access, ir.Load):
+                written.add(base)
+    return {base: list(it) for base, it in found.items() if base in written and 1 < len(it) <= _MOST_MEMBERS}
+
+
 class Metadata:
-    def __init__(self, addresses: Addresses) -> None:
+    def __init__(self, addresses: Addresses, indices_differ: bool = False) -> None:
+        """With `indices_differ`, indices that are written differently are taken never to be equal."""
+        self._indices = indices_by_array(addresses) if indices_differ else {}
         self.places: dict[Location, str] = {}
         """A place's line, to LLVM, is its position here, from 1."""
         self._addresses = addresses
@@ -99,6 +113,10 @@ class Metadata:
             own.append(self._scope(("struct", struct), (start, end)))
             others = (it for it in self._members[struct] if it[1] <= start or end <= it[0])
             apart += [self._scope(("struct", struct), other) for other in others]
+        if self._indices and (base := self._addresses.base(access.address)) in self._indices:
+            index = self._addresses.linear(access.address).terms
+            own.append(self._scope(("array", base), index))
+            apart += [self._scope(("array", base), other) for other in self._indices[base] if other != index]
         if not isinstance(access, ir.Atomic) and access.through and access.at:
             call = "call", access.at.calls
             own += [self._scope(call, access.through.variable)] * access.through.restrict

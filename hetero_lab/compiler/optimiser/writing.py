@@ -79,7 +79,7 @@ class _Writer:
         self._kernel, self._numbers, self._apart = joined.kernel, joined.origins, joined.apart
         self._wishes = wishes
         self._addresses = addresses = Addresses(joined.kernel)
-        self._metadata = scopes.Metadata(addresses)
+        self._metadata = scopes.Metadata(addresses, indices_differ=wishes.ignored == "index")
         self._places = Places(self._kernel.listing)
         self._declarations: dict[str, str] = {}
         self._calls: dict[str, tuple[str, ir.Instruction]] = {}

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from hetero_lab.analysis.remarks import BothForms, Remark, remarks
 from hetero_lab.core.counters import Counters, Profile, Site
+from hetero_lab.core.inside import inside
 from hetero_lab.core.source import Location
 from hetero_lab.runtime.inspection import Inspection
 from hetero_lab.views import text
@@ -26,7 +27,9 @@ def remarks_on(inspection: Inspection) -> dict[int, Remark]:
     forms = BothForms.of(inspection.result)
     if not forms.differ:
         return {}
-    return remarks(forms, inspection.replay.obstacles(), inspection.signature.language)
+    modelled = inside(inspection.result).modelled
+    spilled_bytes = modelled.spilled_bytes if modelled else 0
+    return remarks(forms, inspection.replay.obstacles(), inspection.signature.language, spilled_bytes)
 
 
 def is_private(site: Site, profile: Profile) -> bool:
@@ -34,7 +37,7 @@ def is_private(site: Site, profile: Profile) -> bool:
 
 
 def line_remarks(inspection: Inspection) -> list[LineRemark]:
-    """In the order of the source. An array that is kept in registers has one, where it is first used."""
+    """In the order of the source. A private array has only one, at the first access that it is true of."""
     profile = BothForms.of(inspection.result).source
     firsts: dict[object, tuple[int, Remark]] = {}
     counts: Counter[object] = Counter()
@@ -42,7 +45,7 @@ def line_remarks(inspection: Inspection) -> list[LineRemark]:
         site = profile.sites[index]
         key: object = site.location.file, site.location.line, site.kind, site.regions, remark
         if is_private(site, profile):
-            if not site.fate or site.fate.change != "registers":
+            if not site.fate or site.fate.change not in ("registers", "indexed"):
                 continue
             key = remark
         firsts.setdefault(key, (index, remark))
