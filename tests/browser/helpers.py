@@ -39,8 +39,8 @@ def colours(view, grid):
     settle(view)
     script = f"""(canvas) => {{ {_NAME_COLOUR}
       const found = {{}};
-      canvas.grid.each((index, [x, y, , height]) =>
-        (found[nameColour(x + 2, y + height / 2)] ??= []).push(index));
+      canvas.grid.each((index, [x, y, width, height]) =>
+        (found[nameColour(x + (width < 14 ? 1 : 2), y + height / 2)] ??= []).push(index));
       return found; }}"""
     return {name: sorted(cells) for name, cells in view.locator(f"{grid} canvas").evaluate(script).items()}
 
