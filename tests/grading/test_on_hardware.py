@@ -25,9 +25,9 @@ SOLUTIONS = [
 def test_the_solution_is_right(exercise, language, find_device, monkeypatch):
     device, prepare = registry.resolve(find_device()), launches.prepare
 
-    def on_the_device(kernel, values, options, _, variables):
+    def on_the_device(kernel, values, options, _, *rest):
         options = replace(options, max_steps=None, schedule="ordered", seed=0)
-        return prepare(kernel, values, options, device, variables)
+        return prepare(kernel, values, options, device, *rest)
 
     monkeypatch.setattr(launches, "prepare", on_the_device)
     paper = exercise.draw(1)
