@@ -10,7 +10,7 @@ ENGINE := hetero_lab/simulator/engine
 C_FILES := $(wildcard $(ENGINE)/*.c $(ENGINE)/*.h)
 BENCHMARKS ?= $(filter-out benchmarks/_%,$(wildcard benchmarks/*.py))
 
-.PHONY: lab test test-builds test-generated test-mutants test-windows test-dpcpp lint format bench engine bundles extension
+.PHONY: lab test test-served test-builds test-generated test-mutants test-windows test-dpcpp lint format bench engine bundles extension
 .NOTPARALLEL:
 
 lab: .venv/installed engine
@@ -18,6 +18,11 @@ lab: .venv/installed engine
 
 test: lint engine
 	$(BIN)/python -m pytest --numprocesses=logical --maxprocesses=4 --dist=loadfile --no-loadscope-reorder $(ARGS)
+
+# The views in a real JupyterLab, and a class on a real JupyterHub.
+test-served: .venv/installed-dev engine
+	$(BIN)/python -m pytest --numprocesses=2 --dist=loadfile --no-loadscope-reorder \
+		tests/classroom/test_hub*.py tests/browser $(ARGS)
 
 # Installs from a wheel and from git, and tests the engine again under sanitizers and without AVX2.
 test-builds: .venv/installed-dev engine

@@ -9,7 +9,8 @@ from hypothesis import settings
 
 from tests.support.needs import MAY_SKIP_IN_CI
 
-SLOW_TIERS = ("builds", "mutants", "windows")
+_SLOW = ("browser", "builds", "classroom/test_hub*.py", "mutants", "windows")
+SLOW_TIERS = {path for pattern in _SLOW for path in Path(__file__).resolve().parent.glob(pattern)}
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -25,7 +26,7 @@ def pytest_configure(config):
 
 def pytest_ignore_collect(collection_path, config):
     """The slow tiers run only when they are named."""
-    if collection_path.parent == Path(__file__).parent and collection_path.name in SLOW_TIERS:
+    if collection_path.resolve() in SLOW_TIERS:
         named = (config.invocation_params.dir / word.partition("::")[0] for word in config.args)
         return not any(path.resolve().is_relative_to(collection_path.resolve()) for path in named) or None
     return None

@@ -87,7 +87,7 @@ def test_the_failure_is_explained_repeatable_and_replayed(highest):
     assert "passes in the usual order" in check.message
     assert f'schedule="contended", seed={check.picture.schedule}.' in check.message
     assert hl.grade(highest, source, seed=3).to_json() == grade.to_json()
-    launch = inside(grade.run).launches[0].snapshot.restore()
+    launch = inside(grade.run).launches[0].snapshot.peek()
     assert (launch.schedule, launch.seed) == ("contended", check.picture.schedule)
     values = Exercise(highest).draw(3).cases[0].values
     options = {"grid": 6, "block": 1, "schedule": "contended", "seed": check.picture.schedule}
@@ -101,7 +101,7 @@ def test_a_race_that_the_ordinary_run_hides_is_replayed_in_an_order_that_shows_i
     grade = hl.grade(highest, source, seed=3)
     assert failure(grade).reason == "data-race"
     launch = inside(grade.run).launches[0]
-    assert launch.snapshot.restore().schedule == "contended"
+    assert launch.snapshot.peek().schedule == "contended"
     assert [(it.kind, inside(it).schedule) for it in errors_in(launch.result)[:1]] == [("data-race", None)]
 
 
