@@ -84,4 +84,5 @@ def test_an_exercise_is_written_proved_and_handed_out(folder):
 def test_an_exercise_is_mutated(folder):
     command("exercise", "new", "scale")
     (folder / "scale/solution.cu").unlink()  # one language will do: Wine takes a second to start clang
-    assert re.search(r"[1-9]\d* mutants", command("exercise", "check", "scale", "--strict", "--seeds", "1"))
+    printed = command("exercise", "check", "scale", "--strict", "--seeds", "1")
+    assert re.search(r"mutants: [1-9]\d* lose marks", printed)
