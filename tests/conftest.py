@@ -1,6 +1,7 @@
 """Settings for the whole suite. They go in the environment, so workers and Jupyter kernels get them too."""
 
 import os
+import signal
 import tempfile
 from pathlib import Path
 
@@ -17,6 +18,8 @@ settings.load_profile("seeded")
 
 
 def pytest_configure(config):
+    # A shell's background job starts with interrupts ignored, and some tests wait for one.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     cache = tempfile.TemporaryDirectory(prefix="hetero-lab-tests-", ignore_cleanup_errors=True)
     config.add_cleanup(cache.cleanup)
     os.environ["HETERO_LAB_DATA"] = cache.name
