@@ -12,23 +12,9 @@ from hetero_lab.core.diagnostics import CompileError
 from hetero_lab.core.languages import LANGUAGES, NAMES_IN_WORDS, SUFFIXES
 from hetero_lab.core.source import Language
 from hetero_lab.core.text import file_text, with_newlines
+from hetero_lab.core.types import CUDA_NAMES
 
 StrPath = str | os.PathLike[str]
-
-_C_TYPES = {
-    "bool": "bool",
-    "int8": "signed char",
-    "uint8": "unsigned char",
-    "int16": "short",
-    "uint16": "unsigned short",
-    "int32": "int",
-    "uint32": "unsigned int",
-    "int64": "long long",
-    "uint64": "unsigned long long",
-    "float16": "__half",
-    "float32": "float",
-    "float64": "double",
-}
 
 
 def c_text(value: object) -> str:
@@ -38,7 +24,7 @@ def c_text(value: object) -> str:
     if value is int or value is float:
         return value.__name__
     if isinstance(value, np.dtype) or (isinstance(value, type) and issubclass(value, np.generic)):
-        return _C_TYPES.get(np.dtype(value).name, np.dtype(value).name)
+        return CUDA_NAMES.get(np.dtype(value).name, np.dtype(value).name)
     return "1" if value is None else str(value)
 
 

@@ -9,6 +9,22 @@ import numpy as np
 
 Space = Literal["global", "local", "constant", "private"]
 
+CUDA_NAMES = {
+    "bool": "bool",
+    "int8": "signed char",
+    "uint8": "unsigned char",
+    "int16": "short",
+    "uint16": "unsigned short",
+    "int32": "int",
+    "uint32": "unsigned int",
+    "int64": "long long",
+    "uint64": "unsigned long long",
+    "float16": "__half",
+    "float32": "float",
+    "float64": "double",
+}
+"""How CUDA spells each of NumPy's types."""
+
 
 @dataclass(frozen=True)
 class Scalar:

@@ -11,22 +11,11 @@ from hetero_lab.backends.native.launches import synchronises_grid
 from hetero_lab.backends.native.text import standalone_source
 from hetero_lab.backends.protocol import CompiledKernel
 from hetero_lab.core.launch import ArrayArgument, Launch, ValueArgument
-from hetero_lab.core.types import Pointer, Scalar, Type
+from hetero_lab.core.types import CUDA_NAMES, Pointer, Scalar, Type
 from hetero_lab.host_code.data import HostBuffer, blocks, identifier, numbers, source_text
 
-_C_TYPES = {
-    "bool": "unsigned char",
-    "int8": "signed char",
-    "uint8": "unsigned char",
-    "int16": "short",
-    "uint16": "unsigned short",
-    "int32": "int",
-    "uint32": "unsigned int",
-    "int64": "long long",
-    "uint64": "unsigned long long",
-    "float32": "float",
-    "float64": "double",
-}
+# NumPy's booleans are bytes, and std::vector<bool> packs bits.
+_C_TYPES = {**CUDA_NAMES, "bool": "unsigned char"}
 _BUILT_IN = re.compile(r"((unsigned|signed|char|short|int|long|float|double|bool|size_t) ?)+")
 
 
