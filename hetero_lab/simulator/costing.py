@@ -104,10 +104,10 @@ def compiled_for(kernel: ir.Kernel, model: DeviceModel) -> Compiled:
 
 
 def obstacles(kernel: ir.Kernel, model: DeviceModel) -> dict[int, Obstacle]:
-    """Why accesses stay that could go otherwise, by the source's sites. It runs LLVM up to six times."""
+    """Why accesses stay that could go otherwise, by the source's sites. It may run LLVM several times."""
     known = _about(kernel, model)
     if known.obstacles is None:
-        found = obstacles_in(kernel, model.warp_width)
+        found = obstacles_in(kernel, compiled_for(kernel, model).weights, model.warp_width)
         known.obstacles = {known.sites[piece]: obstacle for piece, obstacle in found.items()}
     return known.obstacles
 

@@ -10,7 +10,7 @@ from functools import cached_property
 
 from hetero_lab import ir
 from hetero_lab.compiler.optimiser import finishing, merging
-from hetero_lab.compiler.optimiser.fates import FateFinder, Survey
+from hetero_lab.compiler.optimiser.fates import FateFinder, Survey, Weight
 from hetero_lab.compiler.optimiser.obstacles import obstacles_in
 from hetero_lab.compiler.optimiser.running import through_llvm
 from hetero_lab.core.fates import Fate
@@ -33,6 +33,8 @@ class Compiled:
     kernel: ir.Kernel
     fates: dict[int, Fate] = field(default_factory=dict)
     """For those of the source's `ir.pieces` that LLVM removed, moved or joined."""
+    weights: dict[int, Weight] = field(default_factory=dict)
+    """For those that are still made."""
     as_written: str = ""
     """Why `kernel` is the source after all."""
 
@@ -57,9 +59,9 @@ def optimised(kernel: ir.Kernel, target: Target) -> Compiled:
         return Compiled(kernel, as_written=made)
     finishing.drop_unread_arrays(made)
     tidy.drop_unused_values(made.blocks, loads_too=True)
-    fates = FateFinder(Survey(kernel), made).fates()
+    finder = FateFinder(Survey(kernel), made)
     finishing.fuse(made)
     merging.merge(made, kernel, target.merges_local)
     tidy.drop_unused_values(made.blocks)
     finishing.predicate(made)
-    return Compiled(made, fates)
+    return Compiled(made, finder.fates(), finder.weights())

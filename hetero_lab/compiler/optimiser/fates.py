@@ -12,6 +12,9 @@ from hetero_lab.core.source import Location
 from hetero_lab.ir import tidy
 from hetero_lab.ir.flow import Loop, successors
 
+Weight = tuple[int, int]
+"""The deepest loop that has a copy of an access, and how many copies there are."""
+
 _MOST_NEIGHBOURS = 16
 """How many earlier or later accesses of one address are looked at."""
 
@@ -61,6 +64,9 @@ class Survey:
     def later(self, number: int) -> list[int]:
         alike, place = self._alike[number]
         return alike[place + 1 : place + 1 + _MOST_NEIGHBOURS]
+
+    def later_stores(self, number: int) -> list[int]:
+        return [it for it in self.later(number) if isinstance(self.accesses[it], ir.Store)]
 
     def between(self, one: int, other: int) -> list[ir.Instruction]:
         """What can run after the earlier of the two, and before the later."""
@@ -151,9 +157,10 @@ class FateFinder:
                 self._depths[origin].append(len(graph.around[addresses.home[id(access)]]))
                 self._joined[origin].update(it for it in access.origins if it != origin)
 
-    def weight(self, number: int) -> tuple[int, int]:
-        """The deepest loop that has a copy of it, and how many copies there are."""
-        return max(self._depths[number], default=-1), len(self._depths[number])
+    def weights(self) -> dict[int, Weight]:
+        """Of the accesses that are still made, in running order."""
+        depths = ((number, self._depths[number]) for number in self._survey.accesses)
+        return {number: (max(each), len(each)) for number, each in depths if each}
 
     def verdict(self, number: int) -> tuple[Change, list[int]]:
         """With the other accesses that explain it."""
@@ -173,7 +180,7 @@ class FateFinder:
         if unread and _is_private_variable(survey.addresses, access):
             return "registers", []
         if isinstance(access, ir.Store):
-            later = [it for it in survey.later(number) if isinstance(survey.accesses[it], ir.Store)]
+            later = survey.later_stores(number)
             if space == "local" and unread:
                 return "unused", []
             return (

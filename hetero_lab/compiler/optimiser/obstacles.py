@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from hetero_lab import ir
 from hetero_lab.compiler.optimiser.addresses import Base
-from hetero_lab.compiler.optimiser.fates import FateFinder, Survey
+from hetero_lab.compiler.optimiser.fates import FateFinder, Survey, Weight
 from hetero_lab.compiler.optimiser.running import through_llvm
 from hetero_lab.compiler.optimiser.scopes import indices_by_array
 from hetero_lab.core import types
@@ -69,22 +69,30 @@ def _blame(survey: Survey, number: int, kind: ObstacleKind, others: list[int]) -
     return Obstacle(kind, rivals[0][0].at, names if all(names) else (), restrictable)
 
 
-def obstacles_in(kernel: ir.Kernel, warp_width: int) -> dict[int, Obstacle]:
-    """By `ir.pieces`."""
+def _may_go(survey: Survey, number: int, kind: ObstacleKind) -> bool:
+    """Whether the source has any way to save it in which such an obstacle lies. If not, LLVM is not asked."""
+    access = survey.accesses[number]
+    if isinstance(access, ir.Atomic):
+        return False
+    if survey.loops(number) and survey.is_invariant(number) and _blame(survey, number, kind, []):
+        return True
+    others = survey.earlier(number) if isinstance(access, ir.Load) else survey.later_stores(number)
+    return any(_blame(survey, number, kind, [other]) for other in reversed(others))
+
+
+def obstacles_in(kernel: ir.Kernel, weights: Mapping[int, Weight], warp_width: int) -> dict[int, Obstacle]:
+    """By `ir.pieces`. `weights` are those of the accesses that the compiled code still has."""
     survey, found = Survey(kernel), dict[int, Obstacle]()
-    if isinstance(made := through_llvm(kernel, warp_width), str):
-        return found
-    actual = FateFinder(survey, made)
     for kind in _kinds(survey):
+        left = [number for number in weights if number not in found]
+        if not any(_may_go(survey, number, kind) for number in left):
+            continue
         if isinstance(made := through_llvm(kernel, warp_width, ignored=kind), str):
             continue
         without = FateFinder(survey, made)
-        for number, access in survey.accesses.items():
-            if (
-                number in found
-                or isinstance(access, ir.Atomic)
-                or without.weight(number) >= actual.weight(number)
-            ):
+        lighter = without.weights()
+        for number in left:
+            if isinstance(survey.accesses[number], ir.Atomic) or lighter.get(number, ()) >= weights[number]:
                 continue
             change, others = without.verdict(number)
             saved = change in ("repeated", "forwarded", "overwritten", "hoisted", "deferred")
