@@ -1,6 +1,7 @@
 """The simulator as a backend."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 from hetero_lab.analysis import sampling
 from hetero_lab.analysis.crowding import crowded_out
@@ -63,30 +64,26 @@ class Simulator:
     ) -> Result:
         """`outcome` is the checked run's, and `launch` has the buffers that it began with."""
         source, wanted = inside(kernel), inside(launch).costs
-        result = Result(
-            backend=self.name,
-            device=self.model.title,
-            stdout=outcome.stdout,
-            findings=explain(outcome, source, launch, self.model),
-            source_counters=outcome.counters,
-            _inside=Workings(outcome.profile),
+        findings = explain(outcome, source, launch, self.model)
+        result = partial(
+            Result, self.name, self.model.title, stdout=outcome.stdout, source_counters=outcome.counters
         )
         if wanted == "none":
-            return result
+            return result(findings=findings, _inside=Workings(outcome.profile))
         sample = sampling.for_costs(source, launch.geometry, outcome) if wanted == "all" else None
         costs = costs_of(source, launch, self.model, outcome, wanted == "all", report, sample)
-        modelled = None
+        modelled, transfer = None, None
         if wanted == "all":
             modelled = model_launch(costs.outcome, costs.compiled.kernel, launch.geometry, self.model)
-            if modelled and not outcome.sample:  # it is no estimate, even if its costs come from a sample
-                modelled = replace(modelled, sampled_groups=None)
-            result = replace(result, transfer_seconds=transfer_seconds(outcome, launch, self.model))
+            transfer = transfer_seconds(outcome, launch, self.model)
         if modelled:
-            warnings = crowded_out(outcome, source, launch, self.model, modelled.occupancy)
-            result = replace(result, findings=(*(result.findings or ()), *warnings))
-        return replace(
-            result,
+            findings = (*findings, *crowded_out(outcome, source, launch, self.model, modelled.occupancy))
+            if modelled.sampled_groups and not outcome.sample:  # only its costs come from a sample
+                modelled = replace(modelled, sampled_groups=None)
+        return result(
+            findings=findings,
             seconds=modelled.seconds if modelled else None,
+            transfer_seconds=transfer,
             counters=costs.counters,
             _inside=Workings(costs.source_profile, modelled, costs.profile),
         )

@@ -1,5 +1,6 @@
 """What a launch did, counted over all of its work-items."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, fields
 from typing import Literal
 
@@ -57,7 +58,7 @@ class Counters:
     """Shuffles, votes, reductions and scans, executed by warps."""
 
     def __add__(self, other: "Counters") -> "Counters":
-        return Counters(*(getattr(self, f.name) + getattr(other, f.name) for f in fields(self)))
+        return counters_of(getattr(self, name) + getattr(other, name) for name in NAMES)
 
     @property
     def global_efficiency(self) -> float | None:
@@ -76,6 +77,16 @@ class Counters:
     def branch_efficiency(self) -> float | None:
         """The share of branches at which a warp's work-items all went one way. None without any."""
         return 1 - self.divergent_branches / self.branches if self.branches else None
+
+
+NAMES = tuple(field.name for field in fields(Counters))
+
+
+def counters_of(numbers: Iterable[int]) -> Counters:
+    """In the order of NAMES. A launch makes dozens, and a frozen class's constructor is five times slower."""
+    made = object.__new__(Counters)
+    vars(made).update(zip(NAMES, numbers, strict=True))
+    return made
 
 
 SiteKind = Literal["load", "store", "atomic", "branch", "loop", "barrier", "collective", "fence", "check"]

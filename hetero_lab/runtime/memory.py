@@ -5,6 +5,7 @@ also the launch's snapshot: NumPy cannot tell us when the caller next changes an
 """
 
 from dataclasses import dataclass
+from functools import cache
 from itertools import combinations
 from math import prod
 from typing import Any
@@ -60,15 +61,20 @@ def _writable(array: NDArray[Any]) -> bool:
     return array.size == 0 or (not repeats and array.flags.writeable)
 
 
+@cache
+def _bytes_type(size: int) -> np.dtype[np.void]:
+    return np.dtype((np.void, size))
+
+
 def _opaque(array: NDArray[Any]) -> NDArray[np.void]:
     """The same elements as raw bytes, so that copies keep a struct's padding and comparisons see NaNs."""
-    return array.view(np.dtype((np.void, array.itemsize)))
+    return array.view(_bytes_type(array.itemsize))
 
 
 def _elements(view: _CallerArray, buffer: NDArray[np.uint8]) -> NDArray[np.void]:
     place = view.argument
     data = buffer[place.offset : place.offset + place.nbytes]
-    return data.view(np.dtype((np.void, place.dtype.itemsize))).reshape(place.shape)
+    return data.view(_bytes_type(place.dtype.itemsize)).reshape(place.shape)
 
 
 def _overlap(a: NDArray[Any], b: NDArray[Any]) -> bool:
@@ -78,13 +84,13 @@ def _overlap(a: NDArray[Any], b: NDArray[Any]) -> bool:
         return True
 
 
-def _clusters(arrays: dict[int, NDArray[Any]]) -> list[list[int]]:
+def _clusters(arrays: dict[int, NDArray[Any]], addresses: dict[int, int]) -> list[list[int]]:
     """The arrays that can share a buffer: contiguous ones that overlap, and identical strided ones."""
     contiguous: list[list[int]] = []
     strided: dict[object, list[int]] = {}
     end = 0
-    for slot, array in sorted(arrays.items(), key=lambda item: _address(item[1])):
-        start = _address(array)
+    for slot, start in sorted(addresses.items(), key=lambda item: item[1]):
+        array = arrays[slot]
         if array.size == 0:
             strided[slot] = [slot]
         elif not array.flags.c_contiguous:
@@ -128,14 +134,14 @@ class LaunchBuffers:
     def place(self, max_bytes: int | None) -> dict[int, ArrayArgument]:
         arrays = {slot: array for slot, (_, array) in enumerate(self._given) if isinstance(array, np.ndarray)}
         placed: dict[int, ArrayArgument] = {}
-        sizes = []
-        for buffer, cluster in enumerate(_clusters(arrays)):
-            starts = {_address(arrays[slot]) for slot in cluster}
+        sizes, addresses = [], {slot: _address(array) for slot, array in arrays.items()}
+        for buffer, cluster in enumerate(_clusters(arrays, addresses)):
+            starts = {addresses[slot] for slot in cluster}
             # Views at different places keep the alignment that they have in the caller's memory.
             origin = min(starts) - (min(starts) % _VECTOR_ALIGNMENT if len(starts) > 1 else 0)
             for slot in cluster:
                 array = arrays[slot]
-                offset = _address(array) - origin
+                offset = addresses[slot] - origin
                 placed[slot] = ArrayArgument(buffer, offset, array.shape, array.dtype, _writable(array))
                 self._views.append(_CallerArray(self._given[slot][0], array, placed[slot]))
             sizes.append(max(placed[slot].offset + placed[slot].nbytes for slot in cluster))

@@ -6,7 +6,7 @@ from importlib.metadata import EntryPoint, entry_points
 from os import PathLike
 
 from hetero_lab.backends.protocol import Backend
-from hetero_lab.backends.sim import Simulator
+from hetero_lab.backends.sim import Simulator, open_backend
 from hetero_lab.core.errors import HeteroLabError, LaunchError
 from hetero_lab.devices import DeviceModel
 from hetero_lab.devices.lookup import model_names
@@ -87,6 +87,8 @@ def resolve(choice: Choice | None) -> Backend:
 
 def _open(choice: str) -> Backend:
     name, _, detail = map(str.strip, choice.partition(":"))
+    if name == "sim":  # at every launch, so not by way of its entry point
+        return open_backend(detail or None)
     if name not in _entry_points():
         _entry_points.cache_clear()  # it may have been installed since
     point = _entry_points().get(family(choice) or "")

@@ -1,7 +1,7 @@
 """Turns the engine's counts of blocks and sites into counters for each site and each line."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass
 from functools import cache
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -10,14 +10,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hetero_lab import ir
-from hetero_lab.core.counters import Busiest, Counters, Line, Profile, Region, Site
+from hetero_lab.core.counters import NAMES, Busiest, Counters, Line, Profile, Region, Site, counters_of
+from hetero_lab.core.records import altered
 from hetero_lab.core.source import Location
 from hetero_lab.ir.flow import successors
 from hetero_lab.simulator.bytecode import NONE, Bytecode, SiteInfo
 from hetero_lab.simulator.machine import Finished, copy_out
 from hetero_lab.simulator.native import constant, engine, ffi
 
-_COLUMNS = {field.name: column for column, field in enumerate(fields(Counters))}
+_COLUMNS = {name: column for column, name in enumerate(NAMES)}
 _UNITS = {"global": "sectors", "local": "wavefronts", "constant": "passes", "private": ""}
 _WORD = 8
 
@@ -30,6 +31,8 @@ class _Ledger:
     each site, and then for each line.
     """
 
+    sites: list[Site]
+    """With nothing counted."""
     lines: list[Location | None]
     lines_of_sites: NDArray[np.intp]
     terms: NDArray[np.intp]
@@ -106,15 +109,16 @@ def _ledger(kernel: ir.Kernel, bytecode: Bytecode) -> _Ledger:
         lines: list[Location | None] = [None, *sorted(places.union(map(_line_of, bytecode.sites)))]
         rows = {line: row for row, line in enumerate(lines, len(bytecode.sites))}
         terms = np.array([term for term in _terms(kernel, bytecode, rows) if term[3]], np.intp).reshape(-1, 5)
+        sites = [Site(it.kind, it.location, Counters(), it.size) for it in bytecode.sites]
         _ledgers[bytecode] = _Ledger(
-            lines, np.array([rows[_line_of(it)] for it in bytecode.sites], np.intp), terms.T
+            sites, lines, np.array([rows[_line_of(it)] for it in bytecode.sites], np.intp), terms.T
         )
     return _ledgers[bytecode]
 
 
 def _with_extents(region: Region, raw: Any) -> Region:
     read, written = ((extent.start, extent.end) if extent.end else None for extent in raw)
-    return replace(region, read=read, written=written) if read or written else region
+    return altered(region, read=read, written=written) if read or written else region
 
 
 def count(run: Finished, kernel: ir.Kernel) -> tuple[Counters, Profile]:
@@ -127,17 +131,18 @@ def count(run: Finished, kernel: ir.Kernel) -> tuple[Counters, Profile]:
     np.add.at(table, (rows, columns), raw[places] * factors // divisors)
     np.add.at(table, ledger.lines_of_sites, table[:sites].copy())
     known: dict[tuple[int, ...], Counters] = {}
-    counters = [known.get(row) or known.setdefault(row, Counters(*row)) for row in map(tuple, table.tolist())]
+    numbers = list(map(tuple, table.tolist()))
+    counters = [known.get(row) or known.setdefault(row, counters_of(row)) for row in numbers]
     touched: list[tuple[int, ...]] = [()] * sites
-    for place in np.flatnonzero(copy_out(report.site_regions, sites * len(regions), np.bool_)).tolist():
+    for place in copy_out(report.site_regions, sites * len(regions), np.bool_).nonzero()[0].tolist():
         touched[place // len(regions)] += (place % len(regions),)
-    lines = zip(ledger.lines, counters[sites:], table[sites:].sum(1).tolist(), strict=True)
+    lines = zip(ledger.lines, counters[sites:], map(any, numbers[sites:]), strict=True)
     in_global, in_local, instructions, flops = (Busiest(warp.amount, warp.group) for warp in report.busiest)
     profile = Profile(
         lines=tuple(Line(at, own) for at, own, ran in lines if at and ran),
         sites=tuple(
-            Site(info.kind, info.location, own, info.size, among)
-            for info, own, among in zip(bytecode.sites, counters, touched, strict=False)
+            altered(site, counters=own, regions=among)
+            for site, own, among in zip(ledger.sites, counters, touched, strict=False)
         ),
         regions=tuple(_with_extents(region, report.extents[index]) for index, region in enumerate(regions)),
         steps=-(-report.ticks // engine().TICKS_PER_STEP),
@@ -147,4 +152,4 @@ def count(run: Finished, kernel: ir.Kernel) -> tuple[Counters, Profile]:
         most_global_requests=in_global,
         most_local_requests=in_local,
     )
-    return Counters(*table[sites:].sum(0).tolist()), profile
+    return counters_of(table[sites:].sum(0).tolist()), profile

@@ -6,7 +6,7 @@ the memory to which only a stored pointer can lead.
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from math import prod
 from typing import Any, get_args
@@ -19,6 +19,7 @@ from hetero_lab.core.addresses import SMALLEST_ADDRESS, Backing, Contents, Landm
 from hetero_lab.core.counters import Region
 from hetero_lab.core.inside import inside
 from hetero_lab.core.launch import ArrayArgument, ImageArgument, Launch, LocalArgument, ValueArgument
+from hetero_lab.core.records import altered
 from hetero_lab.core.trace import POINTER_BITS
 from hetero_lab.simulator.bytecode import Fact, Given
 from hetero_lab.simulator.dataflow import Arrays
@@ -239,7 +240,7 @@ class Layout:
         ranks = {start: rank for rank, start in enumerate(sorted({placed.start for placed in own}))}
         base = self._take_addresses(self.sizes[space] + _GAP * len(ranks)) if own else 0
         for placed in own:
-            placed.region = replace(placed.region, origin=base + placed.start + _GAP * ranks[placed.start])
+            placed.region = altered(placed.region, origin=base + placed.start + _GAP * ranks[placed.start])
 
     def _address_bytes(self, region: int, offset: int = 0) -> bytes:
         return ((self.placed[region].region.origin + offset) % 2**64).to_bytes(8, "little")

@@ -18,6 +18,7 @@ from hetero_lab.core.performance import Occupancy
 from hetero_lab.devices import DeviceModel
 from hetero_lab.devices.occupancy import occupancy
 from hetero_lab.simulator import concurrency, printing, traffic
+from hetero_lab.simulator.addressing import addressing_of
 from hetero_lab.simulator.bytecode import NONE, Bytecode
 from hetero_lab.simulator.device_code import device_code
 from hetero_lab.simulator.layout import Layout
@@ -156,8 +157,8 @@ def _spares(layout: Layout, bytecode: Bytecode) -> dict[int, Contents]:
 
 
 def _start_of(array: NDArray[np.uint8] | None) -> Any:
-    """Not through a memoryview, which crashes the collector if a traceback holds it in a cycle."""
-    return ffi.NULL if array is None else ffi.cast("uint8_t *", array.ctypes.data)
+    """The cast lets go of the buffer, which crashes the collector if a traceback holds it in a cycle."""
+    return ffi.NULL if array is None else ffi.cast("uint8_t *", ffi.from_buffer(array))
 
 
 def _pointers(contents: Contents | None) -> tuple[Any, Any]:
@@ -165,7 +166,7 @@ def _pointers(contents: Contents | None) -> tuple[Any, Any]:
 
 
 def _arrays(
-    bytecode: Bytecode, layout: Layout, model: DeviceModel, spares: dict[int, Contents]
+    bytecode: Bytecode, layout: Layout, model: DeviceModel, spares: dict[int, Contents], addressed: bool
 ) -> dict[str, Any]:
     listened = layout.changing_storages(bytecode.signalling.listened)
     storages = [
@@ -173,7 +174,7 @@ def _arrays(
         for n, (it, address) in enumerate(zip(layout.storages, layout.addresses, strict=True))
     ]
     addresses = [index for index, given in enumerate(bytecode.inputs) if layout.is_address(given)]
-    windows = windows_of(layout)
+    windows = windows_of(layout) if addressed or addresses else []
     return {
         "inputs": ffi.new("uint64_t[]", [layout.value(given, model.warp_width) for given in bytecode.inputs]),
         "address_inputs": ffi.new("uint32_t[]", addresses),
@@ -233,9 +234,10 @@ def run(
     resident = fit.groups * model.compute_units
     limit = DEFAULT_MAX_STEPS if launch.max_steps is None else launch.max_steps
     spares = _spares(layout, bytecode)
-    arrays = _arrays(bytecode, layout, model, spares) | concurrency.settings(
-        kernel, bytecode, layout, model, resident
-    )
+    addressing = addressing_of(kernel)
+    addressed = addressing.sees or addressing.follows or "tracing" in extras
+    arrays = _arrays(bytecode, layout, model, spares, addressed)
+    arrays |= concurrency.settings(kernel, bytecode, layout, model, resident)
     if not mode.checked or kernel.compiled:
         arrays |= {"unchecked": True, "has_flags": False, "has_local_flags": False}
     if mode.timed:

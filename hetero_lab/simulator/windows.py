@@ -2,7 +2,6 @@
 
 from bisect import bisect_right
 from collections.abc import Callable
-from functools import cache
 from itertools import zip_longest
 
 from hetero_lab.core.addresses import Changes, margin
@@ -34,11 +33,12 @@ def windows_of(layout: Layout) -> list[tuple[int, int]]:
 
 def string_reader(layout: Layout, written: Changes) -> Callable[[int], str]:
     """For `%s`, from the storages as the launch left them. Only global and constant memory outlast it."""
-    windows = cache(lambda: windows_of(layout))
+    windows: list[tuple[int, int]] = []
 
     def string_at(address: int) -> str:
-        found = bisect_right(windows(), address, key=lambda window: window[0])
-        index = windows()[found - 1][1] if found else NONE
+        windows[:] = windows or windows_of(layout)
+        found = bisect_right(windows, address, key=lambda window: window[0])
+        index = windows[found - 1][1] if found else NONE
         placed = None if index == NONE else layout.placed[index]
         if not placed or not placed.stored or (start := placed.start + address - placed.region.origin) < 0:
             return "(null)" if address == 0 else "(not a string in global or constant memory)"
