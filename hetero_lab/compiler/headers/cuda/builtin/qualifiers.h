@@ -3,10 +3,10 @@
 
 #define __CUDACC__ 1
 #define __NVCC__ 1
-#define __CUDACC_VER_MAJOR__ 12
+#define __CUDACC_VER_MAJOR__ 13
 #define __CUDACC_VER_MINOR__ 0
-#define CUDA_VERSION 12000
-#define CUDART_VERSION 12000
+#define CUDA_VERSION 13000
+#define CUDART_VERSION 13000
 
 #define __global__ __attribute__((global))
 #define __device__ __attribute__((device))
