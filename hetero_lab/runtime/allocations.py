@@ -32,7 +32,7 @@ def _name_at(site: CallSite) -> str:
 
 
 def _quoted(site: CallSite) -> str:
-    return f"line {site.line} | {site.code}" if site.code else ""
+    return f"{site.location} | {site.code}" if site.code else ""
 
 
 class DeviceAllocation:

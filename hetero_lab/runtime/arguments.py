@@ -1,7 +1,7 @@
 """A call's arguments, checked against the kernel's signature."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from math import prod
 from typing import TypeVar
 
@@ -38,6 +38,13 @@ class Local:
 
     def __repr__(self) -> str:
         return f"Local({self._inside.dtype}, {self._inside.shape})"
+
+
+@dataclass(frozen=True)
+class Unchecked:
+    """An argument from a program's host code, where memory has no type to check."""
+
+    bind: Callable[[Parameter, LaunchBuffers], Argument]
 
 
 def bind(signature: Signature, values: Sequence[object], memory: LaunchBuffers) -> list[Argument]:
@@ -81,6 +88,8 @@ def _check_count(signature: Signature, values: Sequence[object]) -> None:
 
 
 def _bind(parameter: Parameter, value: object, memory: LaunchBuffers) -> Argument:
+    if isinstance(value, Unchecked):
+        return value.bind(parameter, memory)
     kind = parameter.type
     match kind:
         case types.Accessor(space="local"):

@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 
 from hetero_lab.backends.commands import Memory, Span
 from hetero_lab.core.findings import Evidence, Finding
-from hetero_lab.core.source import Location
 from hetero_lab.runtime.footprint import Use
 from hetero_lab.runtime.history import Race
 from hetero_lab.runtime.ordering import Entry, Lane
@@ -107,7 +106,7 @@ def _race(subject: str, sides: tuple[tuple[Entry, bool, str], ...], overlap: str
     for (entry, writes, name), where in zip(sides, ("one queue", "another"), strict=True):
         queue = f'the queue "{entry.lane.name}"' if entry.lane.name else where
         text = f"{entry.label or 'a copy'} on {queue} {'writes' if writes else 'reads'} {name or 'it'}"
-        evidence.append(Evidence(text, Location("", entry.site.line), entry.site.code))
+        evidence.append(Evidence(text, entry.site.location, entry.site.code))
     advice = (
         f"{overlap}Nothing orders these two commands, so on a device either may come first.\n"
         "Keep the event that the earlier one returns, and give the later one after=[event]."

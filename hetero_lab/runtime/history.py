@@ -2,33 +2,50 @@
 
 import inspect
 import linecache
+from collections.abc import Callable
+from contextvars import ContextVar
 from dataclasses import dataclass
 from pathlib import Path
 
 from hetero_lab.backends.commands import Interval
 from hetero_lab.core.findings import Finding
+from hetero_lab.core.source import Location
 
 _PACKAGE = str(Path(__file__).parent.parent / "_")[:-1]
 
 
 @dataclass(frozen=True)
 class CallSite:
-    """The line of the user's Python that queued a command."""
+    """The line of the user's Python, or of a program's host code, that queued a command."""
 
     file: str
     line: int
+    """0 if it is not known."""
+    text: str | None = None
+    """The line itself. Only host code has it here, and its `file` is as in a Location."""
+    column: int = 0
 
     @property
     def code(self) -> str:
-        return linecache.getline(self.file, self.line).strip()
+        return linecache.getline(self.file, self.line).strip() if self.text is None else self.text
+
+    @property
+    def location(self) -> Location | None:
+        return Location("" if self.text is None else self.file, self.line, self.column) if self.line else None
 
     @staticmethod
     def here() -> "CallSite":
+        if (finder := HOST_CALL.get()) is not None:
+            return finder()
         frame = inspect.currentframe()
         assert frame is not None
         while frame.f_back and frame.f_code.co_filename.startswith(_PACKAGE):
             frame = frame.f_back
         return CallSite(frame.f_code.co_filename, frame.f_lineno)
+
+
+HOST_CALL: ContextVar[Callable[[], CallSite] | None] = ContextVar("HOST_CALL", default=None)
+"""Set while the call of a program's host code is handled."""
 
 
 @dataclass(frozen=True)

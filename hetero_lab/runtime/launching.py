@@ -2,9 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
-
-from numpy.typing import NDArray
 
 from hetero_lab.backends.protocol import Backend, CompiledKernel, Progress
 from hetero_lab.core.addresses import Changes
@@ -16,7 +13,7 @@ from hetero_lab.core.signature import Signature
 from hetero_lab.runtime import sizes
 from hetero_lab.runtime.allocations import Residence
 from hetero_lab.runtime.arguments import bind, relocate
-from hetero_lab.runtime.memory import LaunchBuffers
+from hetero_lab.runtime.memory import Array, LaunchBuffers
 from hetero_lab.runtime.options import LaunchOptions, checked
 from hetero_lab.runtime.progress import watching
 from hetero_lab.runtime.reach import Reach
@@ -64,7 +61,7 @@ def prepare(
     arguments: Sequence[object],
     options: LaunchOptions,
     backend: Backend,
-    variables: Mapping[str, NDArray[Any]] | None = None,
+    variables: Mapping[str, Array] | None = None,
     statics: Statics | None = None,
     portable: bool = False,
 ) -> Prepared:

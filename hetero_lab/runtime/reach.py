@@ -6,9 +6,6 @@ the memory on its device that has an address, since only such memory can be poin
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any
-
-from numpy.typing import NDArray
 
 from hetero_lab import ir
 from hetero_lab.backends.native.backend import NativeBackend
@@ -21,7 +18,7 @@ from hetero_lab.core.inside import inside
 from hetero_lab.core.launch import Argument, Launch, ValueArgument
 from hetero_lab.runtime.address_space import SPACE
 from hetero_lab.runtime.allocations import Residence
-from hetero_lab.runtime.memory import LaunchBuffers
+from hetero_lab.runtime.memory import Array, LaunchBuffers
 from hetero_lab.runtime.statics import Statics
 from hetero_lab.simulator import addressing_of
 
@@ -77,7 +74,7 @@ class Reach:
             f"the next. {INSTEAD}"
         )
 
-    def variables(self, named: Mapping[str, NDArray[Any]]) -> Mapping[str, NDArray[Any]]:
+    def variables(self, named: Mapping[str, Array]) -> Mapping[str, Array]:
         """Those that the launch must carry, given those that the kernel names."""
         if (statics := self._statics) is None:
             return named

@@ -47,6 +47,11 @@ _host = _HostClock()
 """One for all modelled devices, so that a job split across them has one timeline."""
 
 
+def host_time() -> float:
+    """On the clock of modelled commands. It moves only when the host waits."""
+    return _host.now
+
+
 def _memory(span: Span) -> ModelledMemory:
     return cast(ModelledMemory, span.memory)
 

@@ -1,0 +1,176 @@
+// The program's end of the channel. Python is found in one of three ways:
+//
+//   HETERO_LAB_ENTRY    a function in this process takes the calls: Python's, or another copy of this file's
+//   HETERO_LAB_CHANNEL  Python is the parent, and has left two pipes open
+//   neither             the first call starts Python
+#include "channel.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "system.h"
+
+typedef void (*Entry)(const char *name, void *fields, size_t nbytes);
+typedef uint64_t (*Callback)(uint64_t, uint64_t, uint64_t, uint64_t, uint64_t, uint64_t);
+
+static const char *usual_python;
+static Entry entry;
+static uint64_t connected_process;
+
+static _Noreturn void give_up(const char *why) {
+  fflush(stdout);
+  fprintf(stderr, "hetero-lab: %s\n", why);
+  _Exit(1);
+}
+
+static void send_bytes(const void *bytes, size_t nbytes) {
+  if (!hl_system_send(bytes, nbytes)) give_up("the Python side of this program has ended.");
+}
+
+static void receive_bytes(void *bytes, size_t nbytes) {
+  if (!hl_system_receive(bytes, nbytes)) give_up("the Python side of this program has ended.");
+}
+
+static void answer(uint64_t value) {
+  struct hl_message message = {.kind = HL_ANSWERS, .value = value};
+  send_bytes(&message, sizeof message);
+}
+
+static void print(size_t nbytes) {
+  char part[1024];
+  for (size_t size; nbytes; nbytes -= size) {
+    size = nbytes < sizeof part ? nbytes : sizeof part;
+    receive_bytes(part, size);
+    fwrite(part, 1, size, stdout);
+  }
+}
+
+static void converse(const struct hl_message *message, void *fields);
+
+// Other threads may call meanwhile, since the callback could be waiting for one of them.
+static void invoke(const struct hl_order *order) {
+  const uint64_t *a = order->arguments;
+  hl_system_unlock();
+  uint64_t value = ((Callback)(uintptr_t)order->address)(a[0], a[1], a[2], a[3], a[4], a[5]);
+  hl_system_lock();
+  converse(&(struct hl_message){.kind = HL_RETURNED, .thread = hl_system_thread(), .value = value}, NULL);
+}
+
+static void obey(const struct hl_order *order) {
+  void *address = (void *)(uintptr_t)order->address;
+  size_t nbytes = order->nbytes;
+  switch (order->kind) {
+    case HL_PROBE: return answer(hl_system_probe(address, nbytes, order->access));
+    case HL_READ: {
+      size_t good = hl_system_probe(address, nbytes, HL_READABLE);
+      answer(good);
+      if (good == nbytes) send_bytes(address, nbytes);
+      return;
+    }
+    case HL_WRITE: return receive_bytes(address, nbytes);
+    case HL_PRINT: return print(nbytes);
+    case HL_MAP: return answer((uintptr_t)hl_system_map(address, nbytes, order->access));
+    case HL_PROTECT: return answer(hl_system_protect(address, nbytes, order->access));
+    case HL_UNMAP: return hl_system_unmap(address, nbytes);
+    case HL_INVOKE: return invoke(order);
+    default: give_up("this program was built by another release. Build it again.");
+  }
+}
+
+// The caller holds the lock.
+static void converse(const struct hl_message *message, void *fields) {
+  for (;;) {
+    send_bytes(message, sizeof *message);
+    send_bytes(fields, message->nbytes);
+    struct hl_order order;
+    while (receive_bytes(&order, sizeof order), order.kind != HL_REPLY && order.kind != HL_AGAIN)
+      obey(&order);
+    if (order.kind == HL_REPLY) return receive_bytes(fields, message->nbytes);
+    hl_system_unlock();
+    hl_system_pause();
+    hl_system_lock();
+  }
+}
+
+static void start_python(void) {
+  static char chosen[HL_PATH];
+  const char *python = hl_system_variable("HETERO_LAB_PYTHON", chosen, sizeof chosen) ? chosen : usual_python;
+  if (python && hl_system_spawn((const char *[]){python, "-P", "-m", "hetero_lab", "serve-program", NULL}))
+    return;
+  if (hl_system_spawn((const char *[]){"hetero-lab", "serve-program", NULL})) return;
+  give_up(
+      "this program needs hetero-lab. Put it on the PATH, or set HETERO_LAB_PYTHON to a Python that has it.");
+}
+
+static void greet(void) {
+  static struct program_starts facts;
+  connected_process = hl_system_process();
+  hl_system_describe(&facts);
+  HL_CALL(program_starts, &facts);
+}
+
+static void call_over_pipes(const char *name, void *fields, size_t nbytes) {
+  struct hl_message message = {.kind = HL_CALLS, .nbytes = (uint32_t)nbytes, .thread = hl_system_thread()};
+  strncpy(message.name, name, HL_NAME - 1);
+  hl_system_frames(message.frames);
+  hl_system_lock();
+  // After a fork the pipes are still the parent's, so the new process gets a Python of its own.
+  if (connected_process != hl_system_process()) {
+    start_python();
+    greet();
+  }
+  converse(&message, fields);
+  hl_system_unlock();
+}
+
+static bool on_fault(struct program_faults *fault) {
+  HL_CALL(program_faults, fault);
+  return fault->resume;
+}
+
+static void on_exit_of_program(int status) {
+  if (connected_process != hl_system_process()) return;
+  struct program_ends end = {0};
+  HL_CALL(program_ends, &end);
+  if (end.failed && !status) {
+    fflush(NULL);
+    _Exit(1);
+  }
+}
+
+static void find_python(void) {
+  char text[64];
+  unsigned long long first, second;
+  if (hl_system_variable("HETERO_LAB_ENTRY", text, sizeof text) &&
+      sscanf(text, "%llu,%llu", &first, &second) == 2 && first == hl_system_process()) {
+    entry = (Entry)(uintptr_t)second;
+    return;
+  }
+  entry = call_over_pipes;
+  snprintf(text, sizeof text, "%llu,%llu", (unsigned long long)hl_system_process(),
+           (unsigned long long)(uintptr_t)entry);
+  hl_system_set_variable("HETERO_LAB_ENTRY", text);
+  hl_system_reserve_device_addresses();
+  hl_system_catch_faults(on_fault);
+  hl_system_at_exit(on_exit_of_program);
+  if (hl_system_variable("HETERO_LAB_CHANNEL", text, sizeof text) &&
+      sscanf(text, "%llu,%llu", &first, &second) == 2) {
+    hl_system_set_variable("HETERO_LAB_CHANNEL", NULL);
+    hl_system_adopt(first, second);
+    hl_system_show_lines_at_once();
+    greet();
+  }
+}
+
+void hl_begin(const char *python) {
+  hl_system_lock();
+  if (python) usual_python = python;
+  if (!entry) find_python();
+  hl_system_unlock();
+}
+
+void hl_call(const char *name, void *fields, size_t nbytes) {
+  hl_begin(NULL);
+  entry(name, fields, nbytes);
+}

@@ -1,0 +1,168 @@
+"""Python's end of the channel to another process. Nothing that the program sends is trusted."""
+
+import io
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from hetero_lab.core.addresses import Bytes
+from hetero_lab.programs.channel.calls import BrokenChannel, Calls, NotYet
+from hetero_lab.programs.channel.host import Access, BadHostPointer, Host
+
+CALLS: Calls[Any] = Calls(Path(__file__).with_name("wire.h"), lambda program: program)
+"""The channel's own."""
+
+Dispatch = Callable[[str, bytearray, bytes], None]
+"""Takes a call's name, its fields and its return addresses, which are 64 bits each."""
+
+_MOST_FIELD_BYTES = 1 << 16
+_DEEPEST_CALLBACK = 32
+_LARGEST_COPY = 1 << 36
+
+
+class ProgramGone(BaseException):
+    """The program has ended. No handler is to catch this."""
+
+
+@cache
+def _orders() -> dict[str, int]:
+    return dict(CALLS.ffi.typeof("enum hl_order_kind").relements)
+
+
+class PipedHost(Host):
+    def __init__(self, incoming: int, outgoing: int, dispatch: Dispatch) -> None:
+        """It owns the two descriptors."""
+        if sys.platform == "linux":
+            import fcntl
+
+            for descriptor in (incoming, outgoing):
+                with suppress(OSError):
+                    fcntl.fcntl(descriptor, fcntl.F_SETPIPE_SZ, 1 << 20)
+        self._incoming = io.BufferedReader(io.FileIO(incoming, "r"))
+        self._outgoing = io.BufferedWriter(io.FileIO(outgoing, "w"))
+        self._dispatch = dispatch
+        self._ffi, self._wire = CALLS.ffi, CALLS.constants
+        self._message = self._ffi.new("struct hl_message *")
+        self._message_bytes = self._ffi.buffer(self._message)
+        self._frames = self._ffi.buffer(self._message.frames)
+        self._callbacks = 0
+
+    def close(self) -> None:
+        self._incoming.close()
+        with suppress(OSError):
+            self._outgoing.close()
+
+    def serve(self) -> None:
+        """Until the program ends."""
+        with suppress(ProgramGone):
+            self._serve(None)
+
+    def _serve(self, awaited: int | None) -> int:
+        """Handle calls until the thread `awaited` returns from its callback."""
+        while True:
+            message = self._next()
+            if message.kind == self._wire.HL_CALLS:
+                self._handle(message)
+            elif message.kind != self._wire.HL_RETURNED or awaited is None:
+                raise _nonsense()
+            elif message.thread == awaited:
+                self._order("HL_REPLY")
+                return int(message.value)
+            else:
+                self._order("HL_AGAIN")  # its handler lies deeper in Python's stack
+
+    def _handle(self, message: Any) -> None:
+        if message.nbytes > _MOST_FIELD_BYTES:
+            raise _nonsense()
+        name, fields = self._ffi.string(message.name).decode("latin-1"), bytearray(message.nbytes)
+        self._fill(fields)
+        self.thread = message.thread
+        try:
+            self._dispatch(name, fields, self._frames[:])
+        except NotYet:
+            self._order("HL_AGAIN")
+        else:
+            self._order("HL_REPLY", data=fields)
+
+    def _fill(self, buffer: Any) -> None:
+        if self._incoming.readinto(buffer) != len(buffer):
+            raise ProgramGone
+
+    def _next(self) -> Any:
+        """Good until the next."""
+        try:
+            self._outgoing.flush()
+        except OSError:
+            raise ProgramGone from None
+        self._fill(self._message_bytes)
+        return self._message
+
+    def _order(self, kind: str, data: Any = b"", **fields: Any) -> None:
+        """It is sent when Python next listens."""
+        order = self._ffi.new("struct hl_order *", {"kind": _orders()[kind], **fields})
+        try:
+            self._outgoing.write(self._ffi.buffer(order))
+            self._outgoing.write(data)
+        except OSError:
+            raise ProgramGone from None
+
+    def _ask(self, kind: str, address: int, nbytes: int, access: Access = Access.NONE) -> int:
+        if not (0 <= address < 1 << 64 and 0 <= nbytes < 1 << 64):
+            return 0
+        self._order(kind, address=address, nbytes=nbytes, access=int(access))
+        if (message := self._next()).kind != self._wire.HL_ANSWERS:
+            raise _nonsense()
+        return int(message.value)
+
+    def probe(self, address: int, nbytes: int, access: Access = Access.READ) -> int:
+        return min(self._ask("HL_PROBE", address, nbytes, access), nbytes)
+
+    def read(self, address: int, nbytes: int) -> Bytes:
+        if nbytes > _LARGEST_COPY:
+            raise BadHostPointer(address, nbytes, self.probe(address, _LARGEST_COPY), False)
+        if (good := self._ask("HL_READ", address, nbytes)) != nbytes:
+            raise BadHostPointer(address, nbytes, min(good, nbytes), False)
+        data = np.empty(nbytes, np.uint8)
+        self._fill(data.data)
+        return data
+
+    def write(self, address: int, data: Bytes | bytes) -> None:
+        view = data if isinstance(data, bytes) else np.ascontiguousarray(data).reshape(-1).view(np.uint8).data
+        if (good := self.probe(address, len(view), Access.WRITE)) != len(view):
+            raise BadHostPointer(address, len(view), good, True)
+        self._order("HL_WRITE", view, address=address, nbytes=len(view))
+
+    def print(self, text: str) -> None:
+        if data := text.encode("utf-8", "replace"):
+            self._order("HL_PRINT", data, nbytes=len(data))
+
+    def invoke(self, function: int, *arguments: int) -> int:
+        if self._callbacks == _DEEPEST_CALLBACK:
+            raise BrokenChannel(f"the program's callbacks are nested more than {_DEEPEST_CALLBACK} deep.")
+        thread = self.thread
+        self._order("HL_INVOKE", address=function, arguments=[word % (1 << 64) for word in arguments])
+        self._callbacks += 1
+        try:
+            return self._serve(thread)
+        finally:
+            self._callbacks, self.thread = self._callbacks - 1, thread
+
+    def map(self, nbytes: int, address: int = 0, access: Access = Access.WRITE) -> int:
+        return self._ask("HL_MAP", address, max(nbytes, 1), access)
+
+    def protect(self, address: int, nbytes: int, access: Access) -> bool:
+        return bool(self._ask("HL_PROTECT", address, max(nbytes, 1), access))
+
+    def unmap(self, address: int, nbytes: int) -> None:
+        self._order("HL_UNMAP", address=address, nbytes=max(nbytes, 1))
+
+
+def _nonsense() -> BrokenChannel:
+    return BrokenChannel(
+        "the program wrote to its channel to hetero-lab, or overwrote that channel's memory."
+    )

@@ -1,0 +1,91 @@
+"""The channel to a door that is loaded into this very process, as pyopencl loads a platform."""
+
+import mmap
+import os
+import sys
+import threading
+import time
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from hetero_lab.core.addresses import Bytes
+from hetero_lab.programs.channel.calls import NotYet
+from hetero_lab.programs.channel.host import Access, BadHostPointer, Host
+from hetero_lab.programs.channel.pipes import CALLS, Dispatch
+
+_NULL_PAGES = 1 << 16
+
+
+class OwnHost(Host):
+    """As with any driver, only a null pointer is caught here, and no page is guarded."""
+
+    def __init__(self, dispatch: Dispatch, failed: Callable[[BaseException], None]) -> None:
+        """Keep it for as long as the process lives. `failed` gets what cannot be raised through C."""
+        self._dispatch, self._failed = dispatch, failed
+        self._ffi = CALLS.ffi
+        self._turn = threading.Lock()
+        self._maps: dict[int, mmap.mmap] = {}
+        self._entry = self._ffi.callback("void(const char*, void*, size_t)", self._enter)
+        os.environ["HETERO_LAB_ENTRY"] = f"{os.getpid()},{int(self._ffi.cast('uintptr_t', self._entry))}"
+
+    def _enter(self, name: Any, address: Any, nbytes: int) -> None:
+        given = self._ffi.buffer(address, nbytes)
+        while True:
+            fields = bytearray(given)
+            try:
+                with self._turn:
+                    self.thread = threading.get_ident()
+                    self._dispatch(self._ffi.string(name).decode(), fields, b"")
+            except NotYet:
+                time.sleep(0.0005)
+                continue
+            except BaseException as error:
+                self._failed(error)
+            given[:] = bytes(fields)
+            return
+
+    def _view(self, address: int, nbytes: int, writing: bool) -> Bytes:
+        if self.probe(address, nbytes) != nbytes:
+            raise BadHostPointer(address, nbytes, 0, writing)
+        return np.frombuffer(self._ffi.buffer(self._ffi.cast("char *", address), nbytes), np.uint8)
+
+    def probe(self, address: int, nbytes: int, access: Access = Access.READ) -> int:
+        return nbytes if address >= _NULL_PAGES else 0
+
+    def read(self, address: int, nbytes: int) -> Bytes:
+        return self._view(address, nbytes, False).copy()
+
+    def write(self, address: int, data: Bytes | bytes) -> None:
+        flat = np.frombuffer(data if isinstance(data, bytes) else np.ascontiguousarray(data), np.uint8)
+        self._view(address, flat.size, True)[:] = flat
+
+    def print(self, text: str) -> None:
+        sys.stdout.write(text)
+
+    def invoke(self, function: int, *arguments: int) -> int:
+        callback = self._ffi.cast(f"uint64_t(*)({', '.join(['uint64_t'] * len(arguments))})", function)
+        self._turn.release()
+        try:
+            return int(callback(*(word % (1 << 64) for word in arguments)))
+        finally:
+            self._turn.acquire()
+            self.thread = threading.get_ident()
+
+    def map(self, nbytes: int, address: int = 0, access: Access = Access.WRITE) -> int:
+        if address:
+            return 0
+        try:
+            pages = mmap.mmap(-1, max(nbytes, 1))
+        except (OSError, OverflowError):
+            return 0
+        address = np.frombuffer(pages, np.uint8).ctypes.data
+        self._maps[address] = pages
+        return address
+
+    def protect(self, address: int, nbytes: int, access: Access) -> bool:
+        return False
+
+    def unmap(self, address: int, nbytes: int) -> None:
+        self._maps.pop(address, None)
