@@ -59,10 +59,51 @@ class Memory(Protocol):
 
 
 @dataclass(frozen=True)
+class Rows:
+    """A box of bytes within pitched memory. Its rows do not overlap, and neither do its slices."""
+
+    width: int
+    height: int
+    row_pitch: int
+    depth: int = 1
+    slice_pitch: int = 0
+
+    @property
+    def size(self) -> int:
+        return self.width * self.height * self.depth
+
+    @property
+    def extent(self) -> int:
+        """From its first byte to its last."""
+        last_row = (self.depth - 1) * self.slice_pitch + (self.height - 1) * self.row_pitch
+        return last_row + self.width if self.size else 0
+
+    @property
+    def starts(self) -> NDArray[np.int64]:
+        slices, rows = np.ogrid[: self.depth, : self.height]
+        return np.ravel(slices * self.slice_pitch + rows * self.row_pitch)
+
+    def within(self, data: Bytes) -> Bytes:
+        """A view of the box, as (depth, height, width)."""
+        pitches = self.slice_pitch * (self.depth > 1), self.row_pitch * (self.height > 1), 1
+        return np.ndarray((self.depth, self.height, self.width), np.uint8, data, 0, pitches)
+
+    def at(self, memory: Memory, offset: int) -> "Span":
+        return Span(memory, offset, self.extent, self if self.extent > self.size else None)
+
+
+@dataclass(frozen=True)
 class Span:
     memory: Memory
     offset: int
     nbytes: int
+    rows: Rows | None = None
+    """For a copy or a fill that leaves gaps. On the host's side the rows are packed."""
+
+    @property
+    def size(self) -> int:
+        """Without the gaps."""
+        return self.rows.size if self.rows else self.nbytes
 
 
 @dataclass(eq=False)
@@ -70,6 +111,10 @@ class Loan:
     """Some of a modelled device's memory as it was. `contents` becomes a copy before that memory changes."""
 
     contents: Contents
+
+
+def repeated(pattern: Bytes, nbytes: int) -> Bytes:
+    return np.tile(pattern, nbytes // pattern.size)
 
 
 def direction(target: Span, source: Span) -> Activity:
@@ -155,6 +200,12 @@ class Stream(Protocol):
 
     def copy(self, target: Span, source: Span, after: Sequence[Command]) -> Command: ...
 
+    def fill(self, target: Span, pattern: Bytes, after: Sequence[Command]) -> Command: ...
+
+    def another(self) -> "Stream":
+        """A new stream on the same device or sub-device."""
+        ...
+
     def launch(
         self, job: QueuedLaunch, after: Sequence[Command], witness: Witness | None, progress: Progress
     ) -> Command: ...
@@ -235,6 +286,8 @@ def merged_views(job: QueuedLaunch) -> tuple[Launch, dict[int, Span]]:
     def rebound(argument: Argument) -> Argument:
         if isinstance(argument, ValueArgument):
             return replace(argument, pointers=tuple((at, moved(array)) for at, array in argument.pointers))
+        if isinstance(argument, ImageArgument):
+            return replace(argument, pixels=moved(argument.pixels))
         return moved(argument) if isinstance(argument, ArrayArgument) else argument
 
     given = inside(job.launch).memory.backings.items()

@@ -8,7 +8,7 @@ from typing import Any, Protocol, TypeVar
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from hetero_lab.backends.commands import Span
+from hetero_lab.backends.commands import Span, Stream
 from hetero_lab.backends.protocol import Backend, CompiledKernel
 from hetero_lab.core.findings import Evidence, Finding
 from hetero_lab.core.source import Listing, Location
@@ -153,9 +153,12 @@ class RunningProgram:
         """The modelled clock of `entry.record().start`. A command has ended if it ends by now."""
         return host_time()
 
-    def lane(self, name: str | None = None, backend: Backend | None = None) -> Lane:
+    def lane(
+        self, name: str | None = None, backend: Backend | None = None, part: Stream | None = None
+    ) -> Lane:
+        """`part` is a stream of a sub-device."""
         device = queues.device_of(backend or self.backend)
-        return Lane(device, device.stream(), name)
+        return Lane(device, part.another() if part else device.stream(), name, bool(part))
 
     def allocate(
         self,
@@ -186,6 +189,13 @@ class RunningProgram:
     ) -> Entry:
         """A NumPy target is filled once the entry has been waited for. `name` says what is copied."""
         entry = queues.copy(lane, target, source, after, strict=False)
+        self._tell(race.finding for race in entry.races)
+        return entry
+
+    def fill(
+        self, lane: Lane, target: Span, pattern: bytes, after: Sequence[Entry] = (), name: str = ""
+    ) -> Entry:
+        entry = queues.fill(lane, target, pattern, after, strict=False)
         self._tell(race.finding for race in entry.races)
         return entry
 

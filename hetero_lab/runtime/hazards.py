@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from hetero_lab.backends.commands import Memory, Span
+from hetero_lab.backends.commands import Memory, Rows, Span
 from hetero_lab.core.findings import Evidence, Finding
 from hetero_lab.runtime.footprint import Use
 from hetero_lab.runtime.history import Race
@@ -25,6 +25,17 @@ class _Noted:
     end: int
     writes: bool
     name: str
+    rows: Rows | None
+
+    def meets(self, span: Span) -> bool:
+        if max(self.start, span.offset) >= min(self.end, span.offset + span.nbytes):
+            return False
+        if not (self.rows or span.rows):
+            return True
+        own, other = self.rows or Rows(self.end - self.start, 1, 0), span.rows or Rows(span.nbytes, 1, 0)
+        starts, others = self.start + own.starts, span.offset + other.starts
+        begun, ended = np.searchsorted(starts, [others + other.width, others - own.width + 1])
+        return bool((begun > ended).any())
 
 
 _noted: weakref.WeakKeyDictionary[Memory, dict[Lane, deque[_Noted]]] = weakref.WeakKeyDictionary()
@@ -41,7 +52,7 @@ def note(entry: Entry, uses: Iterable[Use]) -> None:
         span = use.span
         earlier = _noted.setdefault(span.memory, {}).setdefault(entry.lane, deque())
         _drop_ended(earlier)
-        earlier.append(_Noted(entry, span.offset, span.offset + span.nbytes, use.writes, use.name))
+        earlier.append(_Noted(entry, span.offset, span.offset + span.nbytes, use.writes, use.name, span.rows))
 
 
 def _conflicts(use: Use, entry: Entry | None = None) -> Iterator[_Noted]:
@@ -55,9 +66,7 @@ def _conflicts(use: Use, entry: Entry | None = None) -> Iterator[_Noted]:
         for other in reversed(uses):
             if entry and entry.follows(other.entry):
                 break
-            if (use.writes or other.writes) and max(other.start, span.offset) < min(
-                other.end, span.offset + span.nbytes
-            ):
+            if (use.writes or other.writes) and other.meets(span):
                 yield other
                 break
 

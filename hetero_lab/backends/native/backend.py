@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import cast
 
 from hetero_lab.backends.commands import (
+    Activity,
     Bytes,
     Command,
     QueuedLaunch,
@@ -15,8 +16,9 @@ from hetero_lab.backends.commands import (
     Witness,
     direction,
     partition,
+    repeated,
 )
-from hetero_lab.backends.native.driver import Facts
+from hetero_lab.backends.native.driver import DeviceAddress, Facts
 from hetero_lab.backends.native.launches import Describe, Launcher
 from hetero_lab.backends.native.session import Handle, Session
 from hetero_lab.backends.native.transfers import NativeCommand, NativeMemory, address
@@ -94,6 +96,29 @@ class NativeDevice:
         return [NativeStream(self, counts, index) for index in range(len(counts))]
 
 
+def _rows_of(span: Span) -> list[DeviceAddress]:
+    whole, rows = address(span), span.rows
+    if rows is None:
+        return [whole]
+    return [DeviceAddress(whole.memory, span.offset + start, rows.width) for start in rows.starts.tolist()]
+
+
+def _copy_rows(
+    command: NativeCommand, activity: Activity, targets: list[DeviceAddress], sources: list[DeviceAddress]
+) -> None:
+    """Either side may be one piece, which is then cut as the other is."""
+    width = min(targets[0].nbytes, sources[0].nbytes)
+    count = max(len(targets), len(sources))
+
+    def cut(side: list[DeviceAddress]) -> list[DeviceAddress]:
+        first = side[0]
+        pieces = (DeviceAddress(first.memory, first.offset + row * width, width) for row in range(count))
+        return side if len(side) == count else list(pieces)
+
+    for target, source in zip(cut(targets), cut(sources), strict=True):
+        command.copy(activity, target, source)
+
+
 class NativeStream:
     def __init__(self, device: NativeDevice, counts: tuple[int, ...], index: int) -> None:
         self._device, self._counts, self._index = device, counts, index
@@ -115,18 +140,33 @@ class NativeStream:
 
     def write(self, target: Span, data: Bytes, after: Sequence[Command]) -> Command:
         command = self._command(after)
-        command.write(address(target), data)
+        if target.rows:
+            packed = self._packed(target.size)
+            command.write(packed, data)
+            _copy_rows(command, "on device", _rows_of(target), [packed])
+        else:
+            command.write(address(target), data)
         return command
 
     def read(self, source: Span, deliver: Callable[[Bytes], None], after: Sequence[Command]) -> Command:
         command = self._command(after)
-        command.read(address(source), deliver)
+        rows = source.rows
+        command.read(address(source), (lambda data: deliver(rows.within(data).ravel())) if rows else deliver)
         return command
 
     def copy(self, target: Span, source: Span, after: Sequence[Command]) -> Command:
         command = self._command(after)
-        command.copy(direction(target, source), address(target), address(source))
+        _copy_rows(command, direction(target, source), _rows_of(target), _rows_of(source))
         return command
+
+    def fill(self, target: Span, pattern: Bytes, after: Sequence[Command]) -> Command:
+        return self.write(target, repeated(pattern, target.size), after)
+
+    def another(self) -> Stream:
+        return NativeStream(self._device, self._counts, self._index)
+
+    def _packed(self, nbytes: int) -> DeviceAddress:
+        return DeviceAddress(self._device.session.make("allocate", nbytes, False), 0, nbytes)
 
     def launch(
         self, job: QueuedLaunch, after: Sequence[Command], witness: Witness | None, progress: Progress

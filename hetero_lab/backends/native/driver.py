@@ -16,6 +16,19 @@ class DeviceFault(HeteroLabError):
 
 
 @dataclass(frozen=True)
+class Capacities:
+    """What an OpenCL host program may ask about a device."""
+
+    memory_bytes: int
+    buffer_bytes: int
+    local_bytes: int
+    constant_bytes: int
+    clock: float
+    extensions: tuple[str, ...] | None = None
+    """None means all that the simulator has."""
+
+
+@dataclass(frozen=True)
 class Facts:
     title: str
     software: str
@@ -33,6 +46,7 @@ class Facts:
     """The compute units that sub-devices can share out."""
     has_addresses: bool = True
     """Whether memory keeps one address for as long as it lives."""
+    capacities: Capacities | None = None
 
 
 @dataclass(frozen=True)

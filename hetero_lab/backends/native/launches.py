@@ -103,6 +103,8 @@ class Launcher:
         ]
         arrays.set_variables(built)
         command.run(built.build.name, built.handle, launch.geometry, values, arrays.local_bytes)
+        for target, image in arrays.written_images:
+            command.copy("on device", target, image)
         for source, deliver in arrays.results:
             command.read(source, deliver)
 
@@ -115,6 +117,8 @@ class _Arrays:
         self.local_bytes = job.launch.shared_bytes
         self._copies: dict[tuple[int, int], Handle] = {}
         self.results: list[tuple[DeviceAddress, Callable[[Bytes], None]]] = []
+        self.written_images: list[tuple[DeviceAddress, DeviceAddress]] = []
+        """Those whose pixels are kept in device memory, each after that memory."""
 
     def value(self, parameter: Parameter, argument: Argument) -> Value:
         match argument, parameter.type:
@@ -201,8 +205,12 @@ class _Arrays:
     def _image(self, image: ImageArgument, kind: ImageType) -> DeviceAddress:
         pixels = image.pixels
         form = ImageFormat(image.size, kind.dimensions, kind.layered, image.channel_order, image.channel_type)
+        whole = DeviceAddress(self._session.make("image", form), 0, pixels.nbytes)
+        if span := self._job.resident.get(pixels.buffer):
+            self._command.copy("on device", whole, address(span))
+            self.written_images += [(address(span), whole)] * (kind.access != "read_only")
+            return whole
         data = self._job.launch.buffers[pixels.buffer][pixels.offset : pixels.offset + pixels.nbytes]
-        whole = DeviceAddress(self._session.make("image", form), 0, data.size)
         self._command.write(whole, data)
         if kind.access != "read_only":
             self.results.append((whole, lambda received: np.copyto(data, received)))

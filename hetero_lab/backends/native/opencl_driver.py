@@ -13,6 +13,7 @@ import pyopencl
 from hetero_lab.backends.native.driver import (
     Build,
     Bytes,
+    Capacities,
     DeviceAddress,
     DeviceFault,
     Driver,
@@ -137,6 +138,14 @@ class _OpenCL:
             alignment=device.mem_base_addr_align // 8,
             partition_step=int(cl.device_partition_property.BY_COUNTS in device.partition_properties),
             partition_units=device.max_compute_units,
+            capacities=Capacities(
+                device.global_mem_size,
+                device.max_mem_alloc_size,
+                device.local_mem_size,
+                device.max_constant_buffer_size,
+                device.max_clock_frequency * 1e6,
+                tuple(device.extensions.split()),
+            ),
         )
         self._compiler = Compiler(self._chores, self.facts)
 
@@ -258,6 +267,8 @@ class _OpenCL:
         asked = time.perf_counter()
         if not source.nbytes:
             return _sent(stream, cl.enqueue_marker(stream, _events(after)), asked)
+        if isinstance(target.memory, _OpenclImage) or isinstance(source.memory, _OpenclImage):
+            return _sent(stream, _copy_pixels(stream, target, source, after), asked)
         if target.memory.on_host != source.memory.on_host:
             event, unmapped = _across_link(stream, target, source, after)
             return replace(_sent(stream, event, asked), last=unmapped)
@@ -366,6 +377,17 @@ def _transfer(
     if inward:
         return cl.enqueue_copy(stream, memory.object, host, dst_offset=device.offset, **how)
     return cl.enqueue_copy(stream, host, memory.object, src_offset=device.offset, **how)
+
+
+def _copy_pixels(
+    stream: Any, target: DeviceAddress, source: DeviceAddress, after: Sequence[_OpenclTicket]
+) -> Any:
+    """A whole image, from or to a buffer."""
+    image, buffer = (target, source) if isinstance(target.memory, _OpenclImage) else (source, target)
+    where = {"offset": buffer.offset, "origin": (0, 0, 0), "region": image.memory.region}
+    raw = cl._cl  # noqa: SLF001
+    enqueue = raw._enqueue_copy_buffer_to_image if image is target else raw._enqueue_copy_image_to_buffer  # noqa: SLF001
+    return enqueue(stream, source.memory.object, target.memory.object, wait_for=_events(after), **where)
 
 
 def _across_link(

@@ -8,6 +8,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import cast
 
+import numpy as np
+
 from hetero_lab.backends.commands import (
     Activity,
     Bytes,
@@ -23,6 +25,7 @@ from hetero_lab.backends.commands import (
     merged_views,
     no_progress,
     partition,
+    repeated,
 )
 from hetero_lab.backends.protocol import Backend, Progress
 from hetero_lab.backends.sim import Simulator
@@ -58,7 +61,22 @@ def _memory(span: Span) -> ModelledMemory:
 
 def look(span: Span) -> Contents:
     """The bytes on a modelled device, until they are next written."""
-    return _memory(span).look(span.offset, span.nbytes)
+    whole, rows = _memory(span).look(span.offset, span.nbytes), span.rows
+    if rows is None:
+        return whole
+    unset = None if whole.unset is None else rows.within(whole.unset).ravel()
+    return Contents(rows.within(whole.data).ravel(), unset)
+
+
+def _put(span: Span, new: Contents) -> None:
+    if rows := span.rows:
+        old = _memory(span).look(span.offset, span.nbytes).copy()
+        unset = np.zeros(span.nbytes, np.uint8) if old.unset is None else old.unset
+        shape = rows.depth, rows.height, rows.width
+        rows.within(old.data)[...] = new.data.reshape(shape)
+        rows.within(unset)[...] = 0 if new.unset is None else new.unset.reshape(shape)
+        new = Contents(old.data, unset)
+    _memory(span).write(span.offset, new)
 
 
 @dataclass
@@ -147,20 +165,29 @@ class _ModelledStream:
         return self._place(activity, seconds, nbytes, [(engine, engine.units)], after)
 
     def write(self, target: Span, data: Bytes, after: Sequence[Command]) -> Command:
-        _memory(target).write(target.offset, Contents(data))
-        return _ModelledCommand(Completion((self._transfer("to device", target.nbytes, after),)))
+        _put(target, Contents(data))
+        return _ModelledCommand(Completion((self._transfer("to device", target.size, after),)))
 
     def read(self, source: Span, deliver: Callable[[Bytes], None], after: Sequence[Command]) -> Command:
         data = _memory(source).for_host(source.offset, source.nbytes)
+        packed = source.rows.within(data).ravel() if source.rows else data
         return _ModelledCommand(
-            Completion((self._transfer("to host", source.nbytes, after),)), lambda: deliver(data)
+            Completion((self._transfer("to host", source.size, after),)), lambda: deliver(packed)
         )
 
     def copy(self, target: Span, source: Span, after: Sequence[Command]) -> Command:
-        _memory(target).write(target.offset, look(source))
-        return _ModelledCommand(
-            Completion((self._transfer(direction(target, source), source.nbytes, after),))
-        )
+        _put(target, look(source))
+        return _ModelledCommand(Completion((self._transfer(direction(target, source), source.size, after),)))
+
+    def fill(self, target: Span, pattern: Bytes, after: Sequence[Command]) -> Command:
+        _put(target, Contents(repeated(pattern, target.size)))
+        # It only writes, so it has half the traffic of a copy.
+        seconds, engine = self._device.copy_cost("on device", target.size // 2)
+        interval = self._place("on device", seconds, target.size, [(engine, engine.units)], after)
+        return _ModelledCommand(Completion((interval,)))
+
+    def another(self) -> Stream:
+        return _ModelledStream(self._device, self._backend, self._compute)
 
     def launch(
         self, job: QueuedLaunch, after: Sequence[Command], witness: Witness | None, progress: Progress
