@@ -64,9 +64,10 @@ format: .venv/installed-dev
 bench: .venv/installed-bench engine
 	set -e; for benchmark in $(BENCHMARKS); do echo "== $$benchmark"; $(BIN)/python $$benchmark; done
 
-# Its warnings are errors.
+# With the doors and libraries of host programs. Warnings are errors.
 engine: .venv/installed
 	$(BIN)/python $(ENGINE)/build.py
+	$(BIN)/python hetero_lab/programs/building/ahead.py
 
 # After a change to hetero_lab/widgets/static/*.js. The first time, deno fetches esbuild from the npm registry.
 bundles: .venv/installed-dev

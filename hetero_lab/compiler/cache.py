@@ -10,6 +10,8 @@ import contextlib
 import hashlib
 import os
 import pickle
+import zlib
+from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 from typing import TypeVar
@@ -17,6 +19,7 @@ from typing import TypeVar
 import platformdirs
 
 from hetero_lab.compiler import limits
+from hetero_lab.compiler.places import HEADER_FOLDER
 from hetero_lab.compiler.source.includes import Bundle
 from hetero_lab.core.files import write_file
 
@@ -33,18 +36,26 @@ def _folder() -> Path:
     )
 
 
+def _digest(files: Iterable[Path]) -> bytes:
+    digest, top = hashlib.sha256(), Path(__file__).parents[1]
+    for name, path in sorted((path.relative_to(top).as_posix(), path) for path in files):
+        digest.update(name.encode() + b"\0" + path.read_bytes().replace(b"\r\n", b"\n"))
+    return digest.digest()
+
+
+@cache
+def _headers() -> bytes:
+    return _digest(path for path in HEADER_FOLDER.rglob("*") if path.is_file())
+
+
 @cache
 def _version() -> bytes:
     """A digest of the compiler, its headers, and the classes that an entry holds."""
     package = Path(__file__).parent
-    files = [*package.rglob("*.py"), *(path for path in (package / "headers").rglob("*") if path.is_file())]
-    files += (package.parent / "ir").glob("*.py")
+    files = [*package.rglob("*.py"), *(package.parent / "ir").glob("*.py")]
     files += (package.parent / "core" / "languages").glob("*.py")
     files += [package.parent / "core" / f"{name}.py" for name in _STORED_CORE]
-    digest = hashlib.sha256()
-    for name, path in sorted((path.relative_to(package.parent).as_posix(), path) for path in files):
-        digest.update(name.encode() + b"\0" + path.read_bytes().replace(b"\r\n", b"\n"))
-    return digest.digest()
+    return _headers() + _digest(files)
 
 
 def key_of(bundle: Bundle, instance: str) -> str:
@@ -63,6 +74,11 @@ def key_of(bundle: Bundle, instance: str) -> str:
 
 def key_of_text(text: str) -> str:
     return hashlib.sha256(_version() + b"\0" + text.encode()).hexdigest()
+
+
+def key_of_headers(text: str) -> str:
+    """For what clang makes of our headers, with no part played by the compiler's Python."""
+    return hashlib.sha256(_headers() + b"\0" + text.encode()).hexdigest()
 
 
 def load(key: str, kind: type[T]) -> T | None:
@@ -86,6 +102,32 @@ def store(key: str, entry: object) -> None:
         write_file(folder / key, hashlib.sha256(data).digest() + data, 0o600)
         if key.startswith("0"):  # listing the folder is too slow to do every time
             _trim(folder)
+
+
+def file_for(key: str, otherwise: Path) -> Path:
+    """For an entry that clang reads where it lies. It goes in `otherwise` if the cache cannot be written."""
+    with contextlib.suppress(OSError):
+        _folder().mkdir(mode=0o700, parents=True, exist_ok=True)
+    return (_folder() if os.access(_folder(), os.W_OK) else otherwise).absolute() / key
+
+
+def is_intact(file: Path) -> bool:
+    try:
+        data = file.read_bytes()
+        os.utime(file)
+    except OSError:
+        return False
+    return load(f"{file.name}.crc", int) == zlib.crc32(data)
+
+
+def store_file(file: Path, data: bytes) -> bool:
+    try:
+        write_file(file, data, 0o600)
+        _trim(file.parent)
+    except OSError:
+        return False
+    store(f"{file.name}.crc", zlib.crc32(data))
+    return True
 
 
 def _trim(folder: Path) -> None:

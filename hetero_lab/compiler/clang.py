@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import mmap
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -19,6 +19,7 @@ from hetero_lab.compiler.places import (
     MAIN_FILE,
     SOURCES,
     USER_FOLDER,
+    ZIG,
     user_path,
 )
 from hetero_lab.compiler.preamble import preamble
@@ -30,24 +31,26 @@ from hetero_lab.core.errors import MachineError
 INSTANCE = "__hl_instance"
 """A variable that holds the address of the template's instance that was asked for."""
 _INSTANCE_FILE = f"{SOURCES}/(instance)"
-_PREAMBLE_FILE = f"{SOURCES}/(preamble)"
+PREAMBLE_FILE = f"{SOURCES}/(preamble)"
 _PRECOMPILED_FILE = f"{SOURCES}/(prelude)"
 
 # -O1 only keeps clang from marking everything as not to be inlined, and -funroll-loops every loop as not to
 # be unrolled. No pass runs.
-_COMMON = (
+AS_WRITTEN = (
     "-O1 -funroll-loops -disable-llvm-passes -disable-lifetime-markers -relaxed-aliasing -ffp-contract=on"
     " -debug-info-kind=standalone -dwarf-version=4 -fdebug-compilation-dir=/ -nostdsysteminc -nobuiltininc"
-    " -fno-caret-diagnostics -fno-diagnostics-fixit-info -fno-diagnostics-show-option"
+)
+REPORTING = (
+    "-fno-caret-diagnostics -fno-diagnostics-fixit-info -fno-diagnostics-show-option"
     f" -ferror-limit {limits.DIAGNOSTICS} -fmacro-backtrace-limit=4 -fmacro-prefix-map={USER_FOLDER}/="
     " -Wuninitialized -Wmisleading-indentation -Wparentheses -Wno-logical-op-parentheses"
     " -Wno-bitwise-op-parentheses -Wno-pragma-once-outside-header -Wno-invalid-source-encoding"
 )
 # Every error counts, and a guess at a misspelt name could tie host code to a kernel's.
 _TREE = (toolchain.DUMP_TREE, "-ferror-limit", "0", "-w", "-fno-spell-checking")
-_IN_THE_SOURCE = re.compile(rf"^{SOURCES}/.*?:\d+:\d+: (?:(?:fatal )?error|note): ", re.MULTILINE)
+IN_THE_SOURCE = re.compile(rf"^{SOURCES}/.*?:\d+:\d+: (?:(?:fatal )?error|note): ", re.MULTILINE)
 _CANNOT_READ = re.compile(r"^\S*:\d+:\d+: fatal error: ((?:cannot open|error opening) file .*)", re.MULTILINE)
-_PRECOMPILE = ("-emit-pch", "-fno-pch-timestamp", "-fpch-instantiate-templates")
+PRECOMPILE = ("-emit-pch", "-fno-pch-timestamp", "-fpch-instantiate-templates")
 _KEPT_IN_MEMORY = 8
 
 _precompiled: dict[str, bytes] = {}
@@ -63,8 +66,8 @@ class Output:
     """What `parse` gives in place of assembly, whatever the errors."""
 
 
-def _write_files(bundle: Bundle, instance: str, before: str, folder: Path) -> Path:
-    """Returns the description of a file system that holds the bundle and our headers, and nothing else."""
+def files_of(bundle: Bundle, instance: str, before: str) -> dict[str, bytes]:
+    """By their paths in the made-up file system."""
     source = bundle.listing.source
     text = (
         "\n" * (source.first_line - 1)
@@ -77,17 +80,19 @@ def _write_files(bundle: Bundle, instance: str, before: str, folder: Path) -> Pa
         MAIN_FILE: text,
         # These come after the prelude, which a macro named T or x would wreck.
         DEFINES_FILE: "".join(f"#define {name} {value}\n" for name, value in source.defines),
-        _PREAMBLE_FILE: before,
+        PREAMBLE_FILE: before,
         _INSTANCE_FILE: f"__attribute__((device)) auto {INSTANCE} = {address};\n",
     }
-    files = {path: text.encode() for path, text in texts.items()} | {
-        user_path(n): data for n, data in bundle.embedded
-    }
-    roots = [{"type": "directory-remap", "name": HEADERS, "external-contents": str(HEADER_FOLDER)}]
-    roots.append(
-        {"type": "directory-remap", "name": LIBCXX, "external-contents": str(toolchain.libcxx_folder())}
-    )
-    roots.append({"type": "file", "name": _PRECOMPILED_FILE, "external-contents": str(folder / "prelude")})
+    embedded = {user_path(name): data for name, data in bundle.embedded}
+    return {path: text.encode() for path, text in texts.items()} | embedded
+
+
+def write_overlay(files: Mapping[str, bytes], outside: Mapping[str, Path], folder: Path) -> Path:
+    """Describes a file system with these files, our headers and zig's, and the real places in `outside`."""
+    roots = [
+        {"type": "directory-remap" if real.is_dir() else "file", "name": path, "external-contents": str(real)}
+        for path, real in {HEADERS: HEADER_FOLDER, ZIG: toolchain.library_folder(), **outside}.items()
+    ]
     for number, (path, data) in enumerate(files.items()):
         (folder / str(number)).write_bytes(data)
         roots.append({"type": "file", "name": path, "external-contents": str(folder / str(number))})
@@ -111,7 +116,7 @@ def _verdict(ending: Ending) -> Output | None:
             raise MachineError("clang's output was cut short")
         return Output(None, ending.printed, ending.output)
     if ending.status or not ending.output:  # under Wine, a stack overflow ends with status 0
-        explained = _IN_THE_SOURCE.search(ending.printed)
+        explained = IN_THE_SOURCE.search(ending.printed)
         return Output(None, ending.printed) if explained and ending.status == 1 else None
     return Output(toolchain.text_of(ending.output), ending.printed)
 
@@ -160,7 +165,7 @@ def _precompile(command: list[str], key: str, file: Path) -> bool:
         file.write_bytes(data)
     elif not ((data := cache.load(key, bytes) or b"") and is_usable(data)):
         try:
-            made = toolchain.clang([*command, "-include", _PREAMBLE_FILE, *_PRECOMPILE, "-"])
+            made = toolchain.clang([*command, "-include", PREAMBLE_FILE, *PRECOMPILE, "-"])
         except CompileError:
             raise MachineError("clang passed a limit on hetero-lab's own headers") from None
         if made.status or not is_usable(data := made.output):
@@ -174,12 +179,15 @@ def _precompile(command: list[str], key: str, file: Path) -> bool:
 
 def _run(bundle: Bundle, instance: str, folder: Path, hidden: Sequence[str], action: Sequence[str]) -> Output:
     front, before = front_end(bundle.listing), preamble(bundle.listing, instance, hidden)
-    start = [*_COMMON.split(), "-ivfsoverlay", str(_write_files(bundle, instance, before, folder))]
+    overlay = write_overlay(
+        files_of(bundle, instance, before), {_PRECOMPILED_FILE: folder / "prelude"}, folder
+    )
+    start = [*AS_WRITTEN.split(), *REPORTING.split(), "-ivfsoverlay", str(overlay)]
     for path in (*(f"{HEADERS}/{name}" for name in front.headers), *[LIBCXX] * front.is_cxx):
         start += ["-isystem", path]
     written, failures = list(folder.iterdir()), []
     for dialect in front.dialects:
-        command, first = [*start, *dialect.split()], ["-include", _PREAMBLE_FILE]
+        command, first = [*start, *dialect.split()], ["-include", PREAMBLE_FILE]
         key = cache.key_of_text(f"{HEADERS} {dialect} {before}")
         if front.is_cxx and _precompile(command, key, folder / "prelude"):
             first = ["-include-pch", _PRECOMPILED_FILE]

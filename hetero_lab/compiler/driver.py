@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import re
 import tempfile
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import TypeVar
 
 from hetero_lab import ir
 from hetero_lab.compiler import cache, limits
@@ -17,6 +19,8 @@ from hetero_lab.core.errors import MachineError
 from hetero_lab.core.languages import LANGUAGES
 from hetero_lab.core.source import Listing, Location, Source
 from hetero_lab.core.worker import Worker, WorkerError, WorkerOutOfMemory, WorkerTimeout
+
+T = TypeVar("T")
 
 _MACRO = re.compile(r"[A-Za-z_]\w*(\([\w ,.]*\))?")
 _INSTANCE = re.compile(r"[\w:]+\s*(<[\w \t:<>,*&+\-()\[\].']*>)?")
@@ -36,14 +40,16 @@ def _build(bundle: Bundle, instance: str, scratch: Path) -> Module:
     return pipeline.build(bundle, instance, scratch)
 
 
-def _in_worker(bundle: Bundle, instance: str) -> Module:
+def in_worker(function: Callable[..., T], *arguments: object, seconds: float | None = None) -> T:
+    """The function also gets a folder for scratch files, as its last argument."""
+    seconds = seconds or limits.SECONDS
     try:
         with tempfile.TemporaryDirectory(prefix="hetero-lab-", ignore_cleanup_errors=True) as scratch:
-            return _worker.compute(_build, bundle, instance, Path(scratch), seconds=limits.SECONDS)
+            return _worker.compute(function, *arguments, Path(scratch), seconds=seconds)
     except CompileError:
         raise
     except WorkerTimeout:
-        raise CompileError(f"compiling took more than {limits.SECONDS:g} s, {_RUNAWAY}") from None
+        raise CompileError(f"compiling took more than {seconds:g} s, {_RUNAWAY}") from None
     except WorkerOutOfMemory:
         raise CompileError(
             f"compiling needed more than {limits.MEMORY_BYTES >> 20} MiB of memory, {_RUNAWAY}"
@@ -62,23 +68,28 @@ def _compile(bundle: Bundle, instance: str = "") -> Module:
     if not (module := cache.load(key, Module)):
         # All that these led to is in the bundle, and the cache should hold no paths.
         portable = replace(listing, source=replace(listing.source, include_dirs=(), headers=()))
-        module = _in_worker(replace(bundle, listing=portable), instance)
+        module = in_worker(_build, replace(bundle, listing=portable), instance)
         cache.store(key, module)
     kernels = {name: replace(kernel, listing=listing) for name, kernel in module.kernels.items()}
     return replace(module, listing=listing, kernels=kernels)
 
 
-def compile_source(source: Source) -> Module:
-    """Compiles every kernel that is not a template, or raises `CompileError` or `MachineError`."""
+def checked_bundle(source: Source, search: Sequence[str] | None = None) -> Bundle:
+    """With `search`, as `gather` takes it."""
     for name, value in source.defines:
         if not _MACRO.fullmatch(name):
             raise CompileError(f"{name!r} cannot be the name of a macro; write NAME or NAME=VALUE")
         if not value.expandtabs().isprintable() or value.rstrip().endswith("\\"):
             raise CompileError(f"the value of the macro {name} must be one line of text, not {value!r}")
-    bundle = gather(source)
+    bundle = gather(source, search)
     if errors := characters.not_text(bundle.listing):
         raise CompileError(errors)
-    return _compile(bundle)
+    return bundle
+
+
+def compile_source(source: Source) -> Module:
+    """Compiles every kernel that is not a template, or raises `CompileError` or `MachineError`."""
+    return _compile(checked_bundle(source))
 
 
 def instantiate(module: Module, name: str) -> ir.Kernel:

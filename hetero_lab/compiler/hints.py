@@ -99,13 +99,18 @@ def _is_in_mixed_macro(found: Diagnostic, part: DevicePart) -> bool:
     return bool(of_host and at and any((it.file, it.line) == (at.file, at.line) for it in part.mixed))
 
 
+def pasted_characters(diagnostics: list[Diagnostic], original: Listing) -> list[Diagnostic]:
+    """Those on the wrong lines that cannot be code. The other errors follow from these."""
+    wrong_lines = {(d.location.file, d.line) for d in diagnostics if d.severity == "error" and d.location}
+    pasted = characters.not_code(original) if wrong_lines else []
+    return [d for d in pasted if d.location and (d.location.file, d.line) in wrong_lines]
+
+
 def improve(diagnostics: list[Diagnostic], part: DevicePart, original: Listing) -> list[Diagnostic]:
     """clang's diagnostics, with advice. `part` is what clang was given."""
-    wrong_lines = {(d.location.file, d.line) for d in diagnostics if d.severity == "error" and d.location}
-    if wrong_lines:
-        pasted = characters.not_code(original)
-        if pasted := [d for d in pasted if d.location and (d.location.file, d.line) in wrong_lines]:
-            return pasted  # the other errors follow from these
+    if pasted := pasted_characters(diagnostics, original):
+        return pasted
+    failed = any(found.severity == "error" and found.location for found in diagnostics)
     improved, given = [], set()
     # Where a kernel needs what was left out for its errors, those are the ones to mend.
     causes = [cause for found in diagnostics for cause in part.mistakes.get(_unknown_name(found)) or [found]]
@@ -113,7 +118,7 @@ def improve(diagnostics: list[Diagnostic], part: DevicePart, original: Listing) 
         if _is_in_mixed_macro(each, part):
             improved.append(replace(each, message=_MIXED_MACRO, notes=()))
             continue
-        found = front_end(original).advice.reworded(_reworded(each, failed=bool(wrong_lines)))
+        found = front_end(original).advice.reworded(_reworded(each, failed))
         if not found or _is_a_spin(found):
             continue
         if found.severity == "error" and (advice := _advice(found, part, original)) and advice not in given:

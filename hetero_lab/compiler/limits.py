@@ -6,6 +6,9 @@ INCLUDED_FILES = 200
 CLANG_SECONDS = 10.0
 SECONDS = 40.0
 """Both are processor time, so that a busy machine fails nobody's source."""
+PROGRAM_CLANG_SECONDS = 60.0
+PROGRAM_SECONDS = 180.0
+"""The same two for each file of a whole program, whose host code may be optimised."""
 MEMORY_BYTES = 1 << 30
 CLANG_OUTPUT_BYTES = 32 << 20
 SYNTAX_TREE_BYTES = 256 << 20

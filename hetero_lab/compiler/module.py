@@ -24,6 +24,8 @@ class Module:
     """Warnings and notes."""
     embedded: tuple[tuple[str, bytes], ...] = field(default=(), repr=False)
     """The files that `#embed` read."""
+    managed: frozenset[str] = frozenset()
+    """In a whole program, the variables that are `__managed__`."""
 
     @property
     def source(self) -> Source:

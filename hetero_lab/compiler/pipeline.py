@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -20,7 +21,7 @@ from hetero_lab.compiler.source.includes import Bundle
 from hetero_lab.compiler.survey import compile_device_part
 from hetero_lab.compiler.translate.kernel import program_variables, translate
 from hetero_lab.compiler.translate.signature import signature
-from hetero_lab.core.diagnostics import CompileError, diagnostic_in
+from hetero_lab.core.diagnostics import CompileError, Diagnostic, diagnostic_in
 
 _INLINE_AND_PROMOTE = "always-inline,function(sroa,sroa,sroa)"
 """A round of SROA can uncover the next one's work, as when a variable's address was held in another."""
@@ -48,8 +49,22 @@ def _by_name(kernels: list[ir.Kernel]) -> dict[str, ir.Kernel]:
     for kernel in kernels:
         name = kernel.signature.name
         listed = ", ".join(parameter.type.name for parameter in kernel.signature.parameters)
-        named[name if counts[name] == 1 else f"{name}({listed})"] = kernel
+        name = name if counts[name] == 1 else f"{name}({listed})"
+        named[kernel.symbol if name in named else name] = kernel  # as for two lambdas in one template
     return named
+
+
+def module_of(assembly: Assembly, debug: Debug, instance: str, diagnostics: Sequence[Diagnostic]) -> Module:
+    listing = debug.places.listing
+    try:
+        variables, read_only, statics = program_variables(assembly, debug)
+        kernels = _by_name(_kernels(assembly, debug, instance))
+    except Refusal as refusal:
+        warnings = [found for found in diagnostics if found.severity == "warning"]
+        raise CompileError(
+            [*warnings, diagnostic_in(listing, "error", str(refusal), refusal.location)]
+        ) from None
+    return Module(listing, kernels, (), variables, read_only, statics, tuple(diagnostics))
 
 
 def build(bundle: Bundle, instance: str, scratch: Path) -> Module:
@@ -64,24 +79,9 @@ def build(bundle: Bundle, instance: str, scratch: Path) -> Module:
     diagnostics += hints.about_host_code(part, listing, bool(assembly.kernels or part.templates))
     if any(found.severity == "error" for found in diagnostics):
         raise CompileError(diagnostics)
-    try:
-        variables, read_only, statics = program_variables(assembly, debug)
-        kernels = _by_name(_kernels(assembly, debug, instance))
-    except Refusal as refusal:
-        warnings = [found for found in diagnostics if found.severity == "warning"]
-        raise CompileError(
-            [*warnings, diagnostic_in(listing, "error", str(refusal), refusal.location)]
-        ) from None
+    module = module_of(assembly, debug, instance, diagnostics)
+    kernels = module.kernels
     if front_end(listing).host:
         device_text = without_missing_headers(part, warn=False)
         kernels = {name: replace(kernel, device_text=device_text) for name, kernel in kernels.items()}
-    return Module(
-        listing,
-        kernels,
-        tuple(part.templates),
-        variables,
-        read_only,
-        statics,
-        tuple(diagnostics),
-        bundle.embedded,
-    )
+    return replace(module, kernels=kernels, templates=tuple(part.templates), embedded=bundle.embedded)

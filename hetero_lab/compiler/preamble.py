@@ -18,6 +18,8 @@ LIBRARY = {
 }
 """The headers of libc++ that a kernel can use, each with those that programs expect it to bring."""
 _STD = re.compile(r"\bstd\b")
+_ONLY_INCLUDES = re.compile(r'#include "(.*)"\n')
+"""The text that stands for a program's file."""
 _ORDER_MATTERS = ("assert.h", "cassert")
 
 
@@ -27,9 +29,11 @@ def our_headers(folder: str = "cuda") -> frozenset[str]:
     return frozenset(path.relative_to(top).as_posix() for path in top.rglob("*") if path.is_file())
 
 
-def _included(listing: Listing) -> tuple[set[str], set[str]]:
+def included_headers(listing: Listing) -> tuple[set[str], set[str]]:
     """The headers other than the user's that the source may include, and those that it surely does."""
     maybe, surely, files = set(), set(), dict(listing.included)
+    only = _ONLY_INCLUDES.fullmatch(listing.source.text)
+    tops = ("", only[1] if only else "")
     for file, text in texts_of(listing).items():
         depth = 0
         for _, directive, rest in directives(text):
@@ -37,7 +41,7 @@ def _included(listing: Listing) -> tuple[set[str], set[str]]:
             found = FILE_NAME.match(rest) if directive == "include" else None
             if found and not is_among(name := found[1] or found[2], file, files):
                 maybe.add(name)
-                surely |= set() if depth or file else {name}
+                surely |= set() if depth or file not in tops else {name}
     return maybe, surely
 
 
@@ -47,7 +51,7 @@ def preamble(listing: Listing, instance: str, hidden: Sequence[str]) -> str:
     Each set of headers has its own, because one for all would clash with more of a source's names.
     """
     folder = front_end(listing).headers[0]
-    maybe, surely = _included(listing)
+    maybe, surely = included_headers(listing)
     texts = [*texts_of(listing).values(), *(value for _, value in listing.source.defines), instance]
     # Each run of clang takes longer with the library, so a source that never mentions it goes without.
     if front_end(listing).implies_library and any(map(_STD.search, texts)):

@@ -58,8 +58,12 @@ def program() -> Path:
     return Path(package.origin).with_name("zig.exe" if sys.platform == "win32" else "zig")
 
 
+def library_folder() -> Path:
+    return program().parent / "lib"
+
+
 def libcxx_folder() -> Path:
-    return program().parent / "lib" / "libcxx" / "include"
+    return library_folder() / "libcxx" / "include"
 
 
 def _outputs(
@@ -148,6 +152,11 @@ def clang(options: Sequence[str], given: str = "", seconds: float | None = None)
     return _run(
         ["clang", "-cc1", "-disable-free", *options, "-o", "-"], seconds or limits.CLANG_SECONDS, given
     )
+
+
+def link(command: Sequence[str]) -> Ending:
+    """`command` starts with the linker's name."""
+    return _run(command, limits.PROGRAM_CLANG_SECONDS)
 
 
 def transform(assembly: str, options: Sequence[str], seconds: float | None = None) -> str:

@@ -17,9 +17,9 @@ TEXT = '#include "value.h"\n__device__ char x = VALUE; template <int N> __global
 def builds(monkeypatch, tmp_path):
     """The compilations that the worker is asked for, with an empty cache."""
     monkeypatch.setenv("HETERO_LAB_CACHE", str(tmp_path / "cache"))
-    asked, in_worker = [], driver._in_worker
+    asked, in_worker = [], driver.in_worker
     monkeypatch.setattr(
-        driver, "_in_worker", lambda *arguments: asked.append(arguments) or in_worker(*arguments)
+        driver, "in_worker", lambda *arguments: asked.append(arguments) or in_worker(*arguments)
     )
     return asked
 
@@ -92,7 +92,7 @@ def test_the_entries_that_were_used_longest_ago_go_first(builds, monkeypatch):
     builds.clear()
     for text in texts:
         module(text)
-    assert [bundle.listing.source.text for bundle, _ in builds] == [texts[1]]
+    assert [bundle.listing.source.text for _, bundle, _ in builds] == [texts[1]]
 
 
 def test_a_copied_cache_needs_neither_clang_nor_llvm(builds, tmp_path, monkeypatch):

@@ -8,10 +8,14 @@ from hetero_lab.compiler.languages.records import SET_BY_ONE, FrontEnd, HostRule
 from hetero_lab.core.diagnostics import Diagnostic
 from hetero_lab.core.types import Space
 
+TRIPLE = "nvptx64-nvidia-cuda"
+DEVICE = (
+    f"-fcuda-is-device -triple {TRIPLE} -target-cpu sm_80 -target-feature +ptx80 -fno-builtin"
+    " -fno-threadsafe-statics"
+)
 OPTIONS = (
-    "-x cuda -fcuda-is-device -triple nvptx64-nvidia-cuda -target-cpu sm_80 -target-feature +ptx80"
-    " -std=c++17 -fcuda-allow-variadic-functions -fno-builtin -fno-rtti -fno-strict-return"
-    " -fno-threadsafe-statics -Wno-vla-cxx-extension"
+    f"-x cuda {DEVICE} -std=c++17 -fcuda-allow-variadic-functions -fno-rtti -fno-strict-return"
+    " -Wno-vla-cxx-extension"
 )
 SPACES: dict[int, Space] = {1: "global", 3: "local", 4: "constant"}
 _AS_NVCC = (

@@ -12,6 +12,7 @@ from hetero_lab.compiler.places import Places
 from hetero_lab.core.source import HelperCall, Location
 
 _FIELD = re.compile(r'(\w+): ("[^"]*"|[^,)]*)')
+_LAMBDA = re.compile(r"\(lambda at .*?:(\d+):\d+\)")
 
 Node = dict[str, str]
 """A metadata node's fields. Its class, such as "DISubprogram", is under the empty key."""
@@ -72,4 +73,4 @@ class Debug:
             if node[""] in ("DINamespace", "DICompositeType") or not names:
                 names.append(node.get("name", ""))
             node = self.node(node.get("scope"))
-        return "::".join(filter(None, reversed(names)))
+        return _LAMBDA.sub(r"lambda of line \1", "::".join(filter(None, reversed(names))))

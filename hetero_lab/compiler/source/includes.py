@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import posixpath
 import re
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path, PureWindowsPath
 
@@ -44,11 +44,11 @@ def is_among(name: str, includer: str, files: Container[str]) -> bool:
     return any(candidate in files for candidate in candidates(name, includer))
 
 
-def _read(name: str, folders: list[Path]) -> bytes | None:
+def _read(name: str, folders: list[Path], confined: bool) -> bytes | None:
     for folder in folders:
         try:
             path = (folder / name).resolve()
-            if any(map(path.is_relative_to, folders)) and path.is_file():
+            if (not confined or any(map(path.is_relative_to, folders))) and path.is_file():
                 with path.open("rb") as file:
                     return file.read(limits.SOURCE_BYTES + 1)
         except PermissionError as error:
@@ -77,8 +77,18 @@ def _check_size(size: int, what: str) -> None:
         )
 
 
-def gather(source: Source) -> Bundle:
-    """The source with clean text, and the files that any of its `#include` lines could mean."""
+def _along(name: str, includer: str, search: Sequence[str]) -> list[list[str]]:
+    """A program may well be named `vector`, and lie beside a source that includes <vector>."""
+    folders = [posixpath.dirname(includer), *search] if "." in name and not is_absolute(name) else []
+    return [[posixpath.normpath(posixpath.join(it, name.replace("\\", "/")))] for it in folders]
+
+
+def gather(source: Source, search: Sequence[str] | None = None) -> Bundle:
+    """The source with clean text, and the files that any of its `#include` lines could mean.
+
+    A whole program gives the folders of `-I` as `search`, relative to its one include folder. It has its
+    author's rights, so its names may lead anywhere.
+    """
     size = len(source.text) + sum(len(name) + len(value) for name, value in source.defines)
     _check_size(size, "the source is")
     source = replace(source, text=clean(source.text))
@@ -99,11 +109,19 @@ def gather(source: Source) -> Bundle:
                 names = list(_names(rest))[:1] if FILE_NAME.match(rest) else in_macros
             else:
                 names = list(_names(" ".join(_ASKS_FOR_FILE.findall(rest))))
-            for options in (candidates(name, includer) for name in names):
+            if search is None:
+                choices = [candidates(name, includer) for name in names]
+            else:
+                choices = [options for name in names for options in _along(name, includer, search)]
+            for options in choices:
                 for name in options:
                     if name in (embedded if directive == "embed" else included):
                         break
-                    data = cells[name].encode(errors="replace") if name in cells else _read(name, folders)
+                    data = (
+                        cells[name].encode(errors="replace")
+                        if name in cells
+                        else _read(name, folders, confined=search is None)
+                    )
                     if data is None:
                         continue
                     _check_size(size := size + len(data), f"with {name}, the source and its files are")

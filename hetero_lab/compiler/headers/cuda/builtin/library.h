@@ -1,7 +1,9 @@
 // All that a kernel can use of C++'s standard library.
 #pragma once
 
+#ifndef __HL_HOSTED
 #include "library_begin.h"
+#endif
 // clang-format off
 #include <algorithm>
 #include <array>
@@ -10,4 +12,6 @@
 #include <type_traits>
 #include <utility>
 // clang-format on
+#ifndef __HL_HOSTED
 #include "library_end.h"
+#endif

@@ -46,42 +46,42 @@ __HL_BUILTIN bool sign_bit(T x) {
 // In each result, x and y have the type in which the function works.
 #define __HL_UNARY(name, result)                 \
   template <class T>                             \
-  __HL_ANYWHERE __hl::real<T> name(T argument) { \
+  __HL_LIBC __hl::real<T> name(T argument) {     \
     __hl::real<T> x = argument;                  \
     return result;                               \
   }                                              \
-  __HL_ANYWHERE float name##f(float x) { return result; }
+  __HL_LIBC float name##f(float x) { return result; }
 #define __HL_BINARY(name, result)                 \
   template <class A, class B>                     \
-  __HL_ANYWHERE __hl::real<A, B> name(A a, B b) { \
+  __HL_LIBC __hl::real<A, B> name(A a, B b) {     \
     __hl::real<A, B> x = a, y = b;                \
     return result;                                \
   }                                               \
-  __HL_ANYWHERE float name##f(float x, float y) { return result; }
+  __HL_LIBC float name##f(float x, float y) { return result; }
 #define __HL_TO_WHOLE(Result, name, result)          \
   template <class T, class Real = __hl::real<T>>     \
-  __HL_ANYWHERE Result name(T argument) {            \
+  __HL_LIBC Result name(T argument) {                \
     Real x = argument;                               \
     return result;                                   \
   }                                                  \
   template <class Real = float>                      \
-  __HL_ANYWHERE Result name##f(__hl::same<Real> x) { \
+  __HL_LIBC Result name##f(__hl::same<Real> x) {     \
     return result;                                   \
   }
 #define __HL_TEST(name, result)                  \
   template <class T, class Real = __hl::real<T>> \
-  __HL_ANYWHERE bool name(T argument) {          \
+  __HL_LIBC bool name(T argument) {              \
     Real x = argument;                           \
     return result;                               \
   }
 // For the other signatures, in which T is float or double.
 #define __HL_GENERAL(Result, name, parameters, ...) \
   template <class T = float>                        \
-  __HL_ANYWHERE Result name##f parameters {         \
+  __HL_LIBC Result name##f parameters {             \
     __VA_ARGS__;                                    \
   }                                                 \
   template <class T = double>                       \
-  __HL_ANYWHERE Result name parameters {            \
+  __HL_LIBC Result name parameters {                \
     __VA_ARGS__;                                    \
   }
 #define __HL_IN __hl::same<T>
@@ -133,11 +133,11 @@ __HL_GENERAL(T, rnorm4d, (__HL_IN x, __HL_IN y, __HL_IN z, __HL_IN w), return 1 
 
 #define __HL_WITH(name, Second, result)                                      \
   template <class T>                                                         \
-  __HL_ANYWHERE __hl::real<T> name(T argument, Second y) {                   \
+  __HL_LIBC __hl::real<T> name(T argument, Second y) {                       \
     __hl::real<T> x = argument;                                              \
     return result;                                                           \
   }                                                                          \
-  __HL_ANYWHERE float name##f(float x, Second y) { return result; }
+  __HL_LIBC float name##f(float x, Second y) { return result; }
 __HL_WITH(ldexp, int, __hl_ldexp(x, y))
 __HL_WITH(scalbn, int, __hl_ldexp(x, y))
 __HL_WITH(scalbln, long, __hl_ldexp(x, __hl::clamp(y, INT_MIN, INT_MAX)))
@@ -145,20 +145,20 @@ __HL_WITH(frexp, int *, __hl_cl_frexp(x, y))
     // clang-format on
 
     template <class A, class B, class C>
-    __HL_ANYWHERE __hl::real<A, B, C> fma(A a, B b, C c) {
+    __HL_LIBC __hl::real<A, B, C> fma(A a, B b, C c) {
   return __hl_fma<__hl::real<A, B, C>>(a, b, c);
 }
-__HL_ANYWHERE float fmaf(float a, float b, float c) { return __hl_fma(a, b, c); }
+__HL_LIBC float fmaf(float a, float b, float c) { return __hl_fma(a, b, c); }
 
 template <class A, class B>
-__HL_ANYWHERE __hl::real<A, B> remquo(A a, B b, int *quotient) {
+__HL_LIBC __hl::real<A, B> remquo(A a, B b, int *quotient) {
   __hl::real<A, B> rest = __hl_cl_remquo<__hl::real<A, B>>(a, b, quotient);
   *quotient %= 8;  // The card keeps three bits.
   return rest;
 }
-__HL_ANYWHERE float remquof(float x, float y, int *quotient) { return remquo(x, y, quotient); }
+__HL_LIBC float remquof(float x, float y, int *quotient) { return remquo(x, y, quotient); }
 
-__HL_ANYWHERE float fdividef(float x, float y) { return x / y; }
+__HL_LIBC float fdividef(float x, float y) { return x / y; }
 
 // The fast forms are exact here. They keep the card's special cases, but not its errors.
 __HL_BUILTIN float __sinf(float x) { return sinf(x); }

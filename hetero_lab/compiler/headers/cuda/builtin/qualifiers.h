@@ -13,7 +13,11 @@
 #define __host__ __attribute__((host))
 #define __shared__ __attribute__((shared))
 #define __constant__ __attribute__((constant))
+#if defined(__HL_HOSTED) && defined(__CUDA_ARCH__)
+#define __managed__ __attribute__((device, section("hl_managed")))
+#else
 #define __managed__ __attribute__((device))
+#endif
 #define __forceinline__ __inline__ __attribute__((always_inline))
 #define __align__(bytes) __attribute__((aligned(bytes)))
 #define __launch_bounds__(...) __attribute__((launch_bounds(__VA_ARGS__)))
@@ -26,6 +30,12 @@
 // With no debug information of its own, a built-in's code belongs to the line that calls it.
 #define __HL_BUILTIN __attribute__((device, always_inline, nodebug)) inline
 #define __HL_ANYWHERE __attribute__((host)) __HL_BUILTIN
+// For the functions of C's library, which a whole program's host code takes from the real one.
+#ifdef __HL_HOSTED
+#define __HL_LIBC __HL_BUILTIN
+#else
+#define __HL_LIBC __HL_ANYWHERE
+#endif
 
 // An error in our own words at the call, in place of a list of overloads that did not match.
 #define __HL_REQUIRE(condition, message) __attribute__((diagnose_if(!(condition), message, "error")))
@@ -49,12 +59,12 @@ template <class T, class... Choices>
 constexpr bool one_of = (__is_same(T, Choices) || ...);
 
 template <class T>
-__HL_BUILTIN T pick(bool condition, T if_true, same<T> if_false) {
+__HL_ANYWHERE T pick(bool condition, T if_true, same<T> if_false) {
   return __hl_select(condition, if_true, if_false);
 }
 
 template <class T>
-__HL_BUILTIN T least(T a, same<T> b) {
+__HL_ANYWHERE T least(T a, same<T> b) {
   if constexpr (!__is_integral(T))
     return __hl_fmin(a, b);
   else if constexpr (__is_signed(T))
@@ -64,7 +74,7 @@ __HL_BUILTIN T least(T a, same<T> b) {
 }
 
 template <class T>
-__HL_BUILTIN T greatest(T a, same<T> b) {
+__HL_ANYWHERE T greatest(T a, same<T> b) {
   if constexpr (!__is_integral(T))
     return __hl_fmax(a, b);
   else if constexpr (__is_signed(T))
@@ -74,13 +84,13 @@ __HL_BUILTIN T greatest(T a, same<T> b) {
 }
 
 template <class T>
-__HL_BUILTIN T clamp(T x, same<T> low, same<T> high) {
+__HL_ANYWHERE T clamp(T x, same<T> low, same<T> high) {
   return least(greatest(x, low), high);
 }
 
 // Cuts towards zero and saturates. The card turns NaN into 0 only where both types have at most 32 bits.
 template <class Integer, class Float>
-__HL_BUILTIN Integer to_integer(Float x) {
+__HL_ANYWHERE Integer to_integer(Float x) {
   Integer result;
   if constexpr (__is_signed(Integer))
     result = __hl_fptosi<Integer>(x);
@@ -93,7 +103,7 @@ __HL_BUILTIN Integer to_integer(Float x) {
 }
 
 template <class Float, class Number>
-__HL_BUILTIN Float to_float(Number x, int rounding) {
+__HL_ANYWHERE Float to_float(Number x, int rounding) {
   if constexpr (!__is_integral(Number))
     return __hl_fconvert<Float>(x, rounding);
   else if constexpr (__is_signed(Number))

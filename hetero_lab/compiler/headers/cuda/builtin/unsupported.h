@@ -14,8 +14,10 @@ template <class = void>
 __device__ int rand()
     __attribute__((unavailable("a kernel cannot call it; pass in random numbers, or use <curand_kernel.h>")));
 
+#ifndef __HL_HOSTED
 __HL_REFUSED(cudaDeviceSynchronize,
              "the simulator does not launch kernels from kernels; launch both from Python")
+#endif
 __HL_REFUSED(__barrier_sync, "the simulator has no numbered barriers; use __syncthreads()")
 __HL_REFUSED(__barrier_sync_count, "the simulator has no numbered barriers; use __syncthreads()")
 

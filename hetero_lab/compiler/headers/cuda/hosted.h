@@ -1,0 +1,26 @@
+// What a CUDA file of a whole program sees without an #include, on the host and on the device. C's library
+// and C++'s are the host's real ones, and the device's functions overload theirs.
+#pragma once
+#pragma clang system_header
+
+#define __HL_HOSTED
+
+// clang-format off
+#include "../primitives.h"
+#include "builtin/host_primitives.h"
+#include "builtin/qualifiers.h"
+#include <float.h>
+#include <limits.h>
+#include <math.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <cmath>
+#include <cstdlib>
+#include <new>
+#include "builtin/on_host.h"
+#include "prelude.h"
+#include <cuda_runtime.h>
+// clang-format on

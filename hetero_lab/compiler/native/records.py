@@ -1,0 +1,41 @@
+"""One file of a program, and what becomes of it."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from hetero_lab.compiler.module import Module
+from hetero_lab.compiler.source.includes import Bundle
+from hetero_lab.core.diagnostics import Diagnostic
+
+HostLanguage = Literal["cuda", "c++", "c"]
+
+
+@dataclass(frozen=True)
+class TranslationUnit:
+    bundle: Bundle
+    language: HostLanguage
+    search: tuple[str, ...] = ()
+    """The folders of `-I`, named as the bundle's files are."""
+    options: tuple[str, ...] = ()
+    """For clang, such as `-std=c++20` and `-O2`."""
+    relocatable: bool = False
+    """Whether its device code may use that of other files, as with nvcc's `-rdc`."""
+
+
+@dataclass(frozen=True)
+class Stamp:
+    """What an object holds besides its code."""
+
+    key: str
+    """CUDA's host code registers its kernels with this text in place of their machine code."""
+    text: str
+    """Printable ASCII with no quote or backslash. It ends up in the executable as it is."""
+
+
+@dataclass(frozen=True)
+class CompiledUnit:
+    code: bytes = field(repr=False)
+    """An object file."""
+    module: Module | None
+    """None for plain C and C++, and for device code that is yet to be linked."""
+    diagnostics: tuple[Diagnostic, ...]

@@ -1,0 +1,110 @@
+"""What a program is made from, and the units of compilation that it comes to."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from hetero_lab.compiler import limits
+from hetero_lab.compiler.native.driver import unit_of
+from hetero_lab.compiler.native.records import HostLanguage, TranslationUnit
+from hetero_lab.core.diagnostics import CompileError
+from hetero_lab.core.source import Listing, Source
+from hetero_lab.core.text import NotText, source_text
+
+LANGUAGES: dict[str, HostLanguage] = {
+    ".cu": "cuda",
+    ".c": "c",
+    **dict.fromkeys((".cpp", ".cc", ".cxx", ".c++", ".C"), "c++"),
+}
+LINKED = (".o", ".obj", ".a", ".lib", ".so", ".dylib")
+_HEADERS = (".h", ".hpp", ".hh", ".hxx", ".cuh", ".inl", ".cl")
+_REPLACED = ("cuda_runtime_api.h", "stdio.h")
+"""A folder that has one of these is a real toolkit's or the system's, whose part our own headers play."""
+
+
+@dataclass(frozen=True)
+class Sources:
+    text: str | None = None
+    """A cell. Places in it have no file's name."""
+    paths: tuple[Path, ...] = ()
+    """Sources, objects and libraries. Headers and OpenCL kernels among them are passed over."""
+    language: HostLanguage = "cuda"
+    """Of the text. A path's suffix gives its own."""
+    first_line: int = 1
+    defines: tuple[tuple[str, str], ...] = ()
+    include_dirs: tuple[str, ...] = ()
+    headers: tuple[tuple[str, str], ...] = ()
+    """(name, text) of includable files that are not on disk, such as other cells."""
+    options: tuple[str, ...] = ()
+    """For clang, such as `-std=c++20` and `-O2`."""
+    relocatable: bool = True
+    """Whether device code may use that of other files, for which nvcc needs `-rdc`."""
+    every_path_as: HostLanguage | None = None
+    """As with nvcc's `-x`."""
+
+    @property
+    def linked(self) -> list[Path]:
+        return [path for path in self.paths if path.suffix in LINKED or ".so." in path.name]
+
+    @property
+    def compiled(self) -> list[Path]:
+        return [path for path in self.paths if path not in self.linked and path.suffix not in _HEADERS]
+
+
+def _name(path: Path | str, root: Path) -> str:
+    try:
+        return Path(os.path.relpath(path, root)).as_posix()
+    except ValueError:
+        raise CompileError(f"{path} must be on the same drive as {root}") from None
+
+
+def _root(paths: Sequence[Path]) -> Path:
+    """The folder that files are named from: the working one, unless they are all somewhere else."""
+    if not paths or any(not path.is_absolute() or path.is_relative_to(Path.cwd()) for path in paths):
+        return Path.cwd()
+    return paths[0].parent
+
+
+def _text(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            return source_text(file.read(limits.SOURCE_BYTES + 1))
+    except OSError as error:
+        raise CompileError(f"{path} cannot be read: {error.strerror}") from None
+    except NotText as error:
+        raise CompileError(f"{path} {error}") from None
+
+
+def _options(options: Iterable[str], language: HostLanguage) -> tuple[str, ...]:
+    """C files may stand beside C++ files, and each takes only its own standard."""
+    return tuple(it for it in options if not it.startswith("-std=") or ("++" in it) == (language != "c"))
+
+
+def units_of(sources: Sources) -> list[TranslationUnit]:
+    root = _root(sources.compiled)
+    folders = [it for it in sources.include_dirs if not any(Path(it, name).exists() for name in _REPLACED)]
+    search = [_name(folder, root) for folder in folders]
+    blank = Source("", "cuda", sources.defines, (str(root),), sources.headers)
+    found = []
+    if sources.text is not None:
+        cell = replace(blank, text=sources.text, first_line=sources.first_line)
+        found.append(unit_of(cell, sources.language, [*search, "."]))
+    for path in sources.compiled:
+        if not (language := sources.every_path_as or LANGUAGES.get(path.suffix)):
+            raise CompileError(f"{path} is not a kind of file that a program has: .cu, .cpp, .c, .o or .a")
+        name = _name(path, root)
+        file = replace(blank, text=f'#include "{name}"\n', headers=(*sources.headers, (name, _text(path))))
+        found.append(unit_of(file, language, [*search, *["."] * bool(sources.headers)]))
+    return [replace(unit, options=_options(sources.options, unit.language)) for unit in found]
+
+
+def listing_of(units: Sequence[TranslationUnit]) -> Listing:
+    """One for all the files. Its own text is the cell's, or else a line that includes each source."""
+    listings = [unit.bundle.listing for unit in units]
+    included = {name: text for listing in listings for name, text in listing.included}
+    cells = [it.source for it in listings if it.source.text not in {f'#include "{n}"\n' for n in included}]
+    source = cells[0] if cells else Source("".join(listing.source.text for listing in listings), "cuda")
+    return Listing(source, tuple(sorted(included.items())))
