@@ -5,7 +5,7 @@ from itertools import count, product
 from math import isqrt
 
 from hetero_lab import ir
-from hetero_lab.core.counters import Counters, Profile
+from hetero_lab.core.counters import NAMES, Counters, Profile
 from hetero_lab.core.errors import LaunchError
 from hetero_lab.core.languages import words
 from hetero_lab.core.launch import Geometry, Launch
@@ -143,4 +143,4 @@ def scaled(counters: Counters, profile: Profile, scale: float) -> tuple[Counters
 
     lines = tuple(replace(line, counters=up(line.counters)) for line in profile.lines)
     sites = tuple(replace(site, counters=up(site.counters)) for site in profile.sites)
-    return up(counters), replace(profile, lines=lines, sites=sites)
+    return up(counters), replace(profile, lines=lines, sites=sites, estimated=NAMES)

@@ -66,6 +66,12 @@ class Run:
         return self._inside.result.counters
 
     @property
+    def estimated_counters(self) -> tuple[str, ...]:
+        """The names of those in `counters` that come from a sample and may not be exact. Usually none."""
+        profiles = (inside(record.result).compiled_profile for record in self._records)
+        return tuple(dict.fromkeys(name for it in profiles if it for name in it.estimated))
+
+    @property
     def source_counters(self) -> Counters | None:
         """The same for the source as written, with every access and branch that a compiler removes."""
         return self._inside.result.source_counters

@@ -175,3 +175,5 @@ class Profile:
     most_local_requests: Busiest = Busiest()
     as_written: str = ""
     """Why a profile of the compiled code has the source's counts after all. Empty if it has its own."""
+    estimated: tuple[str, ...] = ()
+    """The counters that are scaled up from a sample of the groups, and may not be exact."""

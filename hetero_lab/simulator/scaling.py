@@ -1,34 +1,39 @@
 """Spares a long launch most of its second run, where a sample of its groups shows what the rest would count.
 
-Both forms run on the sample. It serves if the source did the same in every group, or else if each compiled
-access counts just as the source's does, whose count for the whole launch is known.
+That takes groups whose work-items all go the same ways. Elsewhere a compiler's changes can show in groups
+outside the sample alone, as when it moves a load into a branch that only the last group skips.
+
+The exception is a kernel whose loops only compute, for which a second run would cost as much as the first.
+Its accesses are still known, since each work-item makes each once. Its other counts are marked as estimates.
 """
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import fields, replace
 from operator import attrgetter
 
 import numpy as np
 from numpy.typing import NDArray
 
-from hetero_lab.core.counters import Busiest, Counters, Line, Profile
+from hetero_lab import ir
+from hetero_lab.core.counters import NAMES, Busiest, Counters, Line, Profile, counters_of
+from hetero_lab.core.records import altered
 from hetero_lab.core.source import Location
+from hetero_lab.ir.flow import Graph
 from hetero_lab.simulator.simulation import Outcome
 
 Table = NDArray[np.int64]
 """A row for each site or line, and a column for each counter."""
 
-_NAMES = [field.name for field in fields(Counters)]
-_OF_LINES = np.isin(_NAMES, ("instructions", "item_instructions", "flops", "barriers"))
+_ESTIMATED = ("instructions", "item_instructions", "flops", "branches", "divergent_branches")
+_OF_LINES = np.isin(NAMES, ("instructions", "item_instructions", "flops", "barriers"))
 _LONG_STEPS, _SHARE, _FEWEST_GROUPS = 400_000, 16, 4
 _TOLERANCE = 0.05
 """How far the sample's instructions, scaled up, may be from the launch's."""
-_row = attrgetter(*_NAMES)
+_row = attrgetter(*NAMES)
 
 
 def _table(counters: Sequence[Counters]) -> Table:
-    return np.array(list(map(_row, counters)), np.int64).reshape(-1, len(_NAMES))
+    return np.array(list(map(_row, counters)), np.int64).reshape(-1, len(NAMES))
 
 
 def _sites(profile: Profile) -> Table:
@@ -44,9 +49,41 @@ def sample_size(whole: Outcome) -> int:
     return groups // _SHARE if is_even else 0
 
 
+def _groups_agree(whole: Outcome) -> bool:
+    """Whether each block ran a whole number of times for each group, as it does if they all go one way."""
+    return not any(count % whole.groups_done for counts in whole.block_runs.values() for count in counts)
+
+
+def _only_computes_in_loops(kernel: ir.Kernel) -> bool:
+    """Whether it has loops, but makes every access, barrier and exchange once in each work-item."""
+    blocks, graph = kernel.blocks, Graph(kernel.blocks)
+    ends = [index for index in graph.order if isinstance(blocks[index].end, ir.Return)]
+    return bool(graph.loops) and all(
+        not graph.around[index] and all(graph.dominates(index, end) for end in ends)
+        for index in graph.order
+        if any(isinstance(step, ir.Access | ir.Barrier | ir.Collective) for step in blocks[index].body)
+    )
+
+
+def may_serve(whole: Outcome, source: ir.Kernel, compiled: ir.Kernel) -> bool:
+    """Whether a sample is worth running."""
+    return _groups_agree(whole) or all(map(_only_computes_in_loops, (source, compiled)))
+
+
+def _goes_alike(whole: Outcome, part: Outcome) -> bool:
+    """Whether the sample has exactly its share of each block's warps and work-items, and of each branch."""
+    counts = [
+        [*(count for both in it.block_runs.values() for count in both), it.counters.divergent_branches]
+        for it in (whole, part)
+    ]
+    return all(x * part.groups_done == y * whole.groups_done for x, y in zip(*counts, strict=True))
+
+
 def is_typical(whole: Outcome, part: Outcome) -> bool:
-    expected = part.counters.instructions * whole.groups_done / max(part.groups_done, 1)
-    return not part.faults and abs(expected - whole.counters.instructions) <= _TOLERANCE * expected
+    if part.faults or _groups_agree(whole):
+        return not part.faults and _goes_alike(whole, part)
+    expected = part.counters.instructions * whole.groups_done / part.groups_done
+    return abs(expected - whole.counters.instructions) <= _TOLERANCE * expected
 
 
 def _shared_out(total: Table, parts: Table) -> Table:
@@ -59,7 +96,8 @@ def _shared_out(total: Table, parts: Table) -> Table:
 def _accesses(whole: Outcome, part: Outcome, made: Profile, table: Table) -> bool:
     """Scales up the rows of `table` that are accesses, if all of them can be known."""
     full, seen, scale = _sites(whole.profile), _sites(part.profile), whole.groups_done / part.groups_done
-    uniform = (full * part.groups_done == seen * whole.groups_done).all()
+    accesses = [bool(site.size) for site in whole.profile.sites]
+    uniform = (full * part.groups_done == seen * whole.groups_done)[accesses].all()
     copies = defaultdict[tuple[int, ...], list[int]](list)
     for index, site in enumerate(made.sites):
         if site.size:
@@ -96,12 +134,13 @@ def scaled_up(whole: Outcome, part: Outcome, made: Profile) -> tuple[Counters, P
         name: _busiest(*(getattr(profile, name) for profile in (whole.profile, part.profile, made)))
         for name in ("most_instructions", "most_flops", "most_global_requests", "most_local_requests")
     }
-    profile = replace(
+    profile = altered(
         made,
-        lines=tuple(Line(at, Counters(*row)) for at, row in zip(rows, tallies.tolist(), strict=True)),
+        estimated=() if _groups_agree(whole) else _ESTIMATED,
+        lines=tuple(Line(at, counters_of(row)) for at, row in zip(rows, tallies.tolist(), strict=True)),
         sites=tuple(
-            replace(it, counters=Counters(*row)) for it, row in zip(made.sites, sites.tolist(), strict=True)
+            altered(it, counters=counters_of(row)) for it, row in zip(made.sites, sites.tolist(), strict=True)
         ),
-        **most,  # type: ignore[arg-type]
+        **most,
     )
-    return Counters(*tallies.sum(0).tolist()), profile
+    return counters_of(tallies.sum(0).tolist()), profile

@@ -16,7 +16,7 @@ from hetero_lab.simulator import simulate
 from hetero_lab.simulator.costing import compiled_for
 from tests.generated import views
 from tests.generated.cuda import in_cuda
-from tests.generated.kernels import MANY_GROUPS, generate
+from tests.generated.kernels import generate
 
 QUIET = '#pragma clang diagnostic ignored "-Weverything"\n'
 MODELS = ("h200",) * 6 + ("t4", "g80", "mi300x", "mali-g78")
@@ -51,12 +51,13 @@ def _unrolling_allowed():
     assert all(call.args[1].unrolls for call in spy.call_args_list), f"its loops stayed rolled: {refusals}"
 
 
-def _assert_counted_right(counted, full, may_be_sampled):
+def _assert_counted_right(run, full):
     """A launch's counting run skips what no address or branch needs, and in a long one most of the groups."""
     for name, number in vars(full).items():
-        if not (may_be_sampled and "branches" in name):
-            ours = getattr(counted, name)
-            assert abs(ours - number) <= 0.1 * number * may_be_sampled, f"{name} is {ours}, not {number}"
+        if name not in run.estimated_counters:
+            assert getattr(run.counters, name) == number, (
+                f"{name} is {getattr(run.counters, name)}, not {number}"
+            )
 
 
 def _options(generated):
@@ -85,7 +86,7 @@ def check_both_forms(generated, expected):
     assert not (reason := inside(record.result).compiled_profile.as_written), (
         f"it was counted as written: {reason}"
     )
-    _assert_counted_right(run.counters, outcome.counters, generated.groups == MANY_GROUPS)
+    _assert_counted_right(run, outcome.counters)
     return kernel, run
 
 

@@ -122,6 +122,7 @@ def profile_html(inspection: Inspection) -> Markup:
         totals=[column.amounts(total)[0] for column, _ in columns],
         written=[it.amounts(written)[0] for it, _ in columns] if forms.differ else [],
         as_written=forms.compiled.as_written,
+        estimated=bool(forms.compiled.estimated) and not forms.source.estimated,
         rows=rows,
         advice=advice,
         complete=forms.source.complete,
