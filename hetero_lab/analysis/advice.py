@@ -155,7 +155,7 @@ def _bank_conflicts(launch: _Advised) -> Iterator[Advice]:
 
 
 def _aliased(launch: _Advised) -> dict[int, tuple[str, str]]:
-    """The accesses of the source that stay only because of what a pointer may point to, and can be freed."""
+    """The accesses of the source that stay only because of an `if` or a pointer, and can be freed."""
     source = launch.forms.source
     return {
         index: said
@@ -177,7 +177,8 @@ def _aliases(launch: _Advised) -> Iterator[Advice]:
         c = sum((launch.profile.sites[compiled].counters for compiled in made), Counters())
         count = requests(c)
         # Out of a loop, an access is still made once. One that is not in a loop goes altogether.
-        left = launch.warps if count > len(indices) * launch.warps else 0
+        in_loop = count > len(indices) * launch.warps or launch.obstacles[index].kind == "condition"
+        left = launch.warps * in_loop
         title = f"Let the compiler keep {launch.names(site)} in a register"
         evidence = f"The compiler had to leave {count:,} requests. {why}"
         yield Advice(

@@ -134,6 +134,12 @@ def _change(site: Site, region: Region, language: Language, spilled_bytes: int) 
             return Remark("removed", "The compiled code gets the same results without it.")
         case "hoisted":
             return Remark("moved", "It is made once, before the loop, and the value stays in a register.")
+        case "carried":
+            return Remark(
+                "moved",
+                "It is made for the first round only. Later ones have the value in a register, from the "
+                f"access{other} in an earlier round.",
+            )
         case "deferred":
             return Remark("moved", "The value stays in a register, and is stored once, after the loop.")
         case "joined":
@@ -156,6 +162,11 @@ def obstruction(site: Site, obstacle: Obstacle, profile: Profile, language: Lang
         return f"It is `volatile`, so every {site.kind} goes to memory.", ""
     if obstacle.kind == "index":
         return f"Another access to this array{there} has an index that might be the same.", ""
+    if obstacle.kind == "condition":
+        why = "It is under an `if`, and a compiler may not make a store that the source might skip."
+        arrays = [it for it in profile.regions if it.parameter is not None]
+        is_shared = any(sum(_overlap(profile.regions[own], it) for it in arrays) > 1 for own in site.regions)
+        return why, "Keep the value in a variable, and store it once after the loop." * (not is_shared)
     if obstacle.kind != "alias":
         deed = "may have changed it" if site.kind == "load" else "may read it"
         return f"After the {obstacle.kind}{there}, another {words(language).item} {deed}.", ""
@@ -163,6 +174,9 @@ def obstruction(site: Site, obstacle: Obstacle, profile: Profile, language: Lang
     # On a local variable or a member, the word changes nothing.
     promise = f"declare the kernel's pointer parameters `{words(language).restrict}`, or "
     cure = promise * obstacle.restrictable + variable
+    if obstacle.read_only:
+        why = f"The read-only load{there} promises that it reads other memory, but the compiler uses that "
+        return f"{why}only to move the load.", f"To move this {site.kind}, {cure}."
     if not obstacle.pointers:
         return f"Another access{there} might touch the same element.", f"If it never does, {cure}."
     own, other = obstacle.pointers

@@ -12,6 +12,7 @@ Change = Literal[
     "unused",
     "overwritten",
     "hoisted",
+    "carried",
     "deferred",
     "registers",
     "indexed",
@@ -28,6 +29,7 @@ forwarded    a load is gone, because an earlier store (`others`) has its value
 unused       it is gone, because nothing needs what it reads or writes
 overwritten  a store is gone, because a later one (`others`) replaces it
 hoisted      a load is made once, before its loop
+carried      a load is made for the first round only, as an access (`others`) has the later values
 deferred     a store is made once, after its loop
 registers    it is gone, because its array is kept in registers
 indexed      it keeps a private array in memory, because its index is not a constant
@@ -47,7 +49,7 @@ class Fate:
     """For "merged" and "narrowed", the bytes that one work-item now moves in one request."""
 
 
-ObstacleKind = Literal["alias", "index", "volatile", "barrier", "atomic", "fence"]
+ObstacleKind = Literal["alias", "index", "volatile", "barrier", "atomic", "fence", "condition"]
 
 
 @dataclass(frozen=True)
@@ -55,6 +57,7 @@ class Obstacle:
     """Why an access stays, although the compiler would remove it or take it out of its loop otherwise.
 
     "alias" is an access through another pointer, and "index" is one to the same array at another index.
+    "condition" is an `if` around a store in a loop.
     """
 
     kind: ObstacleKind
@@ -64,3 +67,5 @@ class Obstacle:
     """For "alias", the parameter or variable of this access and of the other, if both have one."""
     restrictable: bool = False
     """For "alias", whether `restrict` can be written where it helps. An accessor or a member takes none."""
+    read_only: bool = False
+    """For "alias", whether the other access is a load through the read-only cache."""

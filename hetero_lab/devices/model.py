@@ -168,6 +168,8 @@ class DeviceModel(_TomlTable):
     delays: Delays
     link: Link
     energy: Energy
+    unaligned_vectors: bool = False
+    """Whether one request moves a vector that is aligned only as its components are, as for `vload4`."""
 
     def __repr__(self) -> str:
         return f"<model of the {self.title}>"

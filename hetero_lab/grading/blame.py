@@ -12,6 +12,7 @@ from hetero_lab.core.errors import SnapshotGone
 from hetero_lab.core.languages import words
 from hetero_lab.core.source import Location
 from hetero_lab.core.trace import EventKind
+from hetero_lab.core.types import Struct, Vector
 from hetero_lab.grading import measures
 from hetero_lab.grading.launches import Trial
 from hetero_lab.grading.spec import View
@@ -23,8 +24,10 @@ _STANDS_FOR = {
     "local_efficiency": "local_wavefronts",
     "branch_efficiency": "divergent_branches",
 }
+_ONE_REQUEST = (2, 4, 8, 16)
 _PARTS_NAMED = 4
 _GROUPS_TRIED = 4
+_TELLING_GROWTH = 1.1
 _TELLING_WASTE = 0.1
 """With a smaller share of waste than this, the fault is in how much is asked for, and not in the pattern."""
 
@@ -101,6 +104,23 @@ def _why_it_stays(trial: Trial, share: _Share) -> str:
     return f" The compiler had to leave them. {why} {cure}".replace("`", "") if cure else ""
 
 
+def _why_in_parts(trial: Trial, share: _Share, alike: list[_Share]) -> str:
+    """For a struct or vector that one request could have moved."""
+    forms = trial.forms(trial.records[share.launch])
+    made = [forms.compiled.sites[index] for it in alike if it.launch == share.launch for index in it.made]
+    element = forms.source.regions[forms.source.sites[share.site].regions[0]].element
+    in_parts = max(it.size for it in made) < element.size == sum(it.size for it in made)
+    if not (
+        in_parts and forms.differ and isinstance(element, Struct | Vector) and element.size in _ONE_REQUEST
+    ):
+        return ""
+    return (
+        f" They move each {element.name} in parts. A compiler joins those only if the type is aligned to its "
+        f"{element.size} bytes, and not if a loop's counter picks the member. Move the whole {element.name} "
+        "to or from a variable."
+    )
+
+
 def _place(location: Location) -> str:
     """An answer under a harness is an included file, whose name its student has never seen."""
     return f"line {location.line}"
@@ -145,7 +165,7 @@ def _of_accesses(trial: Trial, shares: list[_Share], measure: str, harnessed: bo
         return Blame(text)
     worst = max(own, key=weight)
     text += f" Look at the {worst.part} on {_place(worst.location)}."
-    text += "" if wasteful else _why_it_stays(trial, worst)
+    text += _why_in_parts(trial, worst, parts[worst.part]) * wasteful or _why_it_stays(trial, worst)
     group = _group_running(trial.records[worst.launch], worst.site, measure)
     return Blame(text, "memory", worst.launch, group, worst.location.line, worst.site)
 
@@ -161,6 +181,15 @@ def _of_lines(trial: Trial, measure: str, harnessed: bool) -> Blame:
         return Blame(view=view)
     location, amounts = max(by_line.items(), key=lambda entry: sum(entry[1].values()))
     text = f"Of the {measure}, {_place(location)} has the most: {sum(amounts.values()):,.0f}."
+    written, made = (
+        sum(line.counters.flops for it in _forms(trial).values() for line in getattr(it, form).lines)
+        for form in ("source", "compiled")
+    )
+    if measure in ("flops", "instructions") and made > _TELLING_GROWTH * written:
+        text += (
+            f" As written there are only {written:,} flops, and compiled there are {made:,}: of a short if, "
+            "a compiler works out both arms and throws one away. A test around a whole loop stays a branch."
+        )
     return Blame(text, view, max(amounts, key=amounts.__getitem__))
 
 

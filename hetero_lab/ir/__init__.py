@@ -188,6 +188,8 @@ class Through:
 class Access(Instruction):
     origins: tuple[int, ...] = field(default=(), kw_only=True)
     """In a compiled kernel, the scalars of the source's accesses that it moves, as `pieces` numbers them."""
+    whole: bool = field(default=False, kw_only=True)
+    """In a compiled kernel, whether the device makes one request of it whatever its alignment."""
 
 
 @dataclass(slots=True)

@@ -12,6 +12,7 @@ from hetero_lab.compiler.optimiser import Compiled, Target, obstacles_in, optimi
 from hetero_lab.core.counters import Counters, Profile, Site
 from hetero_lab.core.fates import Fate, Obstacle
 from hetero_lab.core.launch import Launch
+from hetero_lab.core.records import altered
 from hetero_lab.devices import DeviceModel
 from hetero_lab.simulator import machine, scaling
 from hetero_lab.simulator.bytecode import SiteInfo
@@ -85,7 +86,9 @@ def _fates(kernel: ir.Kernel, compiled: Compiled, site_of: dict[int, int]) -> It
 
 def _about(kernel: ir.Kernel, model: DeviceModel) -> _Known:
     # The first CUDA cards read local memory a word at a time, and without banks it is ordinary memory.
-    target = Target(model.warp_width, merges_local=model.banks > 0 and not model.strict_coalescing)
+    target = Target(
+        model.warp_width, model.banks > 0 and not model.strict_coalescing, model.unaligned_vectors
+    )
     if id(kernel) not in _known:
         _known[id(kernel)] = {}
         weakref.finalize(kernel, _known.pop, id(kernel))
@@ -141,12 +144,9 @@ def _with_origins(known: _Known, counted: Outcome, checked: Outcome) -> Profile:
     sites = list(counted.profile.sites)
     for index, info in enumerate(counted.sites):
         if isinstance(info.instruction, ir.Access):
-            it, origins = (
-                sites[index],
-                dict.fromkeys(known.sites[piece] for piece in info.instruction.origins),
-            )
-            sites[index] = Site(it.kind, it.location, it.counters, it.size, it.regions, None, tuple(origins))
-    return replace(counted.profile, sites=tuple(sites), regions=checked.profile.regions)
+            origins = dict.fromkeys(known.sites[piece] for piece in info.instruction.origins)
+            sites[index] = altered(sites[index], origins=tuple(origins))
+    return altered(counted.profile, sites=tuple(sites), regions=checked.profile.regions)
 
 
 def _with_fates(known: _Known, written: Profile, compiled: Profile) -> Profile:
@@ -154,11 +154,11 @@ def _with_fates(known: _Known, written: Profile, compiled: Profile) -> Profile:
     for index, fate in known.fates.items():
         it = sites[index]
         # A loop that was unrolled is gone too, but with all of its accesses still there.
-        if fate.change in ("hoisted", "deferred"):
+        if fate.change in ("hoisted", "carried", "deferred"):
             made = sum(_requests(site) for site in compiled.sites if index in site.origins)
             fate = fate if made < _requests(it) else _KEPT
-        sites[index] = Site(it.kind, it.location, it.counters, it.size, it.regions, fate)
-    return replace(written, sites=tuple(sites))
+        sites[index] = altered(it, fate=fate)
+    return altered(written, sites=tuple(sites))
 
 
 def costs_of(
@@ -187,12 +187,12 @@ def costs_of(
     elif not (reason := (compiled := compiled_for(kernel, model)).as_written):
         known = _about(kernel, model)
         found: tuple[Counters, Profile] | None = None
-        if sample and scaling.is_typical(
-            checked, part := simulate(kernel, bounded, model, None, sample, False)
-        ):
-            counted = simulate(compiled.kernel, bounded, model, None, sample, False, timed)
-            if not counted.faults:
-                found = scaling.scaled_up(checked, part, _with_origins(known, counted, checked))
+        if sample and scaling.may_serve(checked, kernel, compiled.kernel):
+            part = simulate(kernel, bounded, model, None, sample, False)
+            if scaling.is_typical(checked, part):
+                counted = simulate(compiled.kernel, bounded, model, None, sample, False, timed)
+                if not counted.faults:
+                    found = scaling.scaled_up(checked, part, _with_origins(known, counted, checked))
         if not found and not (counted := count(compiled.kernel)).faults:
             found = counted.counters, _with_origins(known, counted, checked)
         if found:

@@ -309,7 +309,7 @@ class Emitter:
             tuple(map(self._arriving, i.results) if isinstance(i, ir.Load) else map(self._outside, values)),
             values[0].type.size,
         )
-        parts = list(_requests(len(values), step, i.align))
+        parts = list(_requests(len(values), step, MAX_REQUEST_BYTES if i.whole else i.align))
         partial = isinstance(i, ir.Store) and (i.partial_copy or len(parts) > 1)
         read_only = isinstance(i, ir.Load) and i.read_only
         marks = flags("volatile" * i.volatile, "partial" * partial, "read_only" * read_only)

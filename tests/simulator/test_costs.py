@@ -4,12 +4,14 @@ from dataclasses import asdict
 
 import numpy as np
 import pytest
+from IPython.lib.pretty import pretty
 
 import hetero_lab as hl
 from hetero_lab.compiler import limits
 from hetero_lab.core.inside import inside
 from hetero_lab.devices import load_model
 from hetero_lab.simulator import costing, scaling
+from hetero_lab.views.launches.profile import profile_html
 
 PARAMETERS = "float* a, float* b, float* c, float4* v, int n"
 
@@ -73,6 +75,14 @@ def test_a_repeated_read_costs_one_load():
         # The loop is gone, but not one of its loads, since the store may change what they read.
         (["for (int j = 0; j < 2; j++) b[i + 32 * j] = a[i] + j;"], []),
         (["b[i] = a[i];", "c[i] = a[i];"], []),
+        (
+            ["for (int j = 1; j < n; j++) {", "float x = b[16 * i + j - 1];", "b[16 * i + j] = x + a[j]; }"],
+            [(3, "load", "carried", 4)],
+        ),
+        (
+            ["float s = 0; for (int j = 0; j < n; j++) {", "s += a[j];", "s *= a[j + 1]; }", "b[i] = s;"],
+            [(3, "load", "carried", 4)],
+        ),
     ],
 )
 def test_each_access_has_its_fate(lines, expected):
@@ -96,6 +106,9 @@ def test_each_access_has_its_fate(lines, expected):
         (["for (int j = 0; j < n; j++)", "a[i] += a[32 + j];"], [(3, "index", 3)]),
         (["for (int j = 0; j < 8; j++)", "b[i] += a[j];", "b[i] += a[64 + i];"], [(3, "alias", 3, "b", "a")]),
         (["b[i] = a[i];", "__syncthreads();", "c[i] = a[i + 32];"], []),
+        (["for (int j = 0; j < 8; j++)", "if (a[j] > 3) b[i] = j;"], [(3, "condition", None)]),
+        # A variable would not do where the loop may read the element back.
+        (["for (int j = 0; j < n; j++)", "if (b[64 + j] > 3) b[i] = j;"], []),
     ],
 )
 def test_an_access_that_stays_says_why(lines, expected):
@@ -107,6 +120,28 @@ def test_an_access_that_stays_says_why(lines, expected):
         for site, it in found.items()
     ]
     assert said == expected
+
+
+def test_a_store_beside_a_read_only_load_is_not_said_to_overlap_it():
+    said = pretty(launch("for (int j = 0; j < n; j++)", "b[i] += __ldg(&a[32 * j + i]);").profile())
+    assert "store to b: stays. The read-only load on this line promises" in said
+    assert "may point into" not in said
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "b[i] = scale; b[i + 32] = scale;",
+        "b[i] = table[i]; b[i + 32] = table[i];",
+        "table[i] = a[i]; b[i] = a[i];",
+        "b[i + 8 * n] = b[i]; c[i] = b[i];",
+    ],
+)
+def test_a_value_is_loaded_again_after_a_copy_that_may_land_on_it(line):
+    """As in nvcc's output, although such a copy could not change it."""
+    head = "__device__ float scale = 2, table[32]; __global__ void k(float* a, float* b, float* c, int n)"
+    run = hl.compile(f"{head} {{ int i = threadIdx.x; {line} }}")["k"][1, 32](*arrays()[:3], 8)
+    assert run.counters.global_load_requests == 2
 
 
 @pytest.mark.parametrize(("restricted", "loads"), [("", 2), ("a", 1), ("b", 1), ("c", 2)])
@@ -177,6 +212,24 @@ def test_a_row_of_a_tile_is_read_in_wide_loads_where_the_device_has_them(device,
     }"""
     run = hl.compile(text)["k"](arrays()[0], global_size=16, local_size=16, backend=f"sim:{device}")
     assert (run.counters.local_load_requests, run.source_counters.local_load_requests) == (requests, 8)
+
+
+@pytest.mark.parametrize(("arm", "requests"), [("b[i] += 1;", 2), ("s[32 + i] = j;", 8), ("b[i] /= n;", 8)])
+def test_a_row_is_read_in_wide_loads_around_short_arms(arm, requests):
+    tile = "__shared__ float s[64]; s[i] = a[i]; __syncthreads();"
+    run = launch(tile, f"for (int j = 0; j < 8; j++) if (s[j] < i) {arm}")
+    assert run.counters.local_load_requests == requests
+
+
+@pytest.mark.parametrize(("device", "requests"), [("h200", 4), ("mali-g78", 1)])
+@pytest.mark.parametrize(("kind", "dtype"), [("", np.float32), ("_half", np.float16)])
+def test_a_vector_that_is_not_aligned_is_one_request_on_a_phone(device, requests, kind, dtype):
+    pointer = f"global {kind[1:] or 'float'}*"
+    body = f"int i = get_global_id(0); vstore{kind}4(2 * vload{kind}4(i, a + 1), i, b + 1);"
+    made = hl.compile(f"kernel void k({pointer} a, {pointer} b) {{ {body} }}")["k"]
+    run = made(np.ones(65, dtype), np.ones(65, dtype), global_size=16, local_size=16, backend=f"sim:{device}")
+    assert (run.counters.global_load_requests, run.counters.global_store_requests) == (requests, requests)
+    assert run.source_counters.global_load_requests == 4
 
 
 def test_a_short_arm_is_issued_by_every_warp_and_is_no_branch():
@@ -263,6 +316,10 @@ def test_what_llvm_makes_of_unusual_code_is_run(line):
         ("float s = 0; for (int j = 0; j < 8; j++) s += a[i + j] * a[i + j + 1]; b[i] = s;", True),
         ("b[i] = a[int(c[i] * c[i] * 997 + i * 31) % 4096];", True),
         ("float x = a[i]; if (i % 1000 < 900) b[i] = x;", False),  # the load moves into the branch
+        # Only groups outside the sample skip the branch, or end the unrolled loop in its remainder.
+        ("float x = a[i]; if (i < 8150) b[i] = x;", False),
+        ("float x = a[i]; if (i >= 128) b[i] = x;", False),
+        ("float s = 0; for (int j = 0; j < 4 + i / 8160 * i % 3; j++) s += a[j]; b[i] = s;", False),
     ],
 )
 def test_a_sample_gives_the_counts_of_accesses_that_a_full_run_does(line, sampled, monkeypatch):
@@ -273,5 +330,18 @@ def test_a_sample_gives_the_counts_of_accesses_that_a_full_run_does(line, sample
     run = made[128, 64](*arrays(9000), 0)
     assert any(answers) == sampled
     assert asdict(run.counters) == asdict(full.counters)
+    assert not run.estimated_counters
     assert workings(run).compiled_profile.lines == workings(full).compiled_profile.lines
     assert run.seconds == pytest.approx(full.seconds, 0.1)
+
+
+def test_what_a_sample_can_only_estimate_is_named(monkeypatch):
+    made = kernel("float x = a[i];", "for (int j = 0; j < 40 + i % 9 + i / 8000; j++) x *= x;", "b[i] = x;")
+    full = made[128, 64](*(np.zeros(9000, np.float32) for _ in range(4)), 0)
+    monkeypatch.setattr(scaling, "_LONG_STEPS", 0)
+    run = made[128, 64](*(np.zeros(9000, np.float32) for _ in range(4)), 0)
+    differing = {name for name, it in asdict(run.counters).items() if it != getattr(full.counters, name)}
+    assert differing
+    assert differing <= set((full + run).estimated_counters)
+    assert not any("global" in name for name in run.estimated_counters)
+    assert "are estimates" in profile_html(inside(run).launches[0].inspect())

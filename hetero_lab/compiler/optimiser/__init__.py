@@ -26,6 +26,8 @@ class Target:
     warp_width: int = 32
     merges_local: bool = True
     """Whether its assembler makes wide accesses of neighbouring words in local memory."""
+    unaligned_vectors: bool = False
+    """Whether it moves a vector in one access that is aligned only as a component is."""
 
 
 @dataclass(frozen=True)
@@ -61,7 +63,7 @@ def optimised(kernel: ir.Kernel, target: Target) -> Compiled:
     tidy.drop_unused_values(made.blocks, loads_too=True)
     finder = FateFinder(Survey(kernel), made)
     finishing.fuse(made)
-    merging.merge(made, kernel, target.merges_local)
+    merging.merge(made, kernel, target.merges_local, target.unaligned_vectors)
     tidy.drop_unused_values(made.blocks)
     finishing.predicate(made)
     return Compiled(made, finder.fates(), finder.weights())

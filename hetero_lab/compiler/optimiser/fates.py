@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from hetero_lab import ir
-from hetero_lab.compiler.optimiser.addresses import Addresses, AnyAccess, Linear
+from hetero_lab.compiler.optimiser.addresses import Addresses, AnyAccess, Base, Linear
 from hetero_lab.core.fates import Change, Fate
 from hetero_lab.core.source import Location
 from hetero_lab.ir import tidy
@@ -30,6 +30,7 @@ class Survey:
         self.accesses: dict[int, AnyAccess] = {}
         self._values: dict[int, ir.Operand] = {}
         self._alike: dict[int, tuple[list[int], int]] = {}
+        self._families = defaultdict[object, list[int]](list)
         cells = defaultdict[tuple[Linear, int], list[int]](list)
         reachable = [entry for entry in ir.pieces(kernel) if id(entry[0]) in self.rank]
         for access, numbers in sorted(reachable, key=lambda entry: self.rank[id(entry[0])]):
@@ -39,6 +40,7 @@ class Survey:
                 alike = cells[start, value.type.size]
                 self._alike[number] = alike, len(alike)
                 alike.append(number)
+                self._families[start.terms].append(number)
         ignored = (
             ir.Op | ir.Offset | ir.Query | ir.Describe | ir.Phi | ir.Load | ir.Assign | ir.Check | ir.Mark
         )
@@ -112,6 +114,18 @@ class Survey:
                         return False
         return True
 
+    def neighbours(self, number: int) -> list[int]:
+        """The accesses of its loop whose addresses differ from its own by a constant, stores first."""
+        if not self.loops(number) or self.is_invariant(number):
+            return []
+        inside, own = self.loops(number)[-1].blocks, self.addresses.linear(self.accesses[number].address)
+        near = [
+            other
+            for other in self._families[own.terms]
+            if self._block(other) in inside and self.addresses.linear(self.accesses[other].address) != own
+        ]
+        return sorted(near, key=lambda other: isinstance(self.accesses[other], ir.Load))
+
     def places(self, numbers: Iterable[int]) -> tuple[Location, ...]:
         return tuple(dict.fromkeys(at for number in numbers if (at := self.accesses[number].at)))
 
@@ -132,6 +146,28 @@ def _waits(steps: list[ir.Instruction]) -> bool:
     return any(isinstance(step, ir.Barrier | ir.Fence) for step in steps)
 
 
+def _name_first_loads(survey: Survey, addresses: Addresses) -> None:
+    """In `a[j] = a[j - 1] + x`, LLVM keeps the sum in a register, and loads the first one under no name."""
+    accesses = [access for access, _ in ir.pieces(addresses.kernel)]
+    if not (nameless := [it for it in accesses if isinstance(it, ir.Load) and not it.origins]):
+        return
+    named = {origin for access in accesses for origin in access.origins}
+    in_source = dict[Base | None, Base](
+        zip(addresses.kernel.inputs, survey.addresses.kernel.inputs, strict=True)
+    )
+    gone = [
+        number
+        for number, access in survey.accesses.items()
+        if isinstance(access, ir.Load) and number not in named and not survey.is_unused(number)
+        if any(isinstance(survey.accesses[it], ir.Store) for it in survey.neighbours(number)[:1])
+    ]
+    for load in nameless:
+        base = in_source.get(own := addresses.base(load.address), own)
+        if alike := [it for it in gone if survey.addresses.base(survey.accesses[it].address) == base]:
+            load.origins, load.at = (alike[0],), survey.accesses[alike[0]].at
+            gone.remove(alike[0])
+
+
 class FateFinder:
     """Also leaves each access of `made` with only the origins that it stands for, and not their repeats."""
 
@@ -143,6 +179,7 @@ class FateFinder:
         self._indexed = set[int]()
         addresses = Addresses(made)
         graph = addresses.graph
+        _name_first_loads(survey, addresses)
         for access, _ in ir.pieces(made):
             origins = access.origins
             if isinstance(access, ir.Load):
@@ -169,8 +206,12 @@ class FateFinder:
             return self._why_gone(number)
         if number in self._indexed:
             return "indexed", []
-        if max(self._depths[number]) < len(survey.loops(number)) and survey.is_invariant(number):
-            return "hoisted" if isinstance(access, ir.Load) else "deferred", []
+        if max(self._depths[number]) < len(survey.loops(number)):
+            if survey.is_invariant(number):
+                return "hoisted" if isinstance(access, ir.Load) else "deferred", []
+            is_first = isinstance(access, ir.Load) and len(self._depths[number]) == 1
+            if is_first and (others := survey.neighbours(number)):
+                return "carried", others[:1]
         return ("joined", sorted(self._joined[number])) if self._joined[number] else ("kept", [])
 
     def _why_gone(self, number: int) -> tuple[Change, list[int]]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Iterator
 
 from hetero_lab import ir
 from hetero_lab.compiler.optimiser.addresses import Addresses
@@ -64,8 +65,8 @@ def _is_short(block: ir.Block) -> bool:
     )
 
 
-def predicate(kernel: ir.Kernel) -> None:
-    """Marks the arms that need no branch. Lanes that have nothing left to do leave the kernel instead."""
+def short_arms(kernel: ir.Kernel) -> Iterator[tuple[int, int, int]]:
+    """Each arm that needs no branch: the block with its test, its own, and the one where its lanes go on."""
     blocks, before = kernel.blocks, predecessors(kernel.blocks)
 
     def after(index: int) -> int | None:
@@ -73,10 +74,17 @@ def predicate(kernel: ir.Kernel) -> None:
         is_arm = len(before[index]) == 1 and _is_short(blocks[index])
         return end.target if is_arm and isinstance(end, ir.Jump) else None
 
-    for block in blocks:
+    for index, block in enumerate(blocks):
         if isinstance(block.end, ir.Branch):
             sides = block.end.if_true, block.end.if_false
             for first, second in (sides, sides[::-1]):
                 if (join := after(first)) is not None and join in (second, after(second)):
+                    # Lanes that have nothing left to do leave the kernel instead.
                     is_last = not blocks[join].body and isinstance(blocks[join].end, ir.Return)
-                    blocks[first].predicated = join != second or not is_last
+                    if join != second or not is_last:
+                        yield index, first, join
+
+
+def predicate(kernel: ir.Kernel) -> None:
+    for _, arm, _ in short_arms(kernel):
+        kernel.blocks[arm].predicated = True

@@ -7,17 +7,20 @@ where local arrays lie, so there it also merges plain words, such as those along
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
+from math import gcd
 
 from hetero_lab import ir
 from hetero_lab.compiler.optimiser.addresses import Addresses, size_of
+from hetero_lab.compiler.optimiser.finishing import short_arms
 from hetero_lab.core.types import Space
 from hetero_lab.ir.builder import constant
 from hetero_lab.ir.tidy import unused_ids
 
 Transfer = ir.Load | ir.Store
 _WITH_SLOW_PATHS = ("fdiv", "sqrt", "sin", "cos", "tan", "pow", "fmod")
+_WIDEST = 16
 _FURTHEST = 256
 """How many accesses may lie between two that are merged."""
 
@@ -150,20 +153,44 @@ class _Merger:
         yield from steps
         self._addresses.stands_for(address, here.address, -slot * kind.size)
 
-    def merge(self, block: ir.Block, kind: type) -> None:
-        order = [
-            step for step in block.body if isinstance(step, Transfer) or _orders(step) or _branches(step)
-        ]
+    def _merge(self, blocks: list[ir.Block], kind: type, stay: Collection[int] = ()) -> None:
+        """`stay` are the identities of accesses that are left as they are."""
+        steps = (step for block in blocks for step in block.body)
+        order = [step for step in steps if isinstance(step, Transfer) or _orders(step) or _branches(step)]
         places = {id(step): place for place, step in enumerate(order)}
         replaced: dict[int, list[ir.Instruction]] = {}
-        for family in self._families(order, kind):
+        for family in self._families([step for step in order if id(step) not in stay], kind):
             for run in self._runs(family, order, places) if len(family) > 1 else ():
                 slot = (min if kind is ir.Load else max)(
                     run.members, key=lambda n: places[id(run.members[n])]
                 )
                 replaced |= {id(member): [] for member in run.members.values()}
                 replaced[id(run.members[slot])] = list(self._wide(run, slot))
-        block.body = [new for step in block.body for new in replaced.get(id(step), [step])]
+        for block in blocks:
+            block.body = [new for step in block.body for new in replaced.get(id(step), [step])]
+
+    def merge(self, block: ir.Block) -> None:
+        self._merge([block], ir.Load)
+        self._merge([block], ir.Store)
+
+    def merge_past_arms(self) -> None:
+        """To the assembler a short arm is no branch, so it merges the loads from local memory around one."""
+        blocks, graph = self._kernel.blocks, self._addresses.graph
+        arms = defaultdict[tuple[int, int], list[int]](list)
+        for test, arm, join in short_arms(self._kernel):
+            arms[test, join].append(arm)
+        onwards = {
+            test: [*own, join] for (test, join), own in arms.items() if {test, *own} >= {*graph.before[join]}
+        }
+        for first in graph.order:
+            stretch, stay = [first], set[int]()
+            while more := onwards.pop(stretch[-1], None):
+                stay.update(id(step) for arm in more[:-1] for step in blocks[arm].body)
+                stretch += more
+            if len(stretch) > 1:
+                loads = (it for index in stretch for it in blocks[index].body if isinstance(it, ir.Load))
+                stay.update(id(it) for it in loads if self._addresses.space(it.address) != "local")
+                self._merge([blocks[index] for index in stretch], ir.Load, stay)
 
     def share_addresses(self, block: ir.Block) -> None:
         """An instruction can add a constant to its address, so neighbours need only one computed."""
@@ -209,16 +236,35 @@ class _Merger:
                         ]
 
 
-def merge(kernel: ir.Kernel, source: ir.Kernel, in_local: bool) -> None:
-    """Changes `kernel`. `in_local` says whether the device's assembler merges words in local memory."""
+def _as_if_aligned(kernel: ir.Kernel, source: ir.Kernel) -> None:
+    """Gives each scalar of a vector the alignment that it would have if the vector had its own."""
+    aligns: dict[int, int] = {}
+    for access, numbers in ir.pieces(source):
+        size = ir.moved(access)[0].type.size
+        whole = min(1 << size_of(access).bit_length() - 1, _WIDEST)
+        aligns |= {number: gcd(whole, piece * size) for piece, number in enumerate(numbers)}
+    for access, _ in ir.pieces(kernel):
+        if isinstance(access, Transfer) and access.origins:
+            access.align = max(access.align, aligns[access.origins[0]])
+
+
+def merge(kernel: ir.Kernel, source: ir.Kernel, in_local: bool, unaligned: bool) -> None:
+    """Changes `kernel`. The last two are as in `Target`."""
     declared, requests = [], []
     for access, numbers in ir.pieces(source):
-        align, size = min(getattr(access, "align", 1), 16), ir.moved(access)[0].type.size
+        align = _WIDEST if unaligned and len(numbers) > 1 else min(getattr(access, "align", 1), _WIDEST)
+        each = max(align // ir.moved(access)[0].type.size, 1)
         declared += [align] * len(numbers)
-        requests += [number - piece % max(align // size, 1) for piece, number in enumerate(numbers)]
+        requests += [number - piece % each for piece, number in enumerate(numbers)]
+    if unaligned:
+        _as_if_aligned(kernel, source)
     merger = _Merger(kernel, declared, in_local)
     merger.gather(requests)
+    if in_local:
+        merger.merge_past_arms()
     for block in kernel.blocks:
-        merger.merge(block, ir.Load)
-        merger.merge(block, ir.Store)
+        merger.merge(block)
         merger.share_addresses(block)
+    for access, _ in ir.pieces(kernel) if unaligned else ():
+        if isinstance(access, Transfer):
+            access.align, access.whole = min(access.align, ir.moved(access)[0].type.size), True

@@ -249,13 +249,13 @@ class _Writer:
         It would see that `b[i] = a[i]` leaves a[i] as it is even if b is a, and would cut the components that
         have not changed out of a vector's store.
         """
-        made, base = self._addresses.made.get(value), self._addresses.base(store.address)
-        if not isinstance(made, ir.Load):
+        addresses, made = self._addresses, self._addresses.made.get(value)
+        if not isinstance(made, ir.Load) or addresses.space(store.address) == "private":
             return self._typed(value)
-        origin = self._addresses.base(made.address)
-        copies = isinstance(origin, ir.Input) and isinstance(base, ir.Input) and origin != base
+        spaces = {addresses.space(made.address), addresses.space(store.address)}
+        elsewhere = addresses.linear(made.address).terms != addresses.linear(store.address).terms
         is_vector = len(store.values) > 1 and store.align > value.type.size
-        if copies or (is_vector and self._addresses.space(store.address) != "private"):
+        if is_vector or (elsewhere and (len(spaces) == 1 or None in spaces)):
             return f"{_TYPES[value.type]} {self._temporary(f'freeze {self._typed(value)}')}"
         return self._typed(value)
 
