@@ -7,10 +7,10 @@ WINDOWS ?= $(HOME)/.cache/hetero-lab-windows
 SEEDS ?= 16 300
 BIN := .venv/bin
 ENGINE := hetero_lab/simulator/engine
-C_FILES := $(wildcard $(ENGINE)/*.c $(ENGINE)/*.h)
+C_FILES := $(wildcard $(ENGINE)/*.c $(ENGINE)/*.h hetero_lab/programs/channel/*.[ch])
 BENCHMARKS ?= $(filter-out benchmarks/_%,$(wildcard benchmarks/*.py))
 
-.PHONY: lab test test-served test-builds test-generated test-mutants test-windows test-dpcpp lint format bench engine bundles extension
+.PHONY: lab test test-programs test-served test-builds test-generated test-mutants test-windows test-dpcpp lint format bench engine bundles extension
 .NOTPARALLEL:
 
 lab: .venv/installed engine
@@ -18,6 +18,10 @@ lab: .venv/installed engine
 
 test: lint engine
 	$(BIN)/python -m pytest --numprocesses=logical --maxprocesses=4 --dist=loadfile --no-loadscope-reorder $(ARGS)
+
+# Whole programs, whose host code is built and run.
+test-programs: .venv/installed-dev engine
+	$(BIN)/python -m pytest --numprocesses=2 --dist=loadfile tests/programs $(ARGS)
 
 # The views in a real JupyterLab, and a class on a real JupyterHub.
 test-served: .venv/installed-dev engine

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from hetero_lab.api.grading import Grade, grade
     from hetero_lab.api.kernel import Kernel
     from hetero_lab.api.program import Program, compile
+    from hetero_lab.api.program_run import run
     from hetero_lab.api.queue import Queue
     from hetero_lab.api.run import KernelError, Run
     from hetero_lab.api.sweep import sweep
@@ -38,6 +39,7 @@ __all__ = [
     "compile",
     "device",
     "grade",
+    "run",
     "sweep",
     "timeline",
 ]
@@ -60,6 +62,7 @@ _EXPORTS = {
     "compile": "api.program",
     "device": "api.devices",
     "grade": "api.grading",
+    "run": "api.program_run",
     "sweep": "api.sweep",
     "timeline": "api.timeline",
 }

@@ -17,6 +17,11 @@ COMMANDS = {
     ),
     "exercise": ("write, prove and hand out exercises", "hetero_lab.commands.exercise"),
     "grade": ("grade notebooks and source files in bulk, without running them", "hetero_lab.commands.grade"),
+    "run": ("build and run a CUDA, C++, C or Python program", "hetero_lab.commands.run"),
+    "serve-program": (
+        "be the device of a built program, which starts this itself",
+        "hetero_lab.commands.serve",
+    ),
     "start": ("copy the lessons into a folder and open JupyterLab there", "hetero_lab.notebook.start"),
 }
 """Each module has `add_arguments(parser)` and `run(arguments) -> int`. Only the chosen one is imported."""
@@ -48,7 +53,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         command = commands.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
         if words[:1] == [name]:
             import_module(module).add_arguments(command)
-    arguments = parser.parse_args(words)
+    # What follows -- is a program's own.
+    end = words.index("--") if words[:1] == ["run"] and "--" in words else len(words)
+    arguments = parser.parse_args(words[:end], argparse.Namespace(passed_on=words[end + 1 :]))
     if arguments.version:
         print(f"hetero-lab {metadata.version('hetero-lab')}")
         return 0

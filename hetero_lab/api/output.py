@@ -24,7 +24,9 @@ class Sink:
 
     def warned(self, job: Job) -> None:
         """Tell of a run's warnings, once for each kernel and place, since launches come in loops."""
-        for record in job.launches:
+        for finding in job.program.findings if job.program else ():
+            self.cautioned(finding)
+        for record in () if job.program else job.launches:
             told = self._told.setdefault(record.kernel, set())
             for finding in record.result.findings or ():
                 if finding.heading not in told:

@@ -30,7 +30,7 @@ def _sum(parts: Iterable[T | None]) -> T | None:
     return None if any(part is None for part in parts) else reduce(add, parts)
 
 
-def _total(results: Sequence[Result]) -> Result:
+def total(results: Sequence[Result]) -> Result:
     if len(results) == 1:
         return results[0]
     return Result(
@@ -58,7 +58,7 @@ class Run:
 
     @cached_property
     def _inside(self) -> Job:
-        return Job(self._records, _total([record.result for record in self._records]))
+        return Job(self._records, total([record.result for record in self._records]))
 
     @property
     def counters(self) -> Counters | None:
@@ -187,7 +187,10 @@ def headline(failed: Run) -> str:
 
 
 class KernelError(HeteroLabError):
-    """The simulator found an error in the kernel, so the arrays are as they were. `run` has the details."""
+    """The simulator found an error in the kernel, so the arrays are as they were. `run` has the details.
+
+    From `hl.run`, the error may also be the host code's.
+    """
 
     run: Run
 
@@ -199,6 +202,6 @@ class KernelError(HeteroLabError):
         return type(self), (self.run,)
 
     def _render_traceback_(self) -> list[str]:
-        if output.sink.draws(inside(self.run)):
-            return [f"KernelError: {headline(self.run)}. Your arrays are unchanged."]
+        if output.sink.draws(job := inside(self.run)):
+            return [f"KernelError: {headline(self.run)}." + " Your arrays are unchanged." * (not job.program)]
         return super()._render_traceback_()

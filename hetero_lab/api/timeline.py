@@ -3,18 +3,24 @@
 from collections.abc import Iterable, Iterator
 
 from hetero_lab.api.event import Event
+from hetero_lab.api.program_run import ProgramRun
 from hetero_lab.api.queue import Queue
 from hetero_lab.core.errors import LaunchError
 from hetero_lab.core.inside import inside
-from hetero_lab.runtime.history import QueueRecord
 from hetero_lab.runtime.ordering import Entry, Lane
 from hetero_lab.runtime.queues import checks_races
-from hetero_lab.views import text
 from hetero_lab.views.queues.timeline import QueueTimeline
 
 
-def timeline(*what: Queue | Event | Iterable[Queue | Event]) -> QueueTimeline:
-    """Wait for these queues, or for just these events, and show what ran when. Lists of them do as well."""
+def timeline(*what: Queue | Event | ProgramRun | Iterable[Queue | Event]) -> QueueTimeline:
+    """Wait for these queues, or for just these events, and show what ran when. Lists of them do as well.
+
+    Given the Run of a program, it shows that program's queues and its host.
+    """
+    if len(what) == 1 and isinstance(what[0], ProgramRun):
+        outcome = inside(what[0]).program
+        assert outcome is not None
+        return QueueTimeline(outcome.queues, outcome.steps)
     chosen: dict[Lane, dict[int, Entry]] = {}
     forgotten: dict[Lane, int] = {}
     for each in _flat(what):
@@ -29,14 +35,11 @@ def timeline(*what: Queue | Event | Iterable[Queue | Event]) -> QueueTimeline:
         raise LaunchError("hl.timeline needs at least one queue or event, as in hl.timeline(q).")
     return QueueTimeline(
         [
-            QueueRecord(
-                name=lane.name or f"queue {number}",
-                device=lane.device.title,
-                part=text.count(lane.stream.compute_units, "compute unit") if lane.part else "",
-                measured=lane.device.measured,
-                checked=checks_races(lane),
-                commands=tuple(entries[serial].record() for serial in sorted(entries)),
-                forgotten=forgotten.get(lane, 0),
+            lane.record(
+                f"queue {number}",
+                checks_races(lane),
+                [entries[serial].record() for serial in sorted(entries)],
+                forgotten.get(lane, 0),
             )
             for number, (lane, entries) in enumerate(chosen.items())
         ]

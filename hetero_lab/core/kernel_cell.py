@@ -11,11 +11,12 @@ from hetero_lab.core.languages import LANGUAGES, NAMES_IN_WORDS
 from hetero_lab.core.text import with_newlines
 
 _USAGE = "%%kernel [--lang opencl|cuda|sycl] [--backend NAME] [-D NAME=VALUE] [-I DIR] [--exercise NAME]"
+_PROGRAM_USAGE = (
+    "%%program [FILE...] [--lang L] [--backend NAME] [-D NAME=VALUE] [-I DIR] [--input TEXT] [-- ARGUMENTS]"
+)
 _INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u200e\u200f\u2060\ufeff"))
-_KERNEL = re.compile(r"%%kernel(?: |$)")
 # IPython's magics that run the rest of their cell as a cell.
 _RUNS_THE_REST = re.compile(r"%%(?:time|timeit|capture|prun|debug)(?: |$)")
-_MISPLACED = re.compile(r"^%%?kernel\b(?!\?)", re.MULTILINE)
 # IPython takes these off a cell that was copied from a terminal.
 _PROMPT = re.compile(r"^(?:In \[\d+\]: |[ ]*\.{3,}:? ?|>>> ?)", re.MULTILINE)
 _VARIABLE = re.compile(r"[{$]")
@@ -47,21 +48,24 @@ class Flags:
 
 class _FlagParser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
-        raise MagicError(f"{message}. The source starts on the next line, and this one takes:\n{_USAGE}")
+        raise MagicError(f"{message}. The source starts on the next line, and this one takes:\n{self.usage}")
 
 
 def _plain(line: str) -> str:
     return re.sub(r"\s", " ", line.translate(_INVISIBLE)).strip()
 
 
-def read_cell(source: str) -> KernelCell | None:
-    """None for any other kind of cell. Raises MagicError where `%%kernel` is not at the top."""
+def read_cell(source: str, name: str = "kernel") -> KernelCell | None:
+    """None for any other kind of cell. Raises MagicError where `%%kernel` is not at the top.
+
+    With `name="program"` it reads a `%%program` cell instead.
+    """
     source = with_newlines(source)
     if _PROMPT.match(source.lstrip()):
         source = _PROMPT.sub("", source)
     lines, above = source.split("\n"), list[str]()
     for index, line in enumerate(map(_plain, lines)):
-        if magic := _KERNEL.match(line):
+        if magic := re.match(rf"%%{name}(?: |$)", line):
             return KernelCell(tuple(above), line[magic.end() :], "\n".join(lines[index + 1 :]), index + 2)
         if _RUNS_THE_REST.match(line):
             above.append(line)
@@ -70,9 +74,10 @@ def read_cell(source: str) -> KernelCell | None:
         elif line:
             rest = "\n".join([line, *lines[index + 1 :]])
             # A Python string may hold a cell's text.
-            if (found := _MISPLACED.search(rest)) and not re.search("\"\"\"|'''", rest[: found.start()]):
+            found = re.search(rf"^%%?{name}\b(?!\?)", rest, re.MULTILINE)
+            if found and not re.search("\"\"\"|'''", rest[: found.start()]):
                 raise MagicError(
-                    "%%kernel needs both % signs, and must be the cell's first line. "
+                    f"%%{name} needs both % signs, and must be the cell's first line. "
                     "Move comments below it, and Python to a cell of its own."
                 )
             return None
@@ -95,7 +100,7 @@ def has_variable(text: str) -> bool:
 
 
 def read_flags(line: str) -> Flags:
-    parser = _FlagParser(add_help=False, allow_abbrev=False)
+    parser = _FlagParser(usage=_USAGE, add_help=False, allow_abbrev=False)
     parser.add_argument("--lang", type=str.lower)
     parser.add_argument("--backend")
     parser.add_argument("-D", dest="defines", action="append", default=[])
@@ -107,3 +112,32 @@ def read_flags(line: str) -> Flags:
     if flags.exercise is not None and (flags.defines or flags.folders):
         raise MagicError("an answer is graded by its text alone, so it takes no -D or -I. Use #define.")
     return flags
+
+
+def macros_of(defines: list[str]) -> dict[str, str]:
+    """From what follows each -D."""
+    pairs = (define.partition("=") for define in defines)
+    return {name: value if equals else "1" for name, equals, value in pairs}
+
+
+def add_program_flags(parser: argparse.ArgumentParser) -> None:
+    """Those that `%%program` and `hetero-lab run` share."""
+    add = parser.add_argument
+    add("--lang", metavar="L", help="cuda, opencl, c++ or c (default: by each file's name)")
+    add("--backend", metavar="NAME", help="where its kernels run (default: sim)")
+    add("-D", dest="defines", metavar="NAME=VALUE", action="append", default=[], help="define a macro")
+    add("-I", dest="folders", metavar="DIR", action="append", default=[], help="a folder for #include")
+    add("--max-steps", metavar="N", type=int, help="how long the simulator waits for a loop to end")
+    add("--allow-races", metavar="ARRAY", action="append", default=[], help="one whose races are meant")
+
+
+def read_program_flags(line: str) -> argparse.Namespace:
+    parser = _FlagParser(usage=_PROGRAM_USAGE, add_help=False, allow_abbrev=False)
+    parser.add_argument("files", metavar="FILE", nargs="*")
+    add_program_flags(parser)
+    given_input = parser.add_mutually_exclusive_group()
+    given_input.add_argument("--input", metavar="TEXT")
+    given_input.add_argument("--stdin", metavar="FILE")
+    given = words(line)
+    end = given.index("--") if "--" in given else len(given)
+    return parser.parse_args(given[:end], argparse.Namespace(passed_on=given[end + 1 :]))

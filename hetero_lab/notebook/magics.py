@@ -1,4 +1,4 @@
-"""`%%kernel`, `%backend` and `%exercise`. Loading them imports nothing heavy."""
+"""`%%kernel`, `%%program`, `%backend` and `%exercise`. Loading them imports nothing heavy."""
 
 import re
 from contextlib import suppress
@@ -6,12 +6,21 @@ from functools import cache, cached_property
 from typing import TYPE_CHECKING, Any
 
 from hetero_lab.core.errors import interruptible
-from hetero_lab.core.kernel_cell import KernelCell, MagicError, read_cell, read_flags, words
+from hetero_lab.core.kernel_cell import (
+    KernelCell,
+    MagicError,
+    macros_of,
+    read_cell,
+    read_flags,
+    read_program_flags,
+    words,
+)
 from hetero_lab.grading.unfinished import without_a_mark
 
 if TYPE_CHECKING:
     from IPython.core.interactiveshell import InteractiveShell
 
+    from hetero_lab.api.program_run import ProgramRun
     from hetero_lab.notebook.cells import Workspace
     from hetero_lab.notebook.exercises import Tutor
 
@@ -23,7 +32,7 @@ class _Magics:
         self._shell = shell
         self._running: Any = None
         self._latest: tuple[KernelCell, str | None] | None = None
-        """The last `%%kernel` cell that was run, and its id if the front end gives one."""
+        """The last `%%kernel` or `%%program` cell that was run, and its id if the front end gives one."""
 
     @cached_property
     def _workspace(self) -> "Workspace":
@@ -40,7 +49,8 @@ class _Magics:
     def note_cell(self, info: Any) -> None:
         self._running = info
         with suppress(MagicError):
-            if cell := read_cell(getattr(info, "raw_cell", "")):
+            text = getattr(info, "raw_cell", "")
+            if cell := read_cell(text) or read_cell(text, "program"):
                 self._latest = cell, getattr(info, "cell_id", None)
 
     def transform(self, lines: list[str]) -> list[str]:
@@ -52,9 +62,10 @@ class _Magics:
             # IPython would read such a cell as Python, and report a SyntaxError somewhere in the kernel.
             with self._workspace.retiring_on_failure(None, text):
                 raise
-        if cell is None:
+        name = "kernel" if cell else "program"
+        if (cell := cell or read_cell(text, name)) is None:
             return lines
-        call = f"get_ipython().run_cell_magic('kernel', {cell.line!r}, {cell.text!r})"
+        call = f"get_ipython().run_cell_magic({name!r}, {cell.line!r}, {cell.text!r})"
         return [f"{line}\n" for line in (*cell.above, call)]
 
     transform.has_side_effects = True  # type: ignore[attr-defined]  # so it runs only with the cell
@@ -93,15 +104,8 @@ class _Magics:
         attach(self._shell)
         identity, first_line = self._place(text)
         with self._workspace.retiring_on_failure(identity, text):
-            # IPython fills in every {name} or, if one is unknown, none.
-            for name in re.findall(r"\{([A-Za-z_]\w*)\}", line):
-                if name not in self._shell.user_ns:
-                    raise MagicError(
-                        f"{{{name}}} stands for a Python variable, but there is none called {name}."
-                    )
-            flags = read_flags(line)
-            pairs = (define.partition("=") for define in flags.defines)
-            defines = checked_defines({name: value if equals else "1" for name, equals, value in pairs})
+            flags = read_flags(self._filled_in(line))
+            defines = checked_defines(macros_of(flags.defines))
             if flags.backend is not None:
                 registry.check(flags.backend)
             folders = checked_folders([".", *flags.folders])
@@ -110,6 +114,34 @@ class _Magics:
                 self._workspace.run(cell)
             else:
                 self._tutor.answer(self._workspace, cell, flags.exercise)
+
+    def _filled_in(self, line: str) -> str:
+        """IPython fills in every {name} or, if one is unknown, none."""
+        for name in re.findall(r"\{([A-Za-z_]\w*)\}", line):
+            if name not in self._shell.user_ns:
+                raise MagicError(f"{{{name}}} stands for a Python variable, but there is none called {name}.")
+        return line
+
+    def program(self, line: str, text: str) -> "ProgramRun":
+        """Build and run a cell that has a main(). Its Run is the cell's value, which `_` then holds.
+
+        FILE...              further sources to build it with
+        --lang NAME          cuda, opencl, c++ or c; without it, the source decides
+        --backend NAME       where its kernels run
+        -D NAME=VALUE        define a macro; -D N={n} takes a Python variable's value
+        -I DIR               a folder for #include, besides the notebook's own
+        --input TEXT         its standard input; --stdin FILE takes that from a file
+        --max-steps N        how long the simulator waits for a loop to end
+        --allow-races ARRAY  an array whose races are meant
+        -- ARGUMENTS         for main()
+        """
+        with interruptible(_STOPPED):
+            from hetero_lab.notebook.output import attach
+            from hetero_lab.notebook.programs import run_cell
+
+            attach(self._shell)
+            flags = read_program_flags(self._filled_in(line))
+        return run_cell(flags, text, self._place(text)[1])
 
     def exercise(self, line: str) -> None:
         """`%exercise NAME` shows a task and inserts its starter. Without NAME, show what you have solved.
@@ -165,6 +197,7 @@ def register(shell: "InteractiveShell") -> None:
     if magics.transform not in shell.input_transformers_cleanup:
         shell.input_transformers_cleanup.insert(0, magics.transform)
     shell.register_magic_function(magics.kernel, "cell", "kernel")
+    shell.register_magic_function(magics.program, "cell", "program")
     shell.register_magic_function(magics.backend, "line", "backend")
     shell.register_magic_function(magics.exercise, "line", "exercise")
     shell.register_magic_function(magics.submit, "line", "submit")

@@ -48,7 +48,10 @@ class _CellSink(output.Sink):
     def warned(self, job: Job) -> None:
         if not self._running:
             return super().warned(job)
-        key = (job.launches[0].kernel, *(finding.heading for finding in job.result.findings or ()))
+        key = (
+            job.program or job.launches[0].kernel,
+            *(finding.heading for finding in job.result.findings or ()),
+        )
         self._warned[key] = job
         return None
 

@@ -17,7 +17,7 @@ HostArgument = bytes | Residence | int | None | Unchecked
 _BYTE = np.dtype(np.uint8)
 
 
-class Placed(Resident):
+class PlacedArray(Resident):
     """Device memory, seen as an array."""
 
     def __init__(self, place: Residence, element: types.Type | None = None) -> None:
@@ -34,7 +34,7 @@ def unchecked(value: HostArgument) -> Unchecked:
     def bind(parameter: Parameter, memory: LaunchBuffers) -> Argument:
         element = parameter.type.target if isinstance(parameter.type, types.Pointer) else None
         if isinstance(value, Residence):
-            return memory.add(parameter.name, Placed(value, element))
+            return memory.add(parameter.name, PlacedArray(value, element))
         if isinstance(value, int):
             return LocalArgument(*_layout(element, value))
         return ValueArgument(value) if isinstance(value, bytes) else NullArgument()

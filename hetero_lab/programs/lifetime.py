@@ -1,35 +1,52 @@
 """The calls that every program makes: at its start, at a fault, and at its end."""
 
+import os
+from pathlib import Path
+
 from hetero_lab.core.findings import Finding
 from hetero_lab.programs.channel.calls import Fields
 from hetero_lab.programs.channel.pipes import CALLS
-from hetero_lab.programs.running import RunningProgram, Touch
+from hetero_lab.programs.crashes import Crash, CrashCause, Touch
+from hetero_lab.programs.running import RunningProgram
 
 __all__ = ["CALLS"]
 
 
 @CALLS.handler
 def program_starts(program: RunningProgram, call: Fields) -> None:
-    program.slide = call.slide
+    program.slide, program.host.process = call.slide, call.process
+    if call.page_bytes in (1 << 12, 1 << 14, 1 << 16):
+        program.host.page_bytes = call.page_bytes
+    if program.identify:
+        program.built = program.identify(Path(os.fsdecode(CALLS.ffi.string(call.executable))))
 
 
 @CALLS.handler
 def program_faults(program: RunningProgram, call: Fields) -> None:
     wire = CALLS.constants
-    if call.fault == wire.HL_BAD_ADDRESS:
-        touch = Touch(call.address, None if call.touch == wire.HL_TOUCHES else call.touch == wire.HL_WRITES)
-        for handler in program.on_fault:
-            if isinstance(verdict := handler(touch), Finding):
-                program.report(verdict)
-                return
-            if verdict:
-                call.resume = True
-                return
-    row = program.evidence("the program crashes here")
-    program.report(Finding("host-crash", "error", "crash in host code", row.location, (row,)))
+    causes: dict[int, CrashCause] = {
+        wire.HL_BAD_ADDRESS: "bad address",
+        wire.HL_STACK_OVERFLOW: "stack overflow",
+        wire.HL_ARITHMETIC: "arithmetic",
+        wire.HL_BAD_INSTRUCTION: "bad instruction",
+    }
+    cause = causes.get(call.fault, "abort")
+    touch = Touch(call.address, None if call.touch == wire.HL_TOUCHES else call.touch == wire.HL_WRITES)
+    program.stopped_at(call.instruction)
+    for handler in program.on_fault if cause == "bad address" else ():
+        if isinstance(verdict := handler(touch), Finding):
+            program.report(verdict)
+            program.explained = True
+            return
+        if verdict:
+            call.resume = True
+            return
+    program.crash = program.crash or Crash(cause, touch, program.stack())
 
 
 @CALLS.handler
 def program_ends(program: RunningProgram, call: Fields) -> None:
-    for handler in program.on_end:
+    program.status = None if call.crashed else call.status
+    for handler in () if call.crashed else program.on_end:
         handler()
+    call.failed = program.at_exit()

@@ -1,20 +1,29 @@
 """A program while it runs: what the handlers of every door work with."""
 
+import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from importlib import import_module
-from typing import Any, Protocol, TypeVar
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from hetero_lab.backends.commands import Span, Stream
+from hetero_lab.backends.native.backend import NativeBackend
 from hetero_lab.backends.protocol import Backend, CompiledKernel
 from hetero_lab.core.findings import Evidence, Finding
-from hetero_lab.core.source import Listing, Location
-from hetero_lab.programs.arguments import HostArgument, Placed, unchecked
+from hetero_lab.core.inside import inside
+from hetero_lab.core.types import Accessor, Pointer
+from hetero_lab.programs import crashes
+from hetero_lab.programs.arguments import HostArgument, PlacedArray, unchecked
 from hetero_lab.programs.channel.calls import BrokenChannel, Calls
-from hetero_lab.programs.channel.host import Host
+from hetero_lab.programs.channel.host import BadHostPointer, Host
+from hetero_lab.programs.crashes import Crash
+from hetero_lab.programs.crashes import Touch as Touch
+from hetero_lab.programs.journal import Journal
+from hetero_lab.programs.outcome import ProgramOutcome
 from hetero_lab.runtime import queues
 from hetero_lab.runtime.allocations import DeviceAllocation, Residence
 from hetero_lab.runtime.history import HOST_CALL, CallSite
@@ -24,6 +33,9 @@ from hetero_lab.runtime.ordering import Entry, Lane
 from hetero_lab.runtime.queue_model.device import host_time
 from hetero_lab.runtime.record import Record
 from hetero_lab.runtime.statics import Statics
+
+if TYPE_CHECKING:
+    from hetero_lab.programs.building import Built
 
 State = TypeVar("State")
 
@@ -35,22 +47,7 @@ DOORS = {
 """By the first word of a call's name, the module that has its `CALLS`."""
 
 NOWHERE = CallSite("", 0, "")
-
-
-class Lines(Protocol):
-    @property
-    def listing(self) -> Listing: ...
-
-    def locate(self, address: int) -> Location | None: ...
-
-
-@dataclass(frozen=True)
-class Touch:
-    """The host's access to an address that does not allow it."""
-
-    address: int
-    writes: bool | None
-    """None where the processor does not say."""
+_KNOWN_STACKS = 10_000
 
 
 @dataclass(frozen=True)
@@ -66,35 +63,52 @@ Revise = Callable[[Finding], Finding | None]
 class RunningProgram:
     host: Host
 
-    def __init__(self, backend: Backend, built: Any = None) -> None:
+    def __init__(
+        self, backend: Backend, built: "Built | None" = None, settings: LaunchOptions | None = None
+    ) -> None:
+        """`settings` has the user's keywords for every launch, such as `max_steps`."""
         self.backend, self.built = backend, built
         """`built` is None for a program that another compiler made."""
-        self.slide = 0
+        self.journal = Journal(backend)
         self.on_fault: list[Callable[[Touch], bool | Finding]] = []
         """Each gives True if the access will work now, a finding if it knows the cause, or else False."""
         self.on_end: list[Callable[[], None]] = []
         """Called when the program exits, while its memory is still there. Not after a crash."""
-        self.revise: Revise = lambda finding: finding
+        self.revise: Revise = _unrevised
         """Puts a finding of the runtime's into the door's words, or drops it."""
-        self.records: list[Record] = []
-        self._findings: dict[object, Finding] = {}
+        self.identify: Callable[[Path], Built | None] | None = None
+        self.at_exit: Callable[[], bool] = lambda: False
+        """These two are for a program that started Python itself. True from the second makes it fail."""
+        self.crash: Crash | None = None
+        self.explained = False
+        """Whether it is ending with a finding that says why."""
+        self.status: int | None = None
+        """What it exits with, once it does. 0 where the system does not say."""
+        self.slide = 0
+        self._settings = settings
         self._states: dict[Calls[Any], Any] = {}
         self._doors: dict[str, Calls[Any]] = {}
+        self._depth = 0
         self._frames = b""
         self._site: CallSite | None = None
         self._sites: dict[bytes, CallSite] = {}
         self._unprinted: list[Launched] = []
-        self._origin = host_time()
 
     def dispatch(self, name: str, fields: bytearray, frames: bytes) -> None:
-        calls = self._doors.get(name) or self._door_of(name)
         outer, token = (self._frames, self._site), HOST_CALL.set(lambda: self.site)
-        self._frames, self._site = frames, None
+        self._frames, self._site, self._depth = frames, None, self._depth + 1
         try:
+            calls = self._doors.get(name) or self._door_of(name)
             calls.handle(self.state(calls), name, fields)
+        except BadHostPointer as bad:
+            self.stop(crashes.of_bad_pointer(bad, self.stack()))
         finally:
-            self._frames, self._site = outer
+            (self._frames, self._site), self._depth = outer, self._depth - 1
             HOST_CALL.reset(token)
+
+    @property
+    def busy(self) -> bool:
+        return self._depth > 0
 
     def _door_of(self, name: str) -> Calls[Any]:
         if (module := DOORS.get(name.partition("_")[0])) is None:
@@ -114,7 +128,8 @@ class RunningProgram:
         """The user's line that led to the current call. A door that knows better may set it."""
         if self._site is None:
             self._site = self._sites.get(self._frames) or next(iter(self.stack()), NOWHERE)
-            self._sites[self._frames] = self._site
+            if self._frames and len(self._sites) < _KNOWN_STACKS:
+                self._sites[self._frames] = self._site
         return self._site
 
     @site.setter
@@ -123,15 +138,16 @@ class RunningProgram:
 
     def stack(self) -> list[CallSite]:
         """The user's lines that led to the current call, from the innermost."""
-        addresses = np.frombuffer(self._frames, np.uint64).tolist() if self.built else ()
-        places = (
-            self.built.locate(address - self.slide - 1) for address in addresses if address > self.slide
-        )
-        return [
-            CallSite(it.file, it.line, self.built.listing.text_at(it).strip(), it.column)
-            for it in places
-            if it
-        ]
+        if (built := self.built) is None:
+            return []
+        addresses = (address - self.slide for address in np.frombuffer(self._frames, np.uint64).tolist())
+        places = filter(None, (built.locate(address - 1) for address in addresses if address > 0))
+        return [CallSite(it.file, it.line, built.listing.text_at(it).strip(), it.column) for it in places]
+
+    def stopped_at(self, instruction: int) -> None:
+        """Among the return addresses of a fault, this one is not after its instruction."""
+        frames = np.frombuffer(self._frames, np.uint64)
+        self._frames = (frames + (frames == instruction) * np.uint64(bool(instruction))).tobytes()
 
     def evidence(self, text: str, site: CallSite | None = None) -> Evidence:
         """A row that quotes the current call, or another."""
@@ -140,18 +156,22 @@ class RunningProgram:
 
     def report(self, finding: Finding) -> None:
         """One with the same kind, title and place as an earlier one only adds to its count."""
-        key = finding.kind, finding.title, finding.location
-        known = self._findings.get(key)
-        self._findings[key] = replace(known, count=known.count + finding.count) if known else finding
+        self.journal.report(finding)
+
+    def stop(self, finding: Finding) -> NoReturn:
+        """End the program at once, for a mistake that it could not survive on a real machine."""
+        self.report(finding)
+        self.explained = True
+        self.host.end(finding.message)
 
     @property
     def findings(self) -> tuple[Finding, ...]:
-        return tuple(self._findings.values())
+        return self.journal.findings
 
     @property
     def now(self) -> float:
-        """The modelled clock of `entry.record().start`. A command has ended if it ends by now."""
-        return host_time()
+        """On the clock of `entry.record().start`. A modelled command has ended if it ends by now."""
+        return time.perf_counter() if isinstance(self.backend, NativeBackend) else host_time()
 
     def lane(
         self, name: str | None = None, backend: Backend | None = None, part: Stream | None = None
@@ -172,12 +192,16 @@ class RunningProgram:
         backend: Backend | None = None,
     ) -> DeviceAllocation:
         """`backend` is the lane's. Raises LaunchError if there is no room."""
-        memory = lane.device.allocate(nbytes, mapped, zeroed)
+        start, memory = self.now, lane.device.allocate(nbytes, mapped, zeroed)
+        self.journal.step("allocate", self.site, start, self.now, name, nbytes)
         return DeviceAllocation(backend or self.backend, lane, memory, nbytes, np.dtype(dtype), name)
 
-    def free(self, allocation: DeviceAllocation) -> None:
-        """It waits for the commands that use it."""
-        allocation.free()
+    def free(self, allocation: DeviceAllocation, waits: bool = True) -> None:
+        """It waits for the commands that use it. Otherwise its memory goes with the last reference."""
+        start = self.now
+        if waits:
+            allocation.free()
+        self.journal.step("free", self.site, start, self.now, allocation.name, allocation.nbytes)
 
     def copy(
         self,
@@ -188,16 +212,12 @@ class RunningProgram:
         name: str = "",
     ) -> Entry:
         """A NumPy target is filled once the entry has been waited for. `name` says what is copied."""
-        entry = queues.copy(lane, target, source, after, strict=False)
-        self._tell(race.finding for race in entry.races)
-        return entry
+        return self._queued(queues.copy(lane, target, source, after, strict=False), name)
 
     def fill(
         self, lane: Lane, target: Span, pattern: bytes, after: Sequence[Entry] = (), name: str = ""
     ) -> Entry:
-        entry = queues.fill(lane, target, pattern, after, strict=False)
-        self._tell(race.finding for race in entry.races)
-        return entry
+        return self._queued(queues.fill(lane, target, pattern, after, strict=False), name, fills=True)
 
     def launch(
         self,
@@ -213,30 +233,82 @@ class RunningProgram:
     ) -> Launched:
         """Raises LaunchError if it cannot start. A kernel's faults are reported, and its writes stand."""
         named = {
-            name: Placed(it) if isinstance(it, Residence) else it for name, it in (variables or {}).items()
+            name: PlacedArray(it) if isinstance(it, Residence) else it
+            for name, it in (variables or {}).items()
         }
         values = [unchecked(argument) for argument in arguments]
-        prepared = prepare(kernel, values, options, backend or self.backend, named, statics)
+        prepared = prepare(
+            kernel, values, self._options(kernel, options), backend or self.backend, named, statics
+        )
         entry = Entry(lane, kernel.signature.name, after)
         spans = {buffer: place.span() for buffer, place in prepared.residents.items()}
         record = queues.launch(entry, prepared, spans, lambda record: prepared.write_back(), False, False)
-        self._tell((*(race.finding for race in entry.races), *(record.result.findings or ())))
-        self.records.append(record)
-        self._unprinted.append(Launched(entry, record))
-        return self._unprinted[-1]
+        self._tell_races(entry)
+        number, notable = len(self.journal.launches), False
+        for index, finding in enumerate(record.result.findings or ()):
+            if revised := self.revise(finding):
+                notable |= self.journal.report(self._with_launch(revised, entry), number, index)
+        self.journal.launch(entry, record, notable)
+        launched = Launched(entry, record)
+        if record.result.stdout or lane.device.measured:
+            self._unprinted.append(launched)
+        return launched
 
-    def _tell(self, findings: Iterable[Finding]) -> None:
-        for finding in filter(None, map(self.revise, findings)):
-            self.report(finding)
+    def _options(self, kernel: CompiledKernel, options: LaunchOptions) -> LaunchOptions:
+        if (given := self._settings) is None:
+            return options
+        arrays = [it for it in kernel.signature.parameters if isinstance(it.type, Pointer | Accessor)]
+        own = {it.name for it in arrays} | {it.name for it in inside(kernel).allocations}
+        racy = tuple(name for name in given.allow_races if name in own)
+        return replace(
+            options,
+            max_steps=given.max_steps,
+            schedule=given.schedule,
+            seed=given.seed,
+            allow_races=racy,
+            timeout=given.timeout,
+        )
+
+    def _with_launch(self, finding: Finding, entry: Entry) -> Finding:
+        if not entry.site.line or any(row.location == entry.site.location for row in finding.evidence):
+            return finding
+        return replace(finding, evidence=(*finding.evidence, self.evidence(f"{entry.label} was launched by")))
+
+    def _queued(self, entry: Entry, name: str, fills: bool = False) -> Entry:
+        self._tell_races(entry)
+        self.journal.command(entry, name, fills=fills)
+        return entry
+
+    def _tell_races(self, entry: Entry) -> None:
+        for race in entry.races:
+            if finding := self.revise(race.finding):
+                self.report(finding)
 
     def wait(self, awaited: Iterable[Entry | Lane]) -> None:
         """The host waits, as the timeline will show. Then what the ended kernels printed appears."""
+        start = self.now
         for each in awaited:
             each.wait()
-        pending = []
-        for launched in self._unprinted:
+        self.journal.step("wait", self.site, start, self.now)
+        waiting, self._unprinted = self._unprinted, []
+        for launched in waiting:
             if completion := launched.entry.completion:
                 self.host.print((completion.result or launched.record.result).stdout)
             elif not launched.entry.failure:
-                pending.append(launched)
-        self._unprinted = pending
+                self._unprinted.append(launched)
+
+    def release(self) -> None:
+        """Once it has ended. Its device memory goes with the doors' states, before any collection."""
+        self._states.clear()
+        self.on_fault, self.on_end, self.revise, self._unprinted = [], [], _unrevised, []
+
+    def outcome(self, stderr: str = "") -> ProgramOutcome:
+        """So far. `stderr` may say why it crashed."""
+        if self.crash:
+            self.report(crashes.of_crash(self.crash, stderr))
+            self.crash, self.explained = None, True
+        return self.journal.outcome()
+
+
+def _unrevised(finding: Finding) -> Finding:
+    return finding

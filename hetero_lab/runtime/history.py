@@ -6,6 +6,7 @@ from collections.abc import Callable
 from contextvars import ContextVar
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 from hetero_lab.backends.commands import Interval
 from hetero_lab.core.findings import Finding
@@ -65,6 +66,12 @@ class CommandRecord:
     intervals: tuple[Interval, ...]
     after: tuple[int, ...]
     races: tuple[Race, ...]
+    subject: str = ""
+    """What a program's copy moves, in the program's own names."""
+    launch: int | None = None
+    """Which of a program's launches it is."""
+    fills: bool = False
+    """Whether it sets memory to a pattern, and so has no source."""
 
     @property
     def start(self) -> float:
@@ -73,6 +80,24 @@ class CommandRecord:
     @property
     def end(self) -> float:
         return self.intervals[-1].end
+
+
+HostAction = Literal["allocate", "free", "wait"]
+
+
+@dataclass(frozen=True)
+class HostStep:
+    """What a program's host code did besides queueing commands."""
+
+    action: HostAction
+    site: CallSite
+    start: float
+    """On the clock of its commands."""
+    seconds: float
+    follows: int
+    """The serial number of the last command that was queued before it."""
+    subject: str = ""
+    nbytes: int = 0
 
 
 @dataclass(frozen=True)

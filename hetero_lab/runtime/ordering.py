@@ -14,7 +14,7 @@ from collections.abc import Sequence
 from hetero_lab.backends.commands import Command, Completion, Device, Stream
 from hetero_lab.core.errors import LaunchError
 from hetero_lab.core.findings import Finding
-from hetero_lab.runtime.history import CallSite, CommandRecord, Race
+from hetero_lab.runtime.history import CallSite, CommandRecord, QueueRecord, Race
 from hetero_lab.runtime.progress import watching
 
 KEPT_COMMANDS = 10_000
@@ -38,6 +38,17 @@ class Lane:
     def wait(self) -> None:
         if self.pending:
             self.pending[-1].wait()
+
+    def record(
+        self, name: str, checked: bool, commands: Sequence[CommandRecord], forgotten: int
+    ) -> QueueRecord:
+        """`name` is used if it has none."""
+        units = self.stream.compute_units
+        part = f"{units:,} compute unit{'s' * (units != 1)}" if self.part else ""
+        device = self.device
+        return QueueRecord(
+            self.name or name, device.title, part, device.measured, checked, tuple(commands), forgotten
+        )
 
     def drop_lost(self) -> None:
         while self.pending and (command := self.pending[0].command) and command.lost:

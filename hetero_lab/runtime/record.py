@@ -8,7 +8,7 @@ from hetero_lab.backends.sim import Simulator, open_backend
 from hetero_lab.core.errors import SnapshotGone
 from hetero_lab.core.inside import inside
 from hetero_lab.core.launch import Geometry
-from hetero_lab.core.result import Result
+from hetero_lab.core.result import Result, Workings
 from hetero_lab.core.signature import Signature
 from hetero_lab.core.source import Listing
 from hetero_lab.devices import DeviceModel
@@ -46,13 +46,20 @@ class Record:
         sampled = modelled and modelled.sampled_groups
         return self if self.model and not sampled else self.twin
 
+    def lightened(self) -> "Record":
+        """With its totals alone. The rest is worked out again from the snapshot if a picture needs it."""
+        if not self.model:
+            return self
+        workings = Workings(modelled=inside(self.result).modelled)
+        return replace(self, result=replace(self.result, stdout="", findings=(), _inside=workings))
+
     def inspect(self) -> Inspection:
-        twin = self if self.model else self.twin
+        twin = self if self.model and inside(self.result).profile else self.twin
         assert twin.model is not None
         profile = inside(twin.result).profile
         assert profile is not None
         replay = SnapshotReplay(self.kernel, self._inputs(), twin.model, profile.regions)
-        hardware = None if twin is self else self.result
+        hardware = None if self.model else self.result
         return Inspection(
             self.signature, self.listing, self.geometry, twin.model, twin.result, replay, hardware
         )

@@ -42,7 +42,10 @@ def _questions(answers: Answers, opening: Opening) -> Iterator[Question]:
     """The most useful first."""
     records = answers.job.launches
     faulty = (index for index, record in enumerate(records) if record.result.findings)
-    launches = list(dict.fromkeys(chain([opening.launch], faulty, range(len(records)))))[:_MOST_LAUNCHES]
+    firsts = sorted({record.signature.name: index for index, record in [*enumerate(records)][::-1]}.values())
+    launches = list(dict.fromkeys(chain([opening.launch], faulty, firsts, range(len(records)))))[
+        :_MOST_LAUNCHES
+    ]
     launches += [len(records) + launch for launch in launches if records[launch].racing_seed is not None]
     yield ("job",)
     for launch in launches:

@@ -19,8 +19,11 @@ from hetero_lab.views.launches.tabs import TABS
 from hetero_lab.views.launches.units import OWN_TABS, units_html
 from hetero_lab.views.markup import card, page_path, tag, write_page
 from hetero_lab.views.outputs import bundles, display_all
+from hetero_lab.views.queues.host_lines import program_timeline_html
 from hetero_lab.widgets.opening import Opening
 from hetero_lab.widgets.page import saved_page
+
+_MOST_PRINTED = 1_000_000
 
 
 class View:
@@ -45,12 +48,11 @@ class View:
     def save(self, path: str | PathLike[str]) -> Path:
         """Writes one self-contained, interactive HTML page."""
         job, path = self._answers.job, page_path(path)
-        printed = tag("pre", job.result.stdout, class_="hl-stdout") if job.result.stdout else ""
-        top = summary_html(job) + printed
+        top, (still, live) = summary_html(job) + _printed(job), _timelines(job)
         if own := self._own_picture():
-            return write_page(path, job_name(job), card(top + own, "units"))
-        opening = Opening(top, self._tab or next(iter(TABS)), self._launch, self._group, self._site)
-        return write_page(path, job_name(job), saved_page(self._answers, opening, self._still(top)))
+            return write_page(path, job_name(job), card(top + still + own, "units"))
+        opening = Opening(top + live, self._tab or next(iter(TABS)), self._launch, self._group, self._site)
+        return write_page(path, job_name(job), saved_page(self._answers, opening, self._still(top + still)))
 
     def __repr__(self) -> str:
         hint = "\nThis is a picture: display it in a notebook, or call .save('name.html')." * bool(self._tab)
@@ -68,10 +70,11 @@ class View:
 
         job = self._answers.job
         top = heading_html(job) if self._tab else summary_html(job)
+        still, live = (Markup(), Markup()) if self._tab else _timelines(job)
         if own := self._own_picture():
-            return display_all(*bundles(card(top + own, "units"), repr(self)))
-        opening = Opening(top, self._tab, self._launch, self._group, self._site)
-        display_live(self._answers, opening, self._still(top), repr(self))
+            return display_all(*bundles(card(top + still + own, "units"), repr(self)))
+        opening = Opening(top + live, self._tab, self._launch, self._group, self._site)
+        display_live(self._answers, opening, self._still(top + still), repr(self))
 
     def _own_picture(self) -> Markup | None:
         """A backend's own timeline stands in for the tabs that would show a GPU's time."""
@@ -110,6 +113,22 @@ class View:
         raise HeteroLabError(f"line {line!r} does not touch memory: {hint}")
 
 
+def _printed(job: Job) -> Markup:
+    streams = job.result.stdout, job.program.stderr if job.program else ""
+    return Markup().join(
+        tag("pre", text.shorten(it, _MOST_PRINTED), class_="hl-stdout") for it in streams if it
+    )
+
+
+def _timelines(job: Job) -> tuple[Markup, Markup]:
+    return program_timeline_html(job.program) if job.program else (Markup(), Markup())
+
+
+def _has_no_tabs(job: Job) -> bool:
+    """A program may launch nothing, and one on hardware leaves nothing to replay."""
+    return job.program is not None and not any(launch.snapshot for launch in job.launches)
+
+
 def _launch_index(job: Job, launch: int) -> int:
     count = len(job.launches)
     if not isinstance(launch, Integral) or not -count <= launch < count:
@@ -135,13 +154,20 @@ def _group_index(job: Job, launch: Record, group: int | tuple[int, ...]) -> int:
 
 
 def _choices(count: int) -> str:
-    return "only number 0" if count == 1 else f"numbers 0 to {count - 1}"
+    return {0: "none", 1: "only number 0"}.get(count, f"numbers 0 to {count - 1}")
 
 
 def show(job: Job) -> None:
     """Displays the summary, with tabs that are built when they are opened."""
+    if _has_no_tabs(job):
+        return display_all(*bundles(card(summary_html(job) + _timelines(job)[0]), summary_text(job)))
     View(job)._ipython_display_()
 
 
 def save(job: Job, path: str | PathLike[str]) -> Path:
-    return View(job).save(path)
+    if not job.program:
+        return View(job).save(path)
+    kept = (number for number, launch in enumerate(job.launches) if launch.snapshot and launch.snapshot.held)
+    if (first := next(kept, None)) is not None:
+        return View(job, launch=first).save(path)
+    return write_page(path, job_name(job), card(summary_html(job) + _printed(job) + _timelines(job)[0]))

@@ -1,11 +1,12 @@
-// Gives a cell JupyterLab's own C++ grammar while it starts with %%kernel. Comment toggling follows the grammar.
+// Gives a cell JupyterLab's own C++ grammar while it starts with %%kernel or %%program.
+// Comment toggling follows the grammar.
 
 import { Compartment, EditorState, Prec } from "@codemirror/state";
 import { Decoration, EditorView, lineNumbers, MatchDecorator, ViewPlugin } from "@codemirror/view";
 import { EditorExtensionRegistry, IEditorExtensionRegistry, IEditorLanguageRegistry } from "@jupyterlab/codemirror";
 
 const plain = [];
-const isKernel = (doc) => /^\s*%%kernel(\s|$)/.test(doc.sliceString(0, 200));
+const isKernel = (doc) => /^\s*%%(?:kernel|program)(\s|$)/.test(doc.sliceString(0, 200));
 
 // The grammar takes these for ordinary names.
 const QUALIFIERS =
@@ -26,7 +27,7 @@ function marking(regexp, className) {
 
 const kernelWords = [
   marking(QUALIFIERS, "hl-qualifier"),
-  marking(/^\s*%%kernel.*/g, "hl-magic"),
+  marking(/^\s*%%(?:kernel|program).*/g, "hl-magic"),
   EditorView.baseTheme({
     ".hl-qualifier, .hl-qualifier *": { color: "var(--jp-mirror-editor-keyword-color)", fontWeight: "bold" },
     ".hl-magic, .hl-magic *": { color: "var(--jp-mirror-editor-meta-color)", fontWeight: "normal" },
@@ -35,7 +36,7 @@ const kernelWords = [
 
 export default {
   id: "hetero-lab:kernel-cells",
-  description: "C++ highlighting and comments in %%kernel cells.",
+  description: "C++ highlighting and comments in %%kernel and %%program cells.",
   autoStart: true,
   requires: [IEditorExtensionRegistry, IEditorLanguageRegistry],
   async activate(_app, extensions, languages) {

@@ -16,7 +16,7 @@ import hetero_lab as hl
 from hetero_lab import cli, plugin
 from hetero_lab.api.benchmark import Benchmark
 from hetero_lab.api.program import Template
-from hetero_lab.core.kernel_cell import read_flags
+from hetero_lab.core.kernel_cell import read_flags, read_program_flags
 from hetero_lab.core.types import Type
 from hetero_lab.devices.lookup import model_names
 from hetero_lab.grading.exercise import built_in_folder, folders_in
@@ -177,6 +177,7 @@ def notebook():
     return (
         dict.fromkeys(named, "")
         | usage("%%kernel", parser_of(lambda: read_flags("")))
+        | usage("%%program", parser_of(lambda: read_program_flags("")))
         | usage("%exercise", parser_of(lambda: named["%exercise"]("")))
     )
 

@@ -74,6 +74,7 @@ static void obey(const struct hl_order *order) {
     case HL_PROTECT: return answer(hl_system_protect(address, nbytes, order->access));
     case HL_UNMAP: return hl_system_unmap(address, nbytes);
     case HL_INVOKE: return invoke(order);
+    case HL_EXIT: hl_system_flush(), _Exit(1);
     default: give_up("this program was built by another release. Build it again.");
   }
 }
@@ -105,7 +106,7 @@ static void start_python(void) {
 
 static void greet(void) {
   static struct program_starts facts;
-  connected_process = hl_system_process();
+  facts.process = connected_process = hl_system_process();
   hl_system_describe(&facts);
   HL_CALL(program_starts, &facts);
 }
@@ -126,12 +127,16 @@ static void call_over_pipes(const char *name, void *fields, size_t nbytes) {
 
 static bool on_fault(struct program_faults *fault) {
   HL_CALL(program_faults, fault);
-  return fault->resume;
+  if (fault->resume) return true;
+  hl_system_flush();  // what was printed before a crash says how far the program got
+  HL_CALL(program_ends, &(struct program_ends){.crashed = true});
+  return false;
 }
 
 static void on_exit_of_program(int status) {
   if (connected_process != hl_system_process()) return;
-  struct program_ends end = {0};
+  struct program_ends end = {.status = status};
+  hl_system_flush();
   HL_CALL(program_ends, &end);
   if (end.failed && !status) {
     fflush(NULL);

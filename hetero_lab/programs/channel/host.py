@@ -2,15 +2,17 @@
 
 from abc import ABC, abstractmethod
 from enum import IntEnum
+from typing import NoReturn
 
 import numpy as np
+import psutil
 
 from hetero_lab.core.addresses import Bytes
 
 _LONGEST_STRING = 64 << 20
 
 
-class Access(IntEnum):
+class Permission(IntEnum):
     """As `enum hl_access`."""
 
     NONE = 0
@@ -31,8 +33,17 @@ class Host(ABC):
     thread = 0
     """Stands for the thread that made the current call."""
 
+    process = 0
+
+    def is_alone(self) -> bool:
+        """Whether it is certain that the program has only the calling thread."""
+        try:
+            return 0 < self.process < 1 << 31 and psutil.Process(self.process).num_threads() == 1
+        except psutil.Error:
+            return False
+
     @abstractmethod
-    def probe(self, address: int, nbytes: int, access: Access = Access.READ) -> int:
+    def probe(self, address: int, nbytes: int, access: Permission = Permission.READ) -> int:
         """How many of the bytes, from the first, allow this."""
 
     @abstractmethod
@@ -52,15 +63,19 @@ class Host(ABC):
         """Call a function of up to six integers or pointers. Its own calls are handled meanwhile."""
 
     @abstractmethod
-    def map(self, nbytes: int, address: int = 0, access: Access = Access.WRITE) -> int:
+    def map(self, nbytes: int, address: int = 0, access: Permission = Permission.WRITE) -> int:
         """New zeroed pages, at `address` if that is given. 0 if they cannot be had."""
 
     @abstractmethod
-    def protect(self, address: int, nbytes: int, access: Access) -> bool:
+    def protect(self, address: int, nbytes: int, access: Permission) -> bool:
         """For pages from `map`. The host's next forbidden access is a fault, which a door may mend."""
 
     @abstractmethod
     def unmap(self, address: int, nbytes: int) -> None: ...
+
+    @abstractmethod
+    def end(self, why: str) -> NoReturn:
+        """End the program. Where that is this process, only the call ends, and `why` is shown."""
 
     def string(self, address: int) -> bytes:
         """Up to its zero. Raises BadHostPointer."""

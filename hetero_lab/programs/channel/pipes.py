@@ -6,13 +6,13 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 
 from hetero_lab.core.addresses import Bytes
 from hetero_lab.programs.channel.calls import BrokenChannel, Calls, NotYet
-from hetero_lab.programs.channel.host import Access, BadHostPointer, Host
+from hetero_lab.programs.channel.host import BadHostPointer, Host, Permission
 
 CALLS: Calls[Any] = Calls(Path(__file__).with_name("wire.h"), lambda program: program)
 """The channel's own."""
@@ -111,7 +111,7 @@ class PipedHost(Host):
         except OSError:
             raise ProgramGone from None
 
-    def _ask(self, kind: str, address: int, nbytes: int, access: Access = Access.NONE) -> int:
+    def _ask(self, kind: str, address: int, nbytes: int, access: Permission = Permission.NONE) -> int:
         if not (0 <= address < 1 << 64 and 0 <= nbytes < 1 << 64):
             return 0
         self._order(kind, address=address, nbytes=nbytes, access=int(access))
@@ -119,7 +119,7 @@ class PipedHost(Host):
             raise _nonsense()
         return int(message.value)
 
-    def probe(self, address: int, nbytes: int, access: Access = Access.READ) -> int:
+    def probe(self, address: int, nbytes: int, access: Permission = Permission.READ) -> int:
         return min(self._ask("HL_PROBE", address, nbytes, access), nbytes)
 
     def read(self, address: int, nbytes: int) -> Bytes:
@@ -133,7 +133,7 @@ class PipedHost(Host):
 
     def write(self, address: int, data: Bytes | bytes) -> None:
         view = data if isinstance(data, bytes) else np.ascontiguousarray(data).reshape(-1).view(np.uint8).data
-        if (good := self.probe(address, len(view), Access.WRITE)) != len(view):
+        if (good := self.probe(address, len(view), Permission.WRITE)) != len(view):
             raise BadHostPointer(address, len(view), good, True)
         self._order("HL_WRITE", view, address=address, nbytes=len(view))
 
@@ -152,10 +152,16 @@ class PipedHost(Host):
         finally:
             self._callbacks, self.thread = self._callbacks - 1, thread
 
-    def map(self, nbytes: int, address: int = 0, access: Access = Access.WRITE) -> int:
+    def end(self, why: str) -> NoReturn:
+        self._order("HL_EXIT")
+        with suppress(OSError):
+            self._outgoing.flush()
+        raise ProgramGone
+
+    def map(self, nbytes: int, address: int = 0, access: Permission = Permission.WRITE) -> int:
         return self._ask("HL_MAP", address, max(nbytes, 1), access)
 
-    def protect(self, address: int, nbytes: int, access: Access) -> bool:
+    def protect(self, address: int, nbytes: int, access: Permission) -> bool:
         return bool(self._ask("HL_PROTECT", address, max(nbytes, 1), access))
 
     def unmap(self, address: int, nbytes: int) -> None:

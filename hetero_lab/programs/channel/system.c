@@ -103,6 +103,8 @@ void hl_system_frames(uint64_t frames[HL_FRAMES]) {
 // Windows has no line buffering.
 void hl_system_show_lines_at_once(void) { setvbuf(stdout, NULL, _IONBF, 0); }
 
+void hl_system_flush(void) { fflush(stdout); }
+
 // Windows puts nothing there unasked.
 void hl_system_reserve_device_addresses(void) {}
 
@@ -150,14 +152,12 @@ static LONG WINAPI on_exception(EXCEPTION_POINTERS *pointers) {
     default: return EXCEPTION_CONTINUE_SEARCH;
   }
   if (fault_handler(&fault)) return EXCEPTION_CONTINUE_EXECUTION;
-  fflush(stdout);
   return TerminateProcess(GetCurrentProcess(), record->ExceptionCode);
 }
 
 static void on_abort(int number) {
   (void)number;
   fault_handler(&(struct program_faults){.fault = HL_ABORT});
-  fflush(stdout);
   _Exit(3);
 }
 
@@ -186,6 +186,7 @@ void hl_system_catch_faults(bool (*handler)(struct program_faults *)) {
 #define environ (*_NSGetEnviron())
 #else
 #include <link.h>
+#include <sys/prctl.h>
 #endif
 
 static int from_python = -1, to_python = -1;
@@ -215,17 +216,24 @@ void hl_system_set_variable(const char *name, const char *value) {
   value ? setenv(name, value, 1) : unsetenv(name);
 }
 
-void hl_system_adopt(uint64_t from, uint64_t to) {
+static void keep_ends(uint64_t from, uint64_t to) {
   if (from_python >= 0) close(from_python), close(to_python);
   from_python = (int)from, to_python = (int)to;
   fcntl(from_python, F_SETFD, FD_CLOEXEC);
   fcntl(to_python, F_SETFD, FD_CLOEXEC);
 }
 
+void hl_system_adopt(uint64_t from, uint64_t to) {
+  keep_ends(from, to);
+#ifdef __linux__
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+#endif
+}
+
 bool hl_system_spawn(const char *const *command) {
   int from[2], to[2];
   if (pipe(from) || pipe(to)) return false;
-  hl_system_adopt(from[0], to[1]);
+  keep_ends(from[0], to[1]);
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_adddup2(&actions, to[0], STDIN_FILENO);
@@ -277,7 +285,21 @@ void hl_system_describe(struct program_starts *facts) {
 }
 #endif
 
-void hl_system_frames(uint64_t frames[HL_FRAMES]) { backtrace((void **)frames, HL_FRAMES); }
+// After a wild jump, or with a stack that has been overwritten, the walk itself may fault.
+void hl_system_frames(uint64_t frames[HL_FRAMES]) {
+  sigjmp_buf escape;
+  if (!sigsetjmp(escape, 0)) {
+    probing = &escape;
+    backtrace((void **)frames, HL_FRAMES);
+  }
+  probing = NULL;
+}
+
+void hl_system_flush(void) {
+  if (ftrylockfile(stdout)) return;
+  fflush(stdout);
+  funlockfile(stdout);
+}
 
 void hl_system_show_lines_at_once(void) { setvbuf(stdout, NULL, _IOLBF, BUFSIZ); }
 
@@ -370,8 +392,6 @@ static void on_signal(int number, siginfo_t *info, void *context) {
     fault.fault = HL_STACK_OVERFLOW;
   }
   if (!fault_handler(&fault)) {
-    // What was printed before a crash says how far the program got.
-    if (!ftrylockfile(stdout)) fflush(stdout);
     signal(number, SIG_DFL);
     raise(number);
   }

@@ -17,7 +17,7 @@ uint64_t hl_system_process(void);
 bool hl_system_variable(const char *name, char *value, size_t room);
 void hl_system_set_variable(const char *name, const char *value);
 
-// Takes the two ends that the parent left open.
+// Takes the two ends that the parent left open. Where it can, it also has this process end with the parent.
 void hl_system_adopt(uint64_t from_python, uint64_t to_python);
 // Starts the command, whose words end with NULL, with the channel as its standard input and output.
 bool hl_system_spawn(const char *const *command);
@@ -27,6 +27,8 @@ bool hl_system_receive(void *bytes, size_t nbytes);
 void hl_system_describe(struct program_starts *facts);
 void hl_system_frames(uint64_t frames[HL_FRAMES]);
 void hl_system_show_lines_at_once(void);
+// Flushes stdout, unless another thread holds it.
+void hl_system_flush(void);
 
 // Keeps the host's own memory away from the addresses of simulated devices.
 void hl_system_reserve_device_addresses(void);

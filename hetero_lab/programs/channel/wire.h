@@ -29,6 +29,7 @@ enum hl_order_kind {
   HL_PROTECT,  // answers 1, or 0
   HL_UNMAP,
   HL_INVOKE,  // calls the function at `address`
+  HL_EXIT,
 };
 
 enum hl_access { HL_NO_ACCESS, HL_READABLE, HL_WRITABLE };
@@ -47,6 +48,7 @@ struct hl_order {
 struct program_starts {
   uint64_t slide;  // what the loader added to the executable's addresses
   uint64_t page_bytes;
+  uint64_t process;
   char executable[HL_PATH];
 };
 
@@ -62,5 +64,7 @@ struct program_faults {
 };
 
 struct program_ends {
+  uint32_t crashed;
+  int32_t status;
   uint32_t failed;  // set by Python
 };

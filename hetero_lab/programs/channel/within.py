@@ -6,13 +6,14 @@ import sys
 import threading
 import time
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 
 from hetero_lab.core.addresses import Bytes
+from hetero_lab.core.errors import HeteroLabError
 from hetero_lab.programs.channel.calls import NotYet
-from hetero_lab.programs.channel.host import Access, BadHostPointer, Host
+from hetero_lab.programs.channel.host import BadHostPointer, Host, Permission
 from hetero_lab.programs.channel.pipes import CALLS, Dispatch
 
 _NULL_PAGES = 1 << 16
@@ -51,7 +52,7 @@ class OwnHost(Host):
             raise BadHostPointer(address, nbytes, 0, writing)
         return np.frombuffer(self._ffi.buffer(self._ffi.cast("char *", address), nbytes), np.uint8)
 
-    def probe(self, address: int, nbytes: int, access: Access = Access.READ) -> int:
+    def probe(self, address: int, nbytes: int, access: Permission = Permission.READ) -> int:
         return nbytes if address >= _NULL_PAGES else 0
 
     def read(self, address: int, nbytes: int) -> Bytes:
@@ -73,7 +74,10 @@ class OwnHost(Host):
             self._turn.acquire()
             self.thread = threading.get_ident()
 
-    def map(self, nbytes: int, address: int = 0, access: Access = Access.WRITE) -> int:
+    def end(self, why: str) -> NoReturn:
+        raise HeteroLabError(why)
+
+    def map(self, nbytes: int, address: int = 0, access: Permission = Permission.WRITE) -> int:
         if address:
             return 0
         try:
@@ -84,7 +88,7 @@ class OwnHost(Host):
         self._maps[address] = pages
         return address
 
-    def protect(self, address: int, nbytes: int, access: Access) -> bool:
+    def protect(self, address: int, nbytes: int, access: Permission) -> bool:
         return False
 
     def unmap(self, address: int, nbytes: int) -> None:

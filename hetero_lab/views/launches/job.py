@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from hetero_lab.core.result import Result
+from hetero_lab.programs.outcome import ProgramOutcome
 from hetero_lab.runtime.record import Record
 
 
@@ -13,3 +14,5 @@ class Job:
     launches: tuple[Record, ...]
     result: Result
     """The total over the launches."""
+    program: ProgramOutcome | None = None
+    """If a program made them. It may have made none."""

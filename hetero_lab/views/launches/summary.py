@@ -7,10 +7,10 @@ from markupsafe import Markup
 
 from hetero_lab.analysis.advice import requests
 from hetero_lab.core.counters import Counters
-from hetero_lab.core.findings import Finding
 from hetero_lab.core.inside import inside
 from hetero_lab.core.languages import Words, words
 from hetero_lab.core.result import errors_in
+from hetero_lab.programs.outcome import PlacedFinding
 from hetero_lab.views import text
 from hetero_lab.views.launches.job import Job
 from hetero_lab.views.markup import render
@@ -23,32 +23,30 @@ class Gauge:
     detail: str
 
 
-@dataclass(frozen=True)
-class _PlacedFinding:
-    launch: int
-    index: int
-    finding: Finding
-
-
 def job_terms(job: Job) -> Words:
-    return words(job.launches[0].signature.language)
+    return words(job.launches[0].signature.language if job.launches else "cuda")
 
 
 def job_name(job: Job) -> str:
+    if job.program:
+        return job.program.name
     names = list(Counter(launch.signature.name for launch in job.launches))
     return " + ".join(names if len(names) <= 3 else [*names[:2], f"{len(names) - 2} more"])
 
 
 def job_size(job: Job) -> str:
-    if len(job.launches) > 1:
-        return f"{len(job.launches):,} launches"
-    return text.launch_size(job.launches[0].geometry, job_terms(job))
+    count = len(job.launches)
+    if job.program:
+        code = job.program.returncode
+        launches = {0: "no launches", 1: "1 launch"}.get(count, f"{count:,} launches")
+        return launches + f", exit status {code}" * (code > 0)
+    return f"{count:,} launches" if count > 1 else text.launch_size(job.launches[0].geometry, job_terms(job))
 
 
 def job_time(job: Job) -> str:
     result = job.result
     basis = text.time_basis(result) + (" from a sample" if _sampled(job) else "")
-    return "" if result.seconds is None else f"{text.duration(result.seconds)} {basis}"
+    return "" if result.seconds is None or not job.launches else f"{text.duration(result.seconds)} {basis}"
 
 
 def job_copies(job: Job) -> str:
@@ -96,14 +94,16 @@ def _compiled(job: Job) -> tuple[int, int] | None:
     return requests(compiled), requests(written)
 
 
-def _findings(job: Job) -> list[_PlacedFinding]:
+def _findings(job: Job) -> list[PlacedFinding]:
+    if job.program:
+        return sorted(job.program.placed, key=lambda p: p.finding.severity != "error")
     placed = [
-        _PlacedFinding(launch, index, finding)
+        PlacedFinding(finding, launch, index)
         for launch, record in enumerate(job.launches)
         for index, finding in enumerate(record.result.findings or ())
     ]
     # A kernel that is launched in a loop has the same fault each time.
-    distinct = {(job.launches[p.launch].signature.name, p.finding.heading): p for p in reversed(placed)}
+    distinct = {(job.launches[p.launch or 0].signature.name, p.finding.heading): p for p in reversed(placed)}
     return sorted(distinct.values(), key=lambda p: (p.finding.severity != "error", p.launch, p.index))
 
 
@@ -121,6 +121,8 @@ def _scope(job: Job) -> str:
             f"a sample of {text.count(sampled, job_terms(job).group)}"
             + " and of their loops' rounds" * rounds
         )
+    if job.program:
+        return "the whole program"
     return f"the whole {'job' if len(job.launches) > 1 else 'launch'}"
 
 
@@ -136,11 +138,13 @@ def heading_html(job: Job) -> Markup:
 
 
 def summary_html(job: Job) -> Markup:
+    program = job.program
     # Beside an error, "100%" would read as praise.
     shown = [] if errors_in(job.result) else meters(job.result.counters, job_terms(job))
     return heading_html(job) + render(
         "summary.html",
-        checked=job.result.findings is not None,
+        checked=program.checked if program else job.result.findings is not None,
+        is_program=bool(program),
         findings=_findings(job),
         scope=_scope(job),
         several=len(job.launches) > 1,

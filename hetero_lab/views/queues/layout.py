@@ -42,6 +42,7 @@ class TimeAxis:
         for queue in queues:
             for command in queue.commands:
                 origins[queue.measured] = min(command.start, origins.get(queue.measured, command.start))
+        self._origin = min(origins.values(), default=0.0)
         self.bars = sorted(
             (
                 CommandBar(row, command, interval, max(interval.start - origins[queue.measured], 0.0))
@@ -73,6 +74,10 @@ class TimeAxis:
             if 0 < 2 * rest < pauses[count - 1].seconds:
                 return sorted(pauses[:count], key=lambda pause: pause.start)
         return []
+
+    def moment(self, time: float) -> float:
+        """Where a time of a program's host lies. What is before or after all its commands lies at an end."""
+        return min(max(time - self._origin, 0.0), self.seconds)
 
     def share(self, moment: float) -> float:
         """How far along the axis a moment is, from 0 to 1."""

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from markupsafe import Markup
 
-from hetero_lab.runtime.history import QueueRecord
+from hetero_lab.backends.commands import Activity
+from hetero_lab.runtime.history import CallSite, HostAction, HostStep, QueueRecord
 from hetero_lab.views import text
 from hetero_lab.views.markup import (
     PICTURE_WIDTH,
@@ -19,13 +20,14 @@ from hetero_lab.views.markup import (
     tick_step,
 )
 from hetero_lab.views.queues.layout import CommandBar, TimeAxis
-from hetero_lab.views.queues.words import size
+from hetero_lab.views.queues.words import place_key, size
 
 _LEFT, _TOP, _PITCH, _HEIGHT = 112, 24, 38, 24
 _SPAN = PICTURE_WIDTH - _LEFT - 44
 _MOST_ARROWS = 60
 _LETTER = 6.6
-_KINDS = {
+_PYTHON = CallSite("", 0)
+_KINDS: dict[Activity, tuple[str, str]] = {
     "kernel": ("kernel", ""),
     "to device": ("inward", "\N{UPWARDS ARROW}"),
     "to host": ("outward", "\N{DOWNWARDS ARROW}"),
@@ -33,8 +35,10 @@ _KINDS = {
 }
 
 
-def draw_queues(queues: Sequence[QueueRecord], layout: TimeAxis, description: str) -> Markup:
-    bottom = _TOP + _PITCH * len(queues)
+def draw_queues(
+    queues: Sequence[QueueRecord], layout: TimeAxis, description: str, steps: Sequence[HostStep] = ()
+) -> Markup:
+    bottom = _TOP + _PITCH * (len(queues) + bool(steps))
     parts = [
         tag("style", str(styles("queue_picture"))),
         hatching("hl-idle", "amber"),
@@ -50,6 +54,8 @@ def draw_queues(queues: Sequence[QueueRecord], layout: TimeAxis, description: st
             *_bars(layout, bars, y),
             label(text.percent(min(busy, 1)), PICTURE_WIDTH - 2, y, "end"),
         ]
+    if steps:
+        parts += _host(layout, steps, _middle(len(queues)))
     parts += [*_folds(layout, bottom), *_together(layout, bottom + 4), *_links(queues, layout)]
     present = {bar.interval.activity for bar in layout.bars}
     meanings: list[tuple[str, str | None, str]] = [
@@ -58,7 +64,9 @@ def draw_queues(queues: Sequence[QueueRecord], layout: TimeAxis, description: st
         if activity in present
     ]
     meanings += [("overlap", None, "overlap"), ("idle", "hl-idle", "idle")]
-    return picture(bottom + 46, description, parts, legend(meanings, _LEFT, bottom + 34))
+    meanings += [("waits", None, "host waits")] * bool(steps)
+    drawing = tag("g", parts, legend(meanings, _LEFT, bottom + 34), class_="hl-of-queues")
+    return picture(bottom + 46, description, drawing)
 
 
 def _x(layout: TimeAxis, moment: float) -> float:
@@ -107,24 +115,61 @@ def _boxes(layout: TimeAxis, spans: Iterable[tuple[float, float]], y: float, hei
     return "".join(f"M{left:.1f} {y}H{right:.1f}v{height}H{left:.1f}z" for left, right in merged)
 
 
+def _from(site: CallSite, shapes: Iterable[Markup]) -> Iterable[Markup]:
+    """A program's shapes say which line they come from."""
+    if site.text is None or not site.line:
+        return shapes
+    return [tag("g", tag("title", f"{site.location} | {site.code}"), shapes, data_place=place_key(site))]
+
+
 def _bars(layout: TimeAxis, bars: Sequence[CommandBar], y: float) -> Iterator[Markup]:
-    for activity, (kind, arrow) in _KINDS.items():
-        thin = []
-        for bar in (bar for bar in bars if bar.interval.activity == activity):
-            left, width = _x(layout, bar.start), _x(layout, bar.end) - _x(layout, bar.start)
-            if width < 4:
-                thin.append((bar.start, bar.end))
-                continue
-            yield rect(kind, left + 0.5, y - _HEIGHT / 2, width - 1, _HEIGHT, rx=min(3, width / 4))
-            room = int((width - 5) / _LETTER)
-            whole = f"{arrow} {size(bar.interval.nbytes)}" if arrow else bar.command.label
-            words = (
-                whole if len(whole) <= room else arrow * (room > 0) or text.shorten(whole, room) * (room > 3)
-            )
-            if words:
-                yield label(words, left + width / 2, y, f"middle on-{kind}")
-        if thin:
-            yield tag("path", class_=kind, d=_boxes(layout, thin, y - _HEIGHT / 2, _HEIGHT))
+    groups: dict[tuple[Activity, CallSite], list[CommandBar]] = {}
+    for bar in bars:
+        site = bar.command.site
+        groups.setdefault((bar.interval.activity, _PYTHON if site.text is None else site), []).append(bar)
+    for (activity, site), alike in groups.items():
+        yield from _from(site, _bars_of(layout, alike, *_KINDS[activity], site.line, y))
+
+
+def _bars_of(
+    layout: TimeAxis, bars: Sequence[CommandBar], kind: str, arrow: str, line: int, y: float
+) -> Iterator[Markup]:
+    thin = []
+    for bar in bars:
+        left = _x(layout, bar.start)
+        if (width := _x(layout, bar.end) - left) < 4:
+            thin.append((bar.start, bar.end))
+            continue
+        yield rect(kind, left + 0.5, y - _HEIGHT / 2, width - 1, _HEIGHT, rx=min(3, width / 4))
+        room = int((width - 5) / _LETTER)
+        whole = f"{arrow} {size(bar.interval.nbytes)}" if arrow else bar.command.label
+        if line and len(placed := f"{whole}, line {line}") <= room:
+            whole = placed
+        words = whole if len(whole) <= room else arrow * (room > 0) or text.shorten(whole, room) * (room > 3)
+        if words:
+            yield label(words, left + width / 2, y, f"middle on-{kind}")
+    if thin:
+        yield tag("path", class_=kind, d=_boxes(layout, thin, y - _HEIGHT / 2, _HEIGHT))
+
+
+def _host(layout: TimeAxis, steps: Sequence[HostStep], y: float) -> Iterator[Markup]:
+    """A band for each wait, with a mark above it for an allocation, and one below it for a release."""
+    yield label("host", _LEFT - 8, y, "end large")
+    yield rect("track", _LEFT, y - _HEIGHT / 2, _SPAN, _HEIGHT, rx=3)
+    groups: dict[tuple[HostAction, CallSite], list[tuple[float, float]]] = {}
+    for step in steps:
+        span = layout.moment(step.start), layout.moment(step.start + step.seconds)
+        groups.setdefault((step.action, step.site), []).append(span)
+    for (action, site), spans in groups.items():
+        shapes = []
+        if waits := [(start, end) for start, end in spans if end > start]:
+            shapes.append(tag("path", class_="waits", d=_boxes(layout, waits, y - 5, 10)))
+        if action != "wait":
+            up = -1 if action == "allocate" else 1
+            places = dict.fromkeys(round(_x(layout, end)) for _, end in spans)
+            marks = "".join(f"M{x} {y + up * 5}l-4 {up * 7}h8z" for x in places)
+            shapes.append(tag("path", class_=action, d=marks))
+        yield from _from(site, shapes)
 
 
 def _folds(layout: TimeAxis, bottom: float) -> Iterator[Markup]:

@@ -7,13 +7,14 @@ from pathlib import Path
 from markupsafe import Markup
 
 from hetero_lab.core.findings import Finding
-from hetero_lab.runtime.history import QueueRecord
+from hetero_lab.runtime.history import HostStep, QueueRecord
 from hetero_lab.views import text
 from hetero_lab.views.markup import as_image, card, render, write_page
 from hetero_lab.views.outputs import bundles, display_all
+from hetero_lab.views.queues.host_lines import host_lines_html
 from hetero_lab.views.queues.layout import TimeAxis
 from hetero_lab.views.queues.picture import draw_queues
-from hetero_lab.views.queues.words import interval_text
+from hetero_lab.views.queues.words import command_text
 
 _LISTED = 100
 
@@ -21,8 +22,8 @@ _LISTED = 100
 class QueueTimeline:
     """What `hl.timeline` gives. Display it for the picture."""
 
-    def __init__(self, queues: Sequence[QueueRecord]) -> None:
-        self._queues = tuple(queues)
+    def __init__(self, queues: Sequence[QueueRecord], steps: Sequence[HostStep] = ()) -> None:
+        self._queues, self._steps = tuple(queues), steps
         self._layout = TimeAxis(self._queues)
 
     @property
@@ -95,14 +96,14 @@ class QueueTimeline:
                 text.duration(bar.start),
                 text.duration(bar.interval.seconds),
                 self._queues[bar.row].name,
-                interval_text(bar.command.label, bar.interval),
+                command_text(bar.command, bar.interval),
                 text.shorten(bar.command.site.code, 70),
             )
             for bar in self._layout.bars[:_LISTED]
         ]
 
     def _repr_html_(self) -> Markup:
-        drawn = draw_queues(self._queues, self._layout, self._verdict()) if self.seconds else None
+        drawn = self.seconds and draw_queues(self._queues, self._layout, self._verdict(), self._steps)
         body = render(
             "queues.html",
             title=self._title(),
@@ -110,6 +111,7 @@ class QueueTimeline:
             devices=" + ".join(dict.fromkeys(queue.device for queue in self._queues)),
             verdict=self._verdict(),
             picture=drawn and as_image(drawn, self._verdict()),
+            host_lines=host_lines_html(self._layout.bars, self._steps) if self._steps else "",
             notes=self._notes(),
             findings=self.findings or (),
             rows=self._rows(),

@@ -126,8 +126,18 @@ export class App {
       const onclick = () =>
         site
           ? this.go({ tab: "memory", site: Number(site), iteration: 0, findWarp: true }, true)
-          : this.reveal(Number(launch), Number(finding));
+          : finding
+          ? this.reveal(Number(launch), Number(finding))
+          : this.go({ launch: Number(launch), tab: this.place.tab ?? "profile" }, true);
       link.append(h("button.hl-button", { onclick }, label));
+    }
+    // A program's bars and its lines of host code point to each other.
+    const placed = all(element, "[data-place]");
+    /** @param {string | undefined} place */
+    const point = (place) => placed.forEach((it) => it.classList.toggle("hl-pointed", it.dataset.place === place));
+    for (const it of placed) {
+      it.onpointerenter = () => point(it.dataset.place);
+      it.onpointerleave = () => point(undefined);
     }
     return element;
   }

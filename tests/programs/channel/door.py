@@ -5,7 +5,7 @@ from pathlib import Path
 
 from hetero_lab.core.addresses import FIRST_ADDRESS
 from hetero_lab.programs.channel.calls import Calls, NotYet
-from hetero_lab.programs.channel.host import Access, BadHostPointer
+from hetero_lab.programs.channel.host import BadHostPointer, Permission
 from hetero_lab.programs.running import RunningProgram
 
 
@@ -34,6 +34,11 @@ def echo_reverse(echo, call):
 
 
 @CALLS.handler
+def echo_print(echo, call):
+    echo.program.host.print(echo.program.host.string(call.text).decode())
+
+
+@CALLS.handler
 def echo_back(echo, call):
     call.result = echo.program.host.invoke(call.function, call.argument)
 
@@ -41,12 +46,12 @@ def echo_back(echo, call):
 @CALLS.handler
 def echo_guard(echo, call):
     host = echo.program.host
-    call.address = host.map(100, FIRST_ADDRESS, Access.NONE)
+    call.address = host.map(100, FIRST_ADDRESS, Permission.NONE)
 
     def mend(touch):
         if touch.address != FIRST_ADDRESS:
             return False
-        host.protect(FIRST_ADDRESS, 100, Access.WRITE)
+        host.protect(FIRST_ADDRESS, 100, Permission.WRITE)
         host.write(FIRST_ADDRESS, b"\x2a")
         host.print(f"writes={touch.writes}\n")
         return True

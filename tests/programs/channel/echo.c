@@ -2,7 +2,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 #include "channel.h"
 #include "echo.h"
@@ -63,8 +62,10 @@ int main(int count, char** words) {
         printf("before\n");
         printf("%d\n", *(volatile char*)(uintptr_t)call.address);
         *(volatile char*)(uintptr_t)(call.address + (1 << 20)) = 1;
-    } else if (!strcmp(name, "many")) {
-        for (int i = 0; i < 10000; i++) add(i, i);
+    } else if (!strcmp(name, "unexpected")) {
+        HL_CALL(echo_print, &(struct echo_print){(uintptr_t)"before"});
+        HL_CALL(echo_print, &(struct echo_print){8});
+        printf("after");
     }
     return 0;
 }

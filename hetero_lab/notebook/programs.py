@@ -1,0 +1,27 @@
+"""A `%%program` cell."""
+
+from argparse import Namespace
+from dataclasses import replace
+from pathlib import Path
+
+from hetero_lab.api.program_run import ProgramRun, run_sources, sources_of
+from hetero_lab.core.kernel_cell import MagicError, macros_of
+
+
+def _input(flags: Namespace) -> bytes:
+    if flags.stdin is None:
+        return b"" if flags.input is None else f"{flags.input}\n".encode()
+    try:
+        return Path(flags.stdin).expanduser().read_bytes()
+    except OSError as error:
+        raise MagicError(
+            f"--stdin takes a file, but {flags.stdin} cannot be read: {error.strerror}."
+        ) from None
+
+
+def run_cell(flags: Namespace, text: str, first_line: int) -> ProgramRun:
+    sources = sources_of(f"{text}\n", flags.lang, macros_of(flags.defines), flags.folders, first_line)
+    if flags.files:
+        sources = replace(sources, paths=sources_of(flags.files, None, None, None).paths)
+    settings = {"max_steps": flags.max_steps, "allow_races": flags.allow_races}
+    return run_sources(sources, flags.passed_on, _input(flags), flags.backend, True, settings)

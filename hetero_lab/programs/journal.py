@@ -1,0 +1,126 @@
+"""What a program has done so far: its findings, its launches, and the steps of its timeline."""
+
+from collections import Counter, deque
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from hetero_lab.backends.protocol import Backend
+from hetero_lab.core.errors import LaunchError
+from hetero_lab.core.findings import Finding
+from hetero_lab.programs.outcome import PlacedFinding, ProgramOutcome
+from hetero_lab.runtime.history import CallSite, CommandRecord, HostAction, HostStep, QueueRecord
+from hetero_lab.runtime.ordering import Entry, Lane
+from hetero_lab.runtime.queues import checks_races, device_of
+from hetero_lab.runtime.record import Record, model_of
+from hetero_lab.runtime.snapshots import STORE, Snapshot
+
+KEPT_STEPS = 100_000
+"""Of the device's, and of the host's. Older ones leave the timeline."""
+WHOLE_LAUNCHES = 100
+"""Later ones keep only their totals and inputs, unless they bring a new kernel or finding."""
+_FAVOURED = 16
+_MOST_FINDINGS = 1000
+
+_NO_SNAPSHOT = 'a program\'s arrays are not copied back from hardware. For the pictures, run it on "sim".'
+
+
+@dataclass(frozen=True)
+class _Queued:
+    entry: Entry
+    subject: str
+    launch: int | None
+    fills: bool
+
+
+class Journal:
+    def __init__(self, backend: Backend) -> None:
+        self._backend = backend
+        self.clear()
+
+    def clear(self) -> None:
+        self.launches: list[Record] = []
+        self._findings: dict[object, PlacedFinding] = {}
+        self._commands: deque[_Queued] = deque(maxlen=KEPT_STEPS)
+        self._steps: deque[HostStep] = deque(maxlen=KEPT_STEPS)
+        self._counts: Counter[Lane] = Counter()
+        self._timed: list[tuple[int, Entry]] = []
+        self._kernels: set[str] = set()
+        self._favoured: list[Snapshot] = []
+
+    @property
+    def findings(self) -> tuple[Finding, ...]:
+        return tuple(each.finding for each in self._findings.values())
+
+    def report(self, finding: Finding, launch: int | None = None, index: int = 0) -> bool:
+        """Whether it is new. One with the kind, title and place of an earlier one only adds to its count."""
+        key = finding.kind, finding.title, finding.location
+        if known := self._findings.get(key):
+            counted = replace(known.finding, count=known.finding.count + finding.count)
+            self._findings[key] = replace(known, finding=counted)
+        elif len(self._findings) < _MOST_FINDINGS * (2 if finding.severity == "error" else 1):
+            self._findings[key] = PlacedFinding(finding, launch, index)
+            return True
+        return False
+
+    def step(
+        self, action: HostAction, site: CallSite, start: float, end: float, subject: str = "", nbytes: int = 0
+    ) -> None:
+        follows = self._commands[-1].entry.serial if self._commands else 0
+        self._steps.append(HostStep(action, site, start, end - start, follows, subject, nbytes))
+
+    def command(
+        self, entry: Entry, subject: str = "", launch: int | None = None, fills: bool = False
+    ) -> None:
+        self._commands.append(_Queued(entry, subject, launch, fills))
+        self._counts[entry.lane] += 1
+
+    def launch(self, entry: Entry, record: Record, notable: bool) -> None:
+        """`notable` is for one that has a new finding."""
+        number = len(self.launches)
+        self.command(entry, launch=number)
+        if entry.lane.device.measured:
+            self._timed.append((number, entry))
+            record = replace(record, without_snapshot=_NO_SNAPSHOT)
+        notable |= record.kernel.symbol not in self._kernels
+        self._kernels.add(record.kernel.symbol)
+        self.launches.append(record if notable or number < WHOLE_LAUNCHES else record.lightened())
+        # Those are the launches that a reader opens, so a long loop must not push their inputs out.
+        if notable and record.snapshot and len(self._favoured) < _FAVOURED:
+            self._favoured.append(record.snapshot)
+        for snapshot in reversed(self._favoured):
+            STORE.touch(snapshot)
+
+    def outcome(self) -> ProgramOutcome:
+        """It waits for every command."""
+        for lane in self._counts:
+            with suppress(LaunchError):  # the device gave up, and the program has been told if it asked
+                lane.wait()
+        for number, entry in self._timed:
+            if entry.completion and entry.completion.result:
+                self.launches[number] = replace(self.launches[number], result=entry.completion.result)
+        self._timed.clear()
+        device = device_of(self._backend)
+        return ProgramOutcome(
+            backend=self._backend.name,
+            device=device.title,
+            measured=device.measured,
+            checked=model_of(self._backend) is not None,
+            launches=tuple(self.launches),
+            queues=self._queues(),
+            steps=tuple(self._steps),
+            placed=tuple(self._findings.values()),
+        )
+
+    def _queues(self) -> tuple[QueueRecord, ...]:
+        commands: dict[Lane, list[CommandRecord]] = {lane: [] for lane in self._counts}
+        kept = Counter(each.entry.lane for each in self._commands)
+        for each in self._commands:
+            if each.entry.completion:
+                record = replace(
+                    each.entry.record(), subject=each.subject, launch=each.launch, fills=each.fills
+                )
+                commands[each.entry.lane].append(record)
+        return tuple(
+            lane.record(f"queue {number}", checks_races(lane), records, self._counts[lane] - kept[lane])
+            for number, (lane, records) in enumerate(commands.items())
+        )

@@ -1,0 +1,56 @@
+"""The program that this very process is, when it loads a door as pyopencl does."""
+
+import _thread
+import inspect
+import linecache
+import sys
+import traceback
+from pathlib import Path
+
+from hetero_lab.core.errors import HeteroLabError
+from hetero_lab.programs.channel.within import OwnHost
+from hetero_lab.programs.running import NOWHERE, RunningProgram
+from hetero_lab.runtime import registry
+from hetero_lab.runtime.history import CallSite
+from hetero_lab.runtime.options import LaunchOptions
+
+_LIBRARIES = ("hetero_lab", "pyopencl", "pytools", "contextlib", "functools", "runpy")
+
+
+class _PythonProgram(RunningProgram):
+    def stack(self) -> list[CallSite]:
+        frame = inspect.currentframe()
+        while frame and str(frame.f_globals.get("__name__")).partition(".")[0] in _LIBRARIES:
+            frame = frame.f_back
+        if frame is None:
+            return [NOWHERE]
+        file, line = frame.f_code.co_filename, frame.f_lineno
+        # A cell's lines go by their numbers alone.
+        name = Path(file).name if "__file__" in frame.f_globals else ""
+        return [CallSite(name, line, linecache.getline(file, line).strip())]
+
+
+class OwnProcess:
+    def __init__(self) -> None:
+        self.program: RunningProgram | None = None
+
+    def begin(
+        self, backend: registry.Choice | None = None, settings: LaunchOptions | None = None
+    ) -> RunningProgram:
+        """Call it before the door is first used. A process is one program, so later calls give the same."""
+        if self.program is None:
+            self.program = _PythonProgram(registry.resolve(backend), None, settings)
+            self.program.host = OwnHost(self.program.dispatch, _tell)
+        return self.program
+
+
+def _tell(error: BaseException) -> None:
+    if isinstance(error, KeyboardInterrupt):
+        _thread.interrupt_main()  # so that it is raised again once the call has left C
+    elif isinstance(error, HeteroLabError):
+        print(f"hetero-lab: {error}", file=sys.stderr)
+    else:
+        traceback.print_exception(error)
+
+
+OWN = OwnProcess()
