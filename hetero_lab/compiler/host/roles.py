@@ -81,7 +81,7 @@ def in_cuda(pieces: Sequence[Piece], expanded: Words) -> Roles:
     return roles
 
 
-class _CallGraph:
+class _Callers:
     """In SYCL no keyword marks anything, and clang compiles every function for the device."""
 
     def __init__(self, pieces: Sequence[Piece], expanded: Words) -> None:
@@ -117,7 +117,7 @@ class _CallGraph:
 
 def in_sycl(pieces: Sequence[Piece], expanded: Words) -> Roles:
     """The device's functions take an index, or are called by those that do. The host's do not compile."""
-    calls, roles = _CallGraph(pieces, expanded), Roles()
+    calls, roles = _Callers(pieces, expanded), Roles()
     indexed = [
         piece for piece in calls.functions if piece not in calls.launching and calls.takes_index(piece)
     ]

@@ -1,5 +1,7 @@
 """The channel to a door that is loaded into this very process, as pyopencl loads a platform."""
 
+import ctypes
+import gc
 import mmap
 import os
 import sys
@@ -23,22 +25,39 @@ class OwnHost(Host):
     """As with any driver, only a null pointer is caught here, and no page is guarded."""
 
     def __init__(self, dispatch: Dispatch, failed: Callable[[BaseException], None]) -> None:
-        """Keep it for as long as the process lives. `failed` gets what cannot be raised through C."""
+        """`failed` gets what cannot be raised through C."""
         self._dispatch, self._failed = dispatch, failed
         self._ffi = CALLS.ffi
         self._turn = threading.Lock()
+        self._collects, self._is_finalizing = True, sys.is_finalizing
         self._maps: dict[int, mmap.mmap] = {}
         self._entry = self._ffi.callback("void(const char*, void*, size_t)", self._enter)
+        ctypes.pythonapi.Py_IncRef(ctypes.py_object(self._entry))  # C may call it until the very end
         os.environ["HETERO_LAB_ENTRY"] = f"{os.getpid()},{int(self._ffi.cast('uintptr_t', self._entry))}"
 
+    def _take_turn(self) -> None:
+        """The collector could run a destructor that calls the door, in the middle of a handler."""
+        self._turn.acquire()
+        self._collects, self.thread = gc.isenabled(), threading.get_ident()
+        gc.disable()
+
+    def _end_turn(self) -> None:
+        if self._collects:
+            gc.enable()
+        self._turn.release()
+
     def _enter(self, name: Any, address: Any, nbytes: int) -> None:
+        if self._is_finalizing():
+            return  # the handlers' modules may be gone, and what is left to release goes with the process
         given = self._ffi.buffer(address, nbytes)
         while True:
             fields = bytearray(given)
             try:
-                with self._turn:
-                    self.thread = threading.get_ident()
+                self._take_turn()
+                try:
                     self._dispatch(self._ffi.string(name).decode(), fields, b"")
+                finally:
+                    self._end_turn()
             except NotYet:
                 time.sleep(0.0005)
                 continue
@@ -67,12 +86,11 @@ class OwnHost(Host):
 
     def invoke(self, function: int, *arguments: int) -> int:
         callback = self._ffi.cast(f"uint64_t(*)({', '.join(['uint64_t'] * len(arguments))})", function)
-        self._turn.release()
+        self._end_turn()
         try:
             return int(callback(*(word % (1 << 64) for word in arguments)))
         finally:
-            self._turn.acquire()
-            self.thread = threading.get_ident()
+            self._take_turn()
 
     def end(self, why: str) -> NoReturn:
         raise HeteroLabError(why)
