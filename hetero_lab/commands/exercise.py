@@ -87,7 +87,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _list(arguments: argparse.Namespace) -> None:
-    print(progress_text(exercises_in(built_in_folder()), progress.standings()))
+    print(progress_text(exercises_in(built_in_folder()), progress.standings(), handout.hidden_built_ins()))
 
 
 def _new(arguments: argparse.Namespace) -> None:

@@ -144,7 +144,7 @@ def _prepare_places(output: Path | None, pages: Path | None) -> None:
 def run(arguments: argparse.Namespace) -> int:
     seed, output = checked_seed(arguments.seed), arguments.output
     files = list(_expanded(arguments.files))
-    papers = [exercise.draw(seed) for exercise in find_all(arguments.exercises, handed_in=files)]
+    papers = [exercise.draw(seed) for exercise in find_all(arguments.exercises)]
     if arguments.no_hints:
         papers = [paper.without_hints() for paper in papers]
     unused: list[Unused] = []

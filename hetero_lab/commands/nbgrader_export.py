@@ -11,7 +11,7 @@ from hetero_lab.core.errors import HeteroLabError
 from hetero_lab.core.files import write_file
 from hetero_lab.core.source import Language
 from hetero_lab.grading import handout
-from hetero_lab.grading.exercise import Exercise
+from hetero_lab.grading.exercise import BUILT_IN, Exercise
 from hetero_lab.grading.paper import Paper
 from hetero_lab.views.grades.exercise import starter_cell, task_markdown
 
@@ -35,12 +35,10 @@ def _marked(grade_id: str, **more: object) -> dict[str, Any]:
     return {"nbgrader": {**flags, "grade_id": grade_id, **more}}
 
 
-def _cells(v4: Any, paper: Paper, full: str, language: Language | None) -> list[Any]:
+def _cells(v4: Any, paper: Paper, public: str, full: str, language: Language | None) -> list[Any]:
     chosen = language if language in paper.starters else next(iter(paper.starters))
     kernel, points = paper.rules.launch[0].bare_name, paper.rules.total_points
-    test = _TEST.format(
-        public=paper.name, full=full, seed=paper.seed, kernel=python_name(kernel), points=points
-    )
+    test = _TEST.format(public=public, full=full, seed=paper.seed, kernel=python_name(kernel), points=points)
     return [
         v4.new_markdown_cell(task_markdown(paper, chosen), metadata=_marked(f"{paper.name}-task")),
         # Not one of nbgrader's solution cells, into which it would put a stub in Python.
@@ -68,7 +66,13 @@ def export(exercises: Sequence[Exercise], folder: Path, language: Language | Non
         if not exercise.built_in:
             # From another seed, so that the inputs which count are new to everyone.
             files[folder / f"{paper.name}{handout.SUFFIX}"] = handout.write_handout(exercise.draw())
-        cells += _cells(nbformat.v4, paper, paper.name if exercise.built_in else str(home), language)
+        # nbgrader marks among the student's files, any of which could have an exercise's bare name.
+        names = (
+            [f"{BUILT_IN}{paper.name}"] * 2
+            if exercise.built_in
+            else [f"{paper.name}{handout.SUFFIX}", str(home)]
+        )
+        cells += _cells(nbformat.v4, paper, names[0], names[1], language)
     cells.append(nbformat.v4.new_code_cell(_LAST, metadata=_marked("the_end")))
     kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
     files[path] = nbformat.writes(

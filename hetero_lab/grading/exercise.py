@@ -5,7 +5,6 @@ import os
 import re
 import secrets
 import tomllib
-from collections.abc import Sequence
 from difflib import get_close_matches
 from functools import cached_property
 from numbers import Integral
@@ -26,6 +25,8 @@ from hetero_lab.grading.starters import starter_from
 from hetero_lab.grading.stored import ExerciseError, Model, validated
 
 NAME = re.compile(r"[a-z0-9]+([-_][a-z0-9]+)*")
+BUILT_IN = "built-in:"
+"""Before a name, it means the built-in exercise, whatever else has that name."""
 MAX_SEED = 2**53 - 1
 """The largest whole number that every reader of JSON keeps."""
 
@@ -137,12 +138,30 @@ def built_in_named(name: str) -> Path | None:
     return next((it for it in folders_in(built_in_folder()) if it.name == usual_spelling(name)), None)
 
 
+def holds_exercises(name: str) -> bool:
+    return os.path.exists(os.path.join(name, "exercise.toml")) or bool(folders_in(Path(name)))
+
+
+def ambiguous(name: str, kind: str, path: str) -> ExerciseError:
+    """A student may have handed in what lies at `path`, so a built-in exercise's name never leads there."""
+    return ExerciseError(
+        f"{name} is both a built-in exercise and a {kind} here. Write {BUILT_IN}{name} for the built-in one, "
+        f"or ./{path} for the {kind}, if it is yours and not a student's."
+    )
+
+
 def find(name: str | PathLike[str]) -> Exercise:
-    """Any exercise by its folder's path, or else a built-in one by its name."""
+    """A built-in exercise by its name, or any by its folder's path."""
     if not isinstance(name, str | PathLike):
         raise ExerciseError(f"an exercise is given by its name or folder, not by {type(name).__name__}.")
+    if isinstance(name, str) and name.startswith(BUILT_IN):
+        if not (built_in := built_in_named(name := name.removeprefix(BUILT_IN))):
+            raise ExerciseError(f"there is no built-in exercise {name!r}. {_suggestion(name)}")
+        return Exercise(built_in)
     if isinstance(name, str) and (built_in := built_in_named(name)):
-        return Exercise(Path(name) if Path(name, "exercise.toml").is_file() else built_in)
+        if holds_exercises(name) and not built_in.samefile(name):
+            raise ambiguous(name, "folder", name)
+        return Exercise(built_in)
     text = fspath(name)
     if len(text) > 250 or "\n" in text:
         raise ExerciseError("the exercise's name comes first, and then the source.")
@@ -155,36 +174,32 @@ def find(name: str | PathLike[str]) -> Exercise:
         )
     if folder.is_dir():
         raise ExerciseError(f"the folder {text} is not an exercise: it has no exercise.toml.")
-    close = get_close_matches(text, [it.name for it in folders_in(built_in_folder())], 1)
-    hint = f"Did you mean {close[0]}?" if close else "`%exercise` or `hetero-lab exercise list` lists them."
-    raise ExerciseError(f"there is no exercise or folder {text!r}. {hint}")
+    raise ExerciseError(f"there is no exercise or folder {text!r}. {_suggestion(text)}")
 
 
-def _refuse_a_planted_folder(name: str, handed_in: Sequence[Path]) -> None:
-    """A folder that a student named after a built-in exercise would have its problem.py run."""
-    built_in, folder = built_in_named(name), Path.cwd() / name
-    if not built_in or not (folders_in(folder) or (folder / "exercise.toml").exists()):
-        return
-    paths = [path.resolve() for path in handed_in]
-    within = any(folder.is_relative_to(path) or path.is_relative_to(folder) for path in paths)
-    # One archive or folder beside it holds the hand-ins. With more, or a loose file, they were unpacked here.
-    beside = [path for path in paths if path.parent == folder.parent]
-    loose = len(beside) > 1 or any(not path.is_dir() and path.suffix.lower() != ".zip" for path in beside)
-    if (within or loose) and not folder.samefile(built_in):
-        raise ExerciseError(
-            f"{name} is both a built-in exercise and a folder among the files that were handed in. "
-            f"Write ./{name} if that folder is yours, or work in another place for the built-in one."
-        )
+def _suggestion(name: str) -> str:
+    close = get_close_matches(name, [it.name for it in folders_in(built_in_folder())], 1)
+    return f"Did you mean {close[0]}?" if close else "`%exercise` or `hetero-lab exercise list` lists them."
 
 
-def find_all(*lists: str, handed_in: Sequence[Path] = ()) -> list[Exercise]:
+def _is_built_in(name: str) -> bool:
+    return name.strip().startswith(BUILT_IN) or bool(built_in_named(name))
+
+
+def _parts(names: str) -> list[str]:
+    """A folder's own name may have a comma, but no folder stands in for a list of exercises."""
+    parts = names.split(",")
+    is_list = any(_is_built_in(part) or holds_exercises(part.strip()) for part in parts if part.strip())
+    return [names] if os.path.isdir(names) and not is_list else parts
+
+
+def find_all(*lists: str) -> list[Exercise]:
     """From names and folders with commas between them. A folder may also be one that holds exercises."""
     found: dict[str, Exercise] = {}
-    parts = (part for names in lists for part in ([names] if os.path.isdir(names) else names.split(",")))
+    parts = (part for names in lists for part in _parts(names))
     for name in filter(None, map(str.strip, parts)):
-        folder = Path(os.path.expanduser(name))
-        _refuse_a_planted_folder(name, handed_in)
-        for exercise in exercises_in(folder) or [find(name)]:
+        held = [] if _is_built_in(name) else exercises_in(Path(os.path.expanduser(name)))
+        for exercise in held or [find(name)]:
             first = found.setdefault(exercise.name, exercise)
             if first.folder.resolve() != exercise.folder.resolve():
                 raise ExerciseError(f"{first.folder} and {exercise.folder} have the same name. Rename one.")

@@ -19,8 +19,19 @@ from pydantic import Field
 from hetero_lab.core.errors import LaunchError
 from hetero_lab.core.images import Image, Sampler
 from hetero_lab.core.languages import SUFFIXES
-from hetero_lab.grading.exercise import NAME, built_in_named, find, usual_spelling
-from hetero_lab.grading.hub_client import joined, own_handout
+from hetero_lab.grading.exercise import (
+    BUILT_IN,
+    NAME,
+    Exercise,
+    ambiguous,
+    built_in_folder,
+    built_in_named,
+    find,
+    folders_in,
+    holds_exercises,
+    usual_spelling,
+)
+from hetero_lab.grading.hub_client import has_own, joined, own_handout, titles_in_class
 from hetero_lab.grading.paper import Case, Expected, Paper
 from hetero_lab.grading.spec import Rules
 from hetero_lab.grading.stored import ExerciseError, Stored, from_json
@@ -145,8 +156,32 @@ def read_handout(data: bytes, what: str = "the handout") -> Paper:
     )
 
 
-def find_paper(name: str | PathLike[str], seed: int | None = None) -> Paper:
-    """From the first that there is of: a folder, a handout, the class's own exercise, and a built-in one."""
+def _handout_here(name: str) -> bool:
+    return os.path.isfile(f"{name}{SUFFIX}")
+
+
+def hidden_built_ins() -> set[str]:
+    """The built-in exercises whose bare names do not lead to them here."""
+    folders, titles = folders_in(built_in_folder()), titles_in_class()
+    return {
+        name
+        for name, folder in ((it.name, it) for it in folders)
+        if _handout_here(name)
+        or has_own(name)
+        or (holds_exercises(name) and not folder.samefile(name))
+        or (name in titles and titles[name] != Exercise(folder).spec.title)
+    }
+
+
+def find_paper(name: str | PathLike[str], seed: int | None = None, practising: bool = False) -> Paper:
+    """From the first that there is of: a folder, a handout, the class's own exercise, and a built-in one.
+
+    A handout here hides a built-in exercise only from one who is `practising`, and so marks nobody else.
+    """
+    if isinstance(name, str) and name.startswith(BUILT_IN):
+        return find(name).draw(seed)
+    if isinstance(name, str) and not practising and built_in_named(name) and _handout_here(name):
+        raise ambiguous(name, "handout", f"{name}{SUFFIX}")
     if isinstance(name, str | PathLike):
         path = f"{os.path.expanduser(name).removesuffix(SUFFIX)}{SUFFIX}"
         if os.path.isfile(path) and not os.path.isfile(

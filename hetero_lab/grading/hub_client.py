@@ -105,8 +105,8 @@ class Membership(Recorded):
                 receipt = self.receipt(receipt.id)
         return receipt.model_copy(update={"repeated": repeated})
 
-    def history(self) -> History:
-        return from_json(History, self._request("history"), "the history")
+    def history(self, patience: float = _TIMEOUT_SECONDS) -> History:
+        return from_json(History, self._request("history", patience=patience), "the history")
 
 
 _handouts: dict[tuple[str, str], bytes] = {}
@@ -135,12 +135,30 @@ class _OwnExercise(Recorded):
     format: Literal[1] = 1
 
 
+def _own_file(name: str) -> Path:
+    return user_folder() / "own" / f"{name}.json"
+
+
+def has_own(name: str) -> bool:
+    """Whether the class has given its own exercise for this built-in one's name."""
+    return in_a_class() and os.path.exists(_own_file(name))
+
+
+def titles_in_class() -> dict[str, str]:
+    """Of the exercises that are set, by name. Empty if the class cannot be asked just now."""
+    with suppress(HubError, ExerciseError):
+        if member := joined():
+            sheets = member.history(_GLANCE_SECONDS).assignments
+            return {work.exercise: work.title for sheet in sheets for work in sheet.work}
+    return {}
+
+
 def own_handout(name: str) -> bytes | None:
     """For a built-in exercise's name, the class's own exercise that hides it, if there is one.
 
     A class that cannot be asked stops nobody's practice, unless it is known to have its own.
     """
-    known = user_folder() / "own" / f"{name}.json"
+    known = _own_file(name)
     try:
         data = member.handout(name, only_own=True) if (member := joined()) else None
     except NotInClass:

@@ -19,7 +19,7 @@ from hetero_lab.core.source import Language
 from hetero_lab.grading import drafts, grader, hub_client, progress
 from hetero_lab.grading.answer import Answer, Rejected, compile_answer
 from hetero_lab.grading.exercise import built_in_folder, exercises_in
-from hetero_lab.grading.handout import find_paper
+from hetero_lab.grading.handout import find_paper, hidden_built_ins
 from hetero_lab.notebook.answers import AnswerLog, Ran
 from hetero_lab.notebook.cells import Workspace
 from hetero_lab.notebook.helpers import Cell, CellBuild
@@ -54,7 +54,7 @@ class Tutor:
     def answer(self, workspace: Workspace, cell: Cell, name: str) -> None:
         """A wrong answer raises nothing, so that Run All goes on past an unsolved exercise."""
         grader.warm_up()
-        paper = find_paper(name)
+        paper = find_paper(name, practising=True)
         answer = Answer(cell.text, language_of("", cell.lang) if cell.lang else None, cell.first_line)
         self._answers.note(ran := Ran(paper.name, answer, cell.identity or cell.text, self._pace.queued))
         if hub_client.in_a_class():
@@ -101,13 +101,13 @@ class Tutor:
         if flags.lang is not None:
             self._language = language_of("", flags.lang)
         if flags.name is None:
-            known = exercises_in(built_in_folder()), progress.standings()
+            known = exercises_in(built_in_folder()), progress.standings(), hidden_built_ins()
             _show(views.progress_html(*known), views.progress_text(*known))
         else:
             self._show_task(flags.name, flags.lang is not None, not flags.no_starter, cell)
 
     def _show_task(self, name: str, insists: bool, insert: bool, cell: str | None) -> None:
-        paper = find_paper(name)
+        paper = find_paper(name, practising=True)
         if insists and self._language not in paper.starters:
             have = " and ".join(TITLES[language] for language in paper.starters)
             raise HeteroLabError(f"{paper.name} has a starter only in {have}.")

@@ -35,9 +35,13 @@ def service(course, monkeypatch, tmp_path):
         async def prepare(self):
             self.person = course.book.person("ada")
 
+    class History(api.HistoryApi):
+        prepare = Handout.prepare
+
     async def serve():
         context = SimpleNamespace(folder=course.folder, book=course.book)
-        server = HTTPServer(Application([("/api/v1/exercises/([^/]+)", Handout)], context=context))
+        routes = [("/api/v1/exercises/([^/]+)", Handout), ("/api/v1/history", History)]
+        server = HTTPServer(Application(routes, context=context))
         server.add_sockets([socket])
         await asyncio.to_thread(stopping.wait)
         server.stop()
@@ -118,14 +122,16 @@ def test_progress_counts_the_two_apart(answer, noted, monkeypatch, capsys):
         older = progress.standing("transpose").model_dump_json(exclude={"built_in"})
         progress._file("transpose").write_text(older)
 
+    own = "transpose", f"{OWN_TITLE}: solved"
+
     def rows():
         capsys.readouterr()
         assert main(["exercise", "list"]) == 0
         listed = (row.split(maxsplit=1) for row in capsys.readouterr().out.splitlines())
-        return [words for name, words in listed if name == "transpose"]
+        return [(name, words) for name, words in listed if name.endswith("transpose")]
 
-    assert rows() == [f"{BUILT_IN_TITLE}: not started", f"{OWN_TITLE}: solved"]
+    assert rows() == [("built-in:transpose", f"{BUILT_IN_TITLE}: not started"), own]
     monkeypatch.delenv(hub_client.ADDRESS_VARIABLE)
     for _ in range(2):
         progress.note_attempt(inside(hl.grade("transpose", answer)))
-    assert rows() == [f"{BUILT_IN_TITLE}: 2 attempts", f"{OWN_TITLE}: solved"]
+    assert rows() == [("transpose", f"{BUILT_IN_TITLE}: 2 attempts"), own]

@@ -10,7 +10,7 @@ from hetero_lab.grading.answer import Answer, build
 from hetero_lab.grading.exercise import Exercise
 from hetero_lab.grading.handout import write_handout
 from hetero_lab.grading.launches import run_case
-from tests.grading.making import edit, exercise, failure
+from tests.grading.making import EXERCISES, edit, exercise, failure
 
 HEAD = "__global__ void copy(const float* x, float* out, int n)"
 INDEX = "int i = blockIdx.x * 64 + threadIdx.x;"
@@ -242,3 +242,15 @@ def test_costs_are_worked_out_only_where_a_budget_reads_them(tmp_path, monkeypat
     assert marking.mark(Exercise(folder).draw(1), Answer(TWICE)).passed
     found = [(bool(it.result.counters), bool(it.result.seconds)) for it in results]
     assert found == [(False, False), (True, wanted == "all")]
+
+
+@pytest.mark.parametrize(
+    ("name", "answer", "said"),
+    [
+        ("race-places", "stores-each-count.cu", "It is under an if"),
+        ("two-jobs", "test-inside.cu", "works out both arms"),
+        ("kinetic-energy", "member-by-counter.cu", "They move each Body in parts"),
+    ],
+)
+def test_an_answer_that_the_compiler_makes_slow_is_told_why(name, answer, said):
+    assert said in failure(hl.grade(name, EXERCISES / name / "wrong" / answer, seed=1)).message

@@ -11,7 +11,7 @@ from hetero_lab.cli import main
 from hetero_lab.grading import grader, tolerances
 from hetero_lab.grading.answer import Answer
 from hetero_lab.grading.exercise import Exercise, find, find_all
-from hetero_lab.grading.handout import read_handout, write_handout
+from hetero_lab.grading.handout import find_paper, read_handout, write_handout
 from hetero_lab.grading.stored import ExerciseError
 from tests.grading.making import edit, exercise, failure, new_exercise, read
 
@@ -283,21 +283,31 @@ def test_files_saved_on_windows_are_the_same_exercise(tmp_path):
     assert (saved.revision, saved.starters, saved.task) == (clean.revision, clean.starters, clean.task)
 
 
-def test_a_folder_wins_over_the_built_in_exercise_of_its_name(tmp_path, monkeypatch):
+def test_a_folder_and_the_built_in_exercise_of_its_name_each_have_a_spelling(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
-    new_exercise(tmp_path / "sum")
-    new_exercise(tmp_path / "scan" / "inner")
+    for folder in ("sum", "softmax/inner", "built-in:sum/planted"):
+        new_exercise(tmp_path / folder)
     (tmp_path / "transpose").mkdir()
-    assert find("sum").spec.title == find("./sum").spec.title == "Scale a vector"
-    found = find_all("scan,transpose")
-    assert [(it.name, it.built_in) for it in found] == [("inner", False), ("transpose", True)]
-    (tmp_path / "in").mkdir()
-    (tmp_path / "in" / "ada.cl").write_text((tmp_path / "sum" / "solution.cl").read_text())
-    assert main(["grade", "sum", "in", "--jobs", "1", "--output", "grades.json"]) == 0
-    assert "Scale a vector" in (tmp_path / "grades.json").read_text()
+    assert find("./sum").spec.title == "Scale a vector"
+    found = find_all("./softmax,transpose,built-in:sum")
+    assert [(it.name, it.built_in) for it in found] == [("inner", False), ("transpose", True), ("sum", True)]
+    with pytest.raises(ExerciseError, match="Did you mean sum"):
+        find("built-in:summ")
+    capsys.readouterr()
+    assert main(["exercise", "list"]) == 0
+    assert {"built-in:sum", "transpose"} <= (listed := set(capsys.readouterr().out.split()))
+    assert "built-in:transpose" not in listed
 
 
-@pytest.mark.parametrize("files", [".", "..", "ada.cl", "mistyped", "bob eve", "sum", "sum/solution.cl"])
+def test_no_folder_stands_in_for_a_list_of_built_in_exercises(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    new_exercise(tmp_path / "sum,transpose" / "sum")
+    new_exercise(tmp_path / "week 1, 2" / "own")
+    assert [it.built_in for it in find_all("sum,transpose")] == [True, True]
+    assert [it.name for it in find_all("week 1, 2")] == ["own"]
+
+
+@pytest.mark.parametrize("files", [".", "ada.cl", "bob", "bob eve", "sum"])
 @pytest.mark.parametrize("planted", ["sum", "sum/inner"])
 def test_a_students_folder_with_a_built_in_name_is_never_run(tmp_path, monkeypatch, capsys, files, planted):
     new_exercise(tmp_path / "in" / planted)
@@ -307,7 +317,9 @@ def test_a_students_folder_with_a_built_in_name_is_never_run(tmp_path, monkeypat
     for student in ("bob", "eve"):
         (tmp_path / "in" / student).mkdir()
     assert main(["grade", "sum", *files.split()]) == 1
-    assert "Write ./sum if that folder is yours" in capsys.readouterr().err
+    assert "Write built-in:sum for the built-in one, or ./sum for the folder" in capsys.readouterr().err
+    with pytest.raises(ExerciseError, match="both a built-in exercise and a folder"):
+        hl.grade("sum", "kernel void k() {}")
     assert not (tmp_path / "in" / "ran").exists()
 
 
@@ -319,7 +331,11 @@ def test_a_handout_holds_nothing_private(tmp_path, monkeypatch):
     contents = b"".join(map(archive.read, archive.namelist()))
     for secret in (b"tile[", b"def reference", b"hidden", b"seed", b"32 banks"):
         assert secret not in contents
-    result = hl.grade("transpose", read("transpose/wrong/naive.cl"))
+    with pytest.raises(ExerciseError, match=r"or \./transpose.handout for the handout"):
+        hl.grade("transpose", "")  # a student may have handed that file in
+    assert find_paper("transpose", practising=True).seed is None
+    assert find_paper("built-in:transpose").seed is not None
+    result = hl.grade("./transpose.handout", read("transpose/wrong/naive.cl"))
     assert (result.score, result.seed, result.hints) == (0.4, None, ())
     assert [check.id for check in result.checks] == [
         "compile",

@@ -1,6 +1,6 @@
 """An exercise's task, and a student's progress through them all."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
@@ -9,7 +9,7 @@ from markupsafe import Markup
 from hetero_lab.core.languages import TITLES
 from hetero_lab.core.source import Language, Listing, Source
 from hetero_lab.core.text import with_newlines
-from hetero_lab.grading.exercise import Exercise
+from hetero_lab.grading.exercise import BUILT_IN, Exercise
 from hetero_lab.grading.paper import Paper
 from hetero_lab.grading.progress import Practice
 from hetero_lab.grading.spec import LaunchSpec
@@ -85,10 +85,16 @@ class _ProgressRow:
         return {"passed": "solved", "partly": partly, "failed": tries, "skipped": "not started"}[self.state]
 
 
-def _entries(exercises: Sequence[Exercise], standings: Mapping[str, Practice]) -> list[_ProgressRow]:
+def _entries(
+    exercises: Sequence[Exercise], standings: Mapping[str, Practice], hidden: Collection[str]
+) -> list[_ProgressRow]:
+    """A built-in exercise whose name means another here is listed under the name that does reach it."""
     entries = {
         it.name: _ProgressRow(
-            it.spec.topic, it.name, it.spec.title, standings.get(it.name, Practice(exercise=it.name))
+            it.spec.topic,
+            BUILT_IN * (it.name in hidden) + it.name,
+            it.spec.title,
+            standings.get(it.name, Practice(exercise=it.name)),
         )
         for it in exercises
     }
@@ -96,8 +102,10 @@ def _entries(exercises: Sequence[Exercise], standings: Mapping[str, Practice]) -
     return [*entries.values(), *(_ProgressRow("Other exercises", it.exercise, it.title, it) for it in others)]
 
 
-def progress_html(exercises: Sequence[Exercise], standings: Mapping[str, Practice]) -> Markup:
-    entries = _entries(exercises, standings)
+def progress_html(
+    exercises: Sequence[Exercise], standings: Mapping[str, Practice], hidden: Collection[str]
+) -> Markup:
+    entries = _entries(exercises, standings, hidden)
     body = render(
         "progress.html",
         entries=entries,
@@ -109,8 +117,10 @@ def progress_html(exercises: Sequence[Exercise], standings: Mapping[str, Practic
     return styled(body, "grade")
 
 
-def progress_text(exercises: Sequence[Exercise], standings: Mapping[str, Practice]) -> str:
-    entries = _entries(exercises, standings)
+def progress_text(
+    exercises: Sequence[Exercise], standings: Mapping[str, Practice], hidden: Collection[str]
+) -> str:
+    entries = _entries(exercises, standings, hidden)
     width = max((len(entry.name) for entry in entries), default=0)
     rows = (f"{entry.name:<{width}}  {entry.title}: {entry.words}" for entry in entries)
     return "\n".join([f"{sum(entry.state == 'passed' for entry in entries)} of {len(entries)} solved", *rows])
