@@ -63,7 +63,14 @@ def test_comments_follow_the_cells_language_as_it_is_edited(opened):
     opened.command("notebook:insert-cell-below")
     index = opened.page.evaluate("jupyterapp.shell.currentWidget.content.activeCellIndex")
     cell, keyboard = editor(opened, index), opened.page.keyboard
-    for first_line, mark in [("%%kernel", "//"), ("%%kernels", "#"), ("%%kernel --lang cuda", "//")]:
+    marks = {
+        "%%kernel": "//",
+        "%%kernels": "#",
+        "%%kernel --lang cuda": "//",
+        "%%programs": "#",
+        "%%program": "//",
+    }
+    for first_line, mark in marks.items():
         cell.fill(f"{first_line}\nvalue")
         keyboard.press("ControlOrMeta+/")
         expect(cell.locator(".cm-line").last).to_have_text(f"{mark} value")
