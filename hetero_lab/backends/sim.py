@@ -1,7 +1,9 @@
 """The simulator as a backend."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from functools import partial
+from weakref import WeakKeyDictionary
 
 from hetero_lab.analysis import sampling
 from hetero_lab.analysis.crowding import crowded_out
@@ -19,8 +21,12 @@ from hetero_lab.devices.lookup import find_model
 from hetero_lab.simulator import MAX_BYTES, Outcome, simulate, with_hidden_races
 from hetero_lab.simulator.costing import costs_of
 from hetero_lab.simulator.machine import Progress as Report
+from hetero_lab.simulator.repeats import circumstances
 
 DEFAULT_MODEL = "h200"
+
+_REMEMBERED = 64
+_results: WeakKeyDictionary[CompiledKernel, dict[Hashable, tuple[DeviceModel, Result]]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -57,7 +63,20 @@ class Simulator:
 
         outcome = simulate(inside(kernel), launch, self.model, report)
         outcome = with_hidden_races(outcome, inside(kernel), launch, self.model)
-        return self.result_of(kernel, launch, outcome, report), outcome.changes
+        conclude = self._remembered if inside(launch).may_repeat and not outcome.faults else self.result_of
+        return conclude(kernel, launch, outcome, report), outcome.changes
+
+    def _remembered(self, kernel: CompiledKernel, launch: Launch, outcome: Outcome, report: Report) -> Result:
+        key, results = circumstances(inside(kernel), launch, self.model), _results.setdefault(kernel, {})
+        model, known = results.get(key, (None, None))
+        if known and model is self.model and not explain(outcome, inside(kernel), launch, self.model):
+            return known if known.stdout == outcome.stdout else replace(known, stdout=outcome.stdout)
+        result = self.result_of(kernel, launch, outcome, report)
+        if key is not None and not result.findings:
+            results[key] = self.model, result
+            if len(results) > _REMEMBERED:
+                del results[next(iter(results))]
+        return result
 
     def result_of(
         self, kernel: CompiledKernel, launch: Launch, outcome: Outcome, report: Report | None = None

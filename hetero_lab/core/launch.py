@@ -128,6 +128,8 @@ class Directions:
     """Whether the simulator is to write the buffers themselves, which it otherwise never does."""
     costs: CostsWanted = "all"
     """With "counters" no time is modelled, and with "none" the kernel is not even optimised."""
+    may_repeat: bool = False
+    """Whether to remember its costs, and to use remembered ones where they must be the same."""
 
 
 @dataclass(frozen=True)

@@ -240,6 +240,8 @@ class RunningProgram:
         prepared = prepare(
             kernel, values, self._options(kernel, options), backend or self.backend, named, statics
         )
+        directions = replace(inside(prepared.launch), may_repeat=True)
+        prepared = replace(prepared, launch=replace(prepared.launch, _inside=directions))
         entry = Entry(lane, kernel.signature.name, after)
         spans = {buffer: place.span() for buffer, place in prepared.residents.items()}
         record = queues.launch(entry, prepared, spans, lambda record: prepared.write_back(), False, False)
