@@ -177,7 +177,7 @@ def _aliases(launch: _Advised) -> Iterator[Advice]:
         c = sum((launch.profile.sites[compiled].counters for compiled in made), Counters())
         count = requests(c)
         # Out of a loop, an access is still made once. One that is not in a loop goes altogether.
-        in_loop = count > len(indices) * launch.warps or launch.obstacles[index].kind == "condition"
+        in_loop = count > len(indices) * launch.warps or launch.obstacles[index].kind != "alias"
         left = launch.warps * in_loop
         title = f"Let the compiler keep {launch.names(site)} in a register"
         evidence = f"The compiler had to leave {count:,} requests. {why}"

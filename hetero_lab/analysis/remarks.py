@@ -162,8 +162,10 @@ def obstruction(site: Site, obstacle: Obstacle, profile: Profile, language: Lang
         return f"It is `volatile`, so every {site.kind} goes to memory.", ""
     if obstacle.kind == "index":
         return f"Another access to this array{there} has an index that might be the same.", ""
-    if obstacle.kind == "condition":
+    if obstacle.kind in ("condition", "read-only"):
         why = "It is under an `if`, and a compiler may not make a store that the source might skip."
+        if obstacle.kind == "read-only":
+            why = f"The compiler takes no store out of a loop that has an `__ldg`, as this one does{there}."
         arrays = [it for it in profile.regions if it.parameter is not None]
         is_shared = any(sum(_overlap(profile.regions[own], it) for it in arrays) > 1 for own in site.regions)
         return why, "Keep the value in a variable, and store it once after the loop." * (not is_shared)
@@ -174,9 +176,6 @@ def obstruction(site: Site, obstacle: Obstacle, profile: Profile, language: Lang
     # On a local variable or a member, the word changes nothing.
     promise = f"declare the kernel's pointer parameters `{words(language).restrict}`, or "
     cure = promise * obstacle.restrictable + variable
-    if obstacle.read_only:
-        why = f"The read-only load{there} promises that it reads other memory, but the compiler uses that "
-        return f"{why}only to move the load.", f"To move this {site.kind}, {cure}."
     if not obstacle.pointers:
         return f"Another access{there} might touch the same element.", f"If it never does, {cure}."
     own, other = obstacle.pointers

@@ -49,7 +49,7 @@ class Fate:
     """For "merged" and "narrowed", the bytes that one work-item now moves in one request."""
 
 
-ObstacleKind = Literal["alias", "index", "volatile", "barrier", "atomic", "fence", "condition"]
+ObstacleKind = Literal["alias", "index", "volatile", "barrier", "atomic", "fence", "condition", "read-only"]
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,7 @@ class Obstacle:
     """Why an access stays, although the compiler would remove it or take it out of its loop otherwise.
 
     "alias" is an access through another pointer, and "index" is one to the same array at another index.
-    "condition" is an `if` around a store in a loop.
+    "condition" is an `if` around a store in a loop, and "read-only" is an `__ldg` in its loop.
     """
 
     kind: ObstacleKind
@@ -67,5 +67,3 @@ class Obstacle:
     """For "alias", the parameter or variable of this access and of the other, if both have one."""
     restrictable: bool = False
     """For "alias", whether `restrict` can be written where it helps. An accessor or a member takes none."""
-    read_only: bool = False
-    """For "alias", whether the other access is a load through the read-only cache."""

@@ -122,10 +122,14 @@ def test_an_access_that_stays_says_why(lines, expected):
     assert said == expected
 
 
-def test_a_store_beside_a_read_only_load_is_not_said_to_overlap_it():
-    said = pretty(launch("for (int j = 0; j < n; j++)", "b[i] += __ldg(&a[32 * j + i]);").profile())
-    assert "store to b: stays. The read-only load on this line promises" in said
-    assert "may point into" not in said
+@pytest.mark.parametrize("promise", ["", "__restrict__"])
+def test_a_store_stays_in_a_loop_with_a_read_only_load_as_under_nvcc(promise):
+    lines = "for (int j = 0; j < n; j++)", "b[i] += __ldg(&a[32 * j + i]);"
+    run = kernel(*lines, parameters=f"float* {promise} a, float* {promise} b, int n")[1, 32](
+        *arrays()[:2], 16
+    )
+    assert run.counters.global_store_requests == 4
+    assert "store to b: stays. The compiler takes no store out of a loop" in pretty(run.profile())
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,6 @@
 """Why an access stays. A reason is given only if LLVM, told to ignore it, does remove or move the access.
 
-The exception is an `if` around a store, which LLVM cannot be told to ignore.
+The exceptions keep a store in its loop whatever else is known: an `if` around it, and `__ldg`.
 """
 
 from __future__ import annotations
@@ -54,10 +54,6 @@ def _takes_restrict(kernel: ir.Kernel, base: Base | None) -> bool:
     return isinstance(kind, types.Pointer) and not isinstance(kind, types.Accessor)
 
 
-def _is_read_only(access: ir.Instruction) -> bool:
-    return isinstance(access, ir.Load) and access.read_only
-
-
 def _blame(survey: Survey, number: int, kind: ObstacleKind, others: list[int]) -> Obstacle | None:
     access, addresses = survey.accesses[number], survey.addresses
     if kind == "volatile":
@@ -71,10 +67,10 @@ def _blame(survey: Survey, number: int, kind: ObstacleKind, others: list[int]) -
         return next((Obstacle(kind, it.at) for it, base in rivals if base == own), None)
     if not (rivals := [(it, base) for it, base in rivals if base != own]):
         return None
-    rival, other = min(rivals, key=lambda pair: _is_read_only(pair[0]))
+    rival, other = rivals[0]
     names = _name(kernel, own), _name(kernel, other)
     restrictable = _takes_restrict(kernel, own) or all(_takes_restrict(kernel, base) for _, base in rivals)
-    return Obstacle(kind, rival.at, names if all(names) else (), restrictable, _is_read_only(rival))
+    return Obstacle(kind, rival.at, names if all(names) else (), restrictable)
 
 
 def _may_go(survey: Survey, number: int, kind: ObstacleKind) -> bool:
@@ -88,25 +84,26 @@ def _may_go(survey: Survey, number: int, kind: ObstacleKind) -> bool:
     return any(_blame(survey, number, kind, [other]) for other in reversed(others))
 
 
-def _stays_under_an_if(survey: Survey, number: int, weight: Weight) -> bool:
-    """Whether it is a loop's only store to one element, which some rounds skip, and a variable would do."""
+def _keeps_in_its_loop(survey: Survey, number: int, weight: Weight) -> Obstacle | None:
+    """For a loop's only store to one element, if it is still repeated and a variable could take its place."""
     store, loops, addresses = survey.accesses[number], survey.loops(number), survey.addresses
     if not isinstance(store, ir.Store) or store.volatile or not loops or not survey.is_invariant(number):
-        return False
-    own, graph, steps = addresses.base(store.address), addresses.graph, _in_the_way(survey, number, [])
-    latches, place = (
-        loops[-1].blocks.intersection(graph.before[loops[-1].header]),
-        addresses.linear(store.address),
-    )
-    stores = [it for it in steps if isinstance(it, ir.Store) and addresses.linear(it.address) == place]
-    repeats = weight[0] >= len(loops) or weight[1] > 1
-    return repeats and not (
-        len(stores) > 1
+        return None
+    graph, steps, place = addresses.graph, _in_the_way(survey, number, []), addresses.linear(store.address)
+    own = addresses.base(store.address)
+    if (
+        (weight[0] < len(loops) and weight[1] == 1)
         or addresses.space(store.address) not in ("global", "local")
-        or all(graph.dominates(addresses.home[id(store)], latch) for latch in latches)
+        or sum(isinstance(it, ir.Store) and addresses.linear(it.address) == place for it in steps) > 1
         or any(isinstance(it, tuple(_IN_THE_WAY.values())) for it in steps)
         or any(addresses.base(it.address) in (own, None) for it in survey.rivals(number, steps))
-    )
+    ):
+        return None
+    latches = loops[-1].blocks.intersection(graph.before[loops[-1].header])
+    if not all(graph.dominates(addresses.home[id(store)], latch) for latch in latches):
+        return Obstacle("condition")
+    cached = (it for it in steps if isinstance(it, ir.Load) and it.read_only)
+    return next((Obstacle("read-only", it.at) for it in cached), None)
 
 
 def obstacles_in(kernel: ir.Kernel, weights: Mapping[int, Weight], warp_width: int) -> dict[int, Obstacle]:
@@ -127,5 +124,5 @@ def obstacles_in(kernel: ir.Kernel, weights: Mapping[int, Weight], warp_width: i
             saved = change in ("repeated", "forwarded", "overwritten", "hoisted", "deferred")
             if saved and (obstacle := _blame(survey, number, kind, others)):
                 found[number] = obstacle
-    skipped = (number for number, weight in weights.items() if _stays_under_an_if(survey, number, weight))
-    return dict.fromkeys(skipped, Obstacle("condition")) | found
+    kept = {number: _keeps_in_its_loop(survey, number, weight) for number, weight in weights.items()}
+    return {number: obstacle for number, obstacle in kept.items() if obstacle} | found

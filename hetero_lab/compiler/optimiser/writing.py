@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import count
 from math import gcd
 
@@ -14,13 +15,14 @@ from hetero_lab.compiler.optimiser.addresses import MOST_LOCAL_IDS, Addresses
 from hetero_lab.compiler.optimiser.joining import Joined
 from hetero_lab.compiler.places import Places
 from hetero_lab.core.source import Location
+from hetero_lab.ir.flow import Loop
 from hetero_lab.ir.tidy import change_operands, operands_of
 
 KERNEL, CALL, ALLOCATION = "@kernel", "@hl.", "a"
 SAME = "@same."
 """Starts the names of functions that give their argument back, which LLVM is not to look into."""
 STAY = "@stay."
-"""Starts the names of functions that do nothing, but that keep LLVM from joining the stores before them."""
+"""Starts the names of functions that do nothing, but that keep the stores beside them where they are."""
 
 _TYPES = {shape.scalar: text for text, shape in SIMPLE.items() if shape.scalar}
 _BINARY = "add sub mul udiv sdiv urem srem and or xor shl lshr ashr fadd fsub fmul fdiv"
@@ -99,6 +101,20 @@ class _Writer:
             if self._is_restrict(given) and not written.isdisjoint((given, None))
         ]
         """LLVM takes it that no call touches a `restrict` array, but at a barrier other work-items may."""
+
+    @cached_property
+    def _loops_with_ldg(self) -> set[Loop]:
+        cached = (it for it, _ in ir.pieces(self._kernel) if isinstance(it, ir.Load) and it.read_only)
+        return {loop for load in cached for loop in self._loops_around(load)}
+
+    def _loops_around(self, step: ir.Instruction) -> tuple[Loop, ...]:
+        home = self._addresses.home.get(id(step))
+        return () if home is None else self._addresses.graph.around[home]
+
+    def _stay(self, effects: str) -> None:
+        name = f"{STAY}{next(self._temporaries)}"
+        self._declarations[name] = f"declare void {name}() nounwind {effects}"
+        self._emit(None, f"call void {name}()")
 
     def _is_restrict(self, given: ir.Input) -> bool:
         promised = self._addresses.is_restrict(given) or self._wishes.ignored == "alias"
@@ -261,6 +277,10 @@ class _Writer:
 
     def _transfer(self, access: ir.Load | ir.Store) -> None:
         """One scalar at a time, as nvcc has it. `merging` puts them together again."""
+        is_shared = isinstance(access, ir.Store) and self._addresses.space(access.address) != "private"
+        if is_shared and not self._loops_with_ldg.isdisjoint(self._loops_around(access)):
+            # nvcc takes no store out of a loop with __ldg, and LLVM none past a call that may not return.
+            self._stay(_HIDDEN)
         volatile = "volatile " * (access.volatile and self._wishes.ignored != "volatile")
         for piece, (value, number) in enumerate(
             zip(ir.moved(access), self._numbers[id(access)], strict=True)
@@ -277,9 +297,7 @@ class _Writer:
             else:
                 self._emit(None, f"store {volatile}{self._stored(value, access)}, {tail}")
         if id(access) in self._apart:
-            name = f"{STAY}{next(self._temporaries)}"
-            self._declarations[name] = f"declare void {name}() nounwind willreturn {_HIDDEN}"
-            self._emit(None, f"call void {name}()")
+            self._stay(f"willreturn {_HIDDEN}")
 
     def _step(self, step: ir.Instruction) -> None:
         ignored = self._wishes.ignored
