@@ -25,7 +25,7 @@ from hetero_lab.runtime.options import LaunchOptions, checked
 from hetero_lab.views.launches.job import Job
 
 if TYPE_CHECKING:
-    from hetero_lab.compiler.native.records import HostLanguage
+    from hetero_lab.compiler.units import HostLanguage
     from hetero_lab.programs.building import Sources
 
 SHOWN_CHARACTERS = 200_000

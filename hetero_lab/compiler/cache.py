@@ -10,6 +10,7 @@ import contextlib
 import hashlib
 import os
 import pickle
+import secrets
 import zlib
 from collections.abc import Iterable
 from functools import cache
@@ -21,12 +22,12 @@ import platformdirs
 from hetero_lab.compiler import limits
 from hetero_lab.compiler.places import HEADER_FOLDER
 from hetero_lab.compiler.source.includes import Bundle
-from hetero_lab.core.files import write_file
 
 T = TypeVar("T")
 
 _DIGEST_BYTES = 32
 _PICKLE_PROTOCOL = 5
+_LARGE = 1 << 20
 _STORED_CORE = ("diagnostics", "signature", "source", "trace", "types")
 
 
@@ -95,39 +96,47 @@ def load(key: str, kind: type[T]) -> T | None:
     return entry if isinstance(entry, kind) else None
 
 
+def _write(file: Path, data: bytes) -> bool:
+    """It does not wait for the disk, since an entry that a power cut damages is only made again."""
+    unfinished = file.with_name(f".{secrets.token_hex(8)}")
+    try:
+        file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with open(unfinished, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as stream:
+            stream.write(data)
+        unfinished.replace(file)
+    except OSError:
+        with contextlib.suppress(OSError):
+            unfinished.unlink()
+        return False
+    if file.name.startswith("0") or len(data) > _LARGE:  # listing the folder is too slow to do every time
+        with contextlib.suppress(OSError):
+            _trim(file.parent)
+    return True
+
+
 def store(key: str, entry: object) -> None:
-    data, folder = pickle.dumps(entry, _PICKLE_PROTOCOL), _folder()
-    with contextlib.suppress(OSError):
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        write_file(folder / key, hashlib.sha256(data).digest() + data, 0o600)
-        if key.startswith("0"):  # listing the folder is too slow to do every time
-            _trim(folder)
+    data = pickle.dumps(entry, _PICKLE_PROTOCOL)
+    _write(_folder() / key, hashlib.sha256(data).digest() + data)
 
 
-def file_for(key: str, otherwise: Path) -> Path:
-    """For an entry that clang reads where it lies. It goes in `otherwise` if the cache cannot be written."""
-    with contextlib.suppress(OSError):
-        _folder().mkdir(mode=0o700, parents=True, exist_ok=True)
-    return (_folder() if os.access(_folder(), os.W_OK) else otherwise).absolute() / key
+def file_for(key: str) -> Path:
+    """For an entry that clang reads where it lies. Its checksum is an entry beside it."""
+    return _folder().absolute() / key
 
 
 def is_intact(file: Path) -> bool:
     try:
         data = file.read_bytes()
-        os.utime(file)
     except OSError:
         return False
+    with contextlib.suppress(OSError):
+        os.utime(file)
     return load(f"{file.name}.crc", int) == zlib.crc32(data)
 
 
 def store_file(file: Path, data: bytes) -> bool:
-    try:
-        write_file(file, data, 0o600)
-        _trim(file.parent)
-    except OSError:
-        return False
     store(f"{file.name}.crc", zlib.crc32(data))
-    return True
+    return _write(file, data)
 
 
 def _trim(folder: Path) -> None:

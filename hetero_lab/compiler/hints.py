@@ -20,9 +20,6 @@ _LAUNCH = re.compile(
 )
 _ASM = re.compile(r"\b_*asm_*\b[\w\s]*\(")
 _IS_TEXTURE = "is a texture reference, which CUDA 12 removed; pass a const pointer and index it"
-_MIXED_MACRO = (
-    "this macro also defines a host function, which cannot be left out alone; move that to a macro of its own"
-)
 _SPIN = re.compile(r"\bwhile\s*\([^;]*(\w\s*\(|\[|->|[(!]\s*\*)")
 _UNKNOWN = re.compile(r"(?:undeclared (?:identifier|function)|unknown type name|no template named) '([^']+)'")
 
@@ -92,13 +89,6 @@ def _is_a_spin(found: Diagnostic) -> bool:
     return found.message == "while loop has empty body" and bool(_SPIN.search(only_code(found.code)))
 
 
-def _is_in_mixed_macro(found: Diagnostic, part: DevicePart) -> bool:
-    """Whether it is about what the host function of such a macro calls."""
-    of_host = found.severity == "error" and re.search(r"\bcuda[A-Z]|namespace 'std'", found.message)
-    at = found.location
-    return bool(of_host and at and any((it.file, it.line) == (at.file, at.line) for it in part.mixed))
-
-
 def pasted_characters(diagnostics: list[Diagnostic], original: Listing) -> list[Diagnostic]:
     """Those on the wrong lines that cannot be code. The other errors follow from these."""
     wrong_lines = {(d.location.file, d.line) for d in diagnostics if d.severity == "error" and d.location}
@@ -115,9 +105,6 @@ def improve(diagnostics: list[Diagnostic], part: DevicePart, original: Listing) 
     # Where a kernel needs what was left out for its errors, those are the ones to mend.
     causes = [cause for found in diagnostics for cause in part.mistakes.get(_unknown_name(found)) or [found]]
     for each in causes:
-        if _is_in_mixed_macro(each, part):
-            improved.append(replace(each, message=_MIXED_MACRO, notes=()))
-            continue
         found = front_end(original).advice.reworded(_reworded(each, failed))
         if not found or _is_a_spin(found):
             continue
@@ -147,7 +134,13 @@ def about_host_code(part: DevicePart, original: Listing, has_kernels: bool) -> l
     if names := list(part.functions):
         names.sort(key=lambda name: name != "main")
         listed = ", ".join(names[:4]) + (f" and {len(names) - 4} more" if len(names) > 4 else "")
-        found.append(Diagnostic("note", f"host code is not run ({listed}); launch the kernels from Python"))
+        rules = front_end(original).host
+        whole = ", or run it all with %%program or hl.run" * bool(
+            "main" in names and rules and rules.has_real_headers
+        )
+        found.append(
+            Diagnostic("note", f"host code is not run ({listed}); launch the kernels from Python{whole}")
+        )
     if not has_kernels:
         found.append(Diagnostic("note", front_end(original).advice.no_kernel(original.source.text)))
     return found

@@ -17,7 +17,7 @@ INLINED_INSTRUCTIONS = 300_000
 KERNEL_INSTRUCTIONS = 200_000
 INITIALISER_BYTES = 16 << 20
 DIAGNOSTICS = 20
-CACHE_BYTES = 256 << 20
+CACHE_BYTES = 512 << 20
 OPTIMISER_SECONDS = 10.0
 OPTIMISED_INSTRUCTIONS = 40_000
 """In one kernel, before or after the optimiser. Past either limit loops stay rolled, or all as written."""

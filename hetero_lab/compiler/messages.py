@@ -50,6 +50,7 @@ def _with_notes(main: Diagnostic, notes: list[Diagnostic]) -> Diagnostic:
         if not _EMPTY_NOTE.match(note.message)
         and (note.location or note.message.startswith("candidate") or "in the definition" in note.message)
     ]
+    useful.sort(key=lambda note: "call to __" not in note.message)  # it would fit, but for its side
     return replace(main, notes=tuple(dict.fromkeys(useful))[:_MOST_NOTES])
 
 

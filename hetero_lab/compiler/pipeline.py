@@ -8,7 +8,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from hetero_lab import ir
-from hetero_lab.compiler import clang, hints, messages, toolchain
+from hetero_lab.compiler import hints, messages, toolchain
+from hetero_lab.compiler.invocation import INSTANCE
 from hetero_lab.compiler.languages import front_end
 from hetero_lab.compiler.llvm.assembly import SYMBOL, Assembly
 from hetero_lab.compiler.llvm.debug import Debug
@@ -30,7 +31,7 @@ _INLINE_AND_PROMOTE = "always-inline,function(sroa,sroa,sroa)"
 def _kernels(assembly: Assembly, debug: Debug, instance: str) -> list[ir.Kernel]:
     signatures = {kernel.name: signature(assembly, debug, kernel) for kernel in assembly.kernels}
     if instance:
-        symbol = "".join(SYMBOL.findall(assembly.definitions.get(f"@{clang.INSTANCE}", ""))[:1])
+        symbol = "".join(SYMBOL.findall(assembly.definitions.get(f"@{INSTANCE}", ""))[:1])
         if symbol not in signatures:
             raise Refusal(f"{instance} is not a kernel")
         signatures = {symbol: replace(signatures[symbol], name=instance)}

@@ -23,6 +23,7 @@ USER_FOLDER = f"{SOURCES}/_/_/_/_/_/_/_"
 """Deep enough for `#include "../common.h"`."""
 MAIN_FILE = f"{USER_FOLDER}/(cell)"
 DEFINES_FILE = f"{SOURCES}/(defines)"
+PREAMBLE_FILE = f"{SOURCES}/(preamble)"
 
 
 def user_path(name: str) -> str:

@@ -14,7 +14,9 @@ from hetero_lab.core.source import Listing
 _BASICS = ("initializer_list", "type_traits", "utility")
 LIBRARY = {
     **{name: (name,) for name in ("initializer_list", "limits", "type_traits")},
-    **{name: (name, *_BASICS) for name in ("algorithm", "array", "functional", "utility")},
+    **{
+        name: (name, *_BASICS) for name in ("algorithm", "array", "functional", "numeric", "tuple", "utility")
+    },
 }
 """The headers of libc++ that a kernel can use, each with those that programs expect it to bring."""
 _STD = re.compile(r"\bstd\b")

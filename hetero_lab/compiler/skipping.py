@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Container
 
+from hetero_lab.compiler import hosted
 from hetero_lab.compiler.host.parting import DevicePart
 from hetero_lab.compiler.languages import front_end
 from hetero_lab.compiler.preamble import LIBRARY, our_headers
@@ -33,8 +34,9 @@ _STANDARD = frozenset(
 """What device code uses of these is in the prelude."""
 
 
-def _is_found(name: str, includer: str, files: Container[str]) -> bool:
-    return is_among(name, includer, files) or name in our_headers() or name in LIBRARY
+def _is_found(name: str, includer: str, files: Container[str], of_the_host: bool) -> bool:
+    is_ours = name in our_headers() or name in LIBRARY or (of_the_host and hosted.has_header(name))
+    return is_ours or is_among(name, includer, files)
 
 
 def _rewritten(listing: Listing, change: Callable[[str, str, str], str | None]) -> Listing:
@@ -54,7 +56,7 @@ def _rewritten(listing: Listing, change: Callable[[str, str, str], str | None]) 
     return with_texts(listing, rewritten)
 
 
-def without_missing_headers(part: DevicePart, warn: bool) -> Listing:
+def without_missing_headers(part: DevicePart, warn: bool, has_host_headers: bool = False) -> Listing:
     """Also without `#line`, which hides the cell's numbers, and `#error` about the host's platform."""
     listing, front = part.listing, front_end(part.listing)
     files = dict(listing.included)
@@ -75,7 +77,7 @@ def without_missing_headers(part: DevicePart, warn: bool) -> Listing:
         name = found[1] or found[2]
         if front.in_prelude and front.in_prelude.fullmatch(name):
             return ""
-        if is_absolute(name) or _is_found(name, file, files):
+        if is_absolute(name) or _is_found(name, file, files, has_host_headers):
             return None
         if name in _STANDARD or name.startswith("sys/") or (found[2] and name.isidentifier()):
             return ""
@@ -86,13 +88,13 @@ def without_missing_headers(part: DevicePart, warn: bool) -> Listing:
     return _rewritten(listing, change)
 
 
-def for_survey(listing: Listing) -> Listing:
+def for_survey(listing: Listing, has_host_headers: bool) -> Listing:
     """Without any line that could stop clang or move its places. Every offset stays."""
     files = dict(listing.included)
 
     def change(file: str, directive: str, rest: str) -> str | None:
         found = FILE_NAME.match(rest) if directive == "include" else None
-        is_missing = found and not _is_found(found[1] or found[2], file, files)
+        is_missing = found and not _is_found(found[1] or found[2], file, files, has_host_headers)
         return "" if is_missing or directive in ("line", "error") or directive.isdigit() else None
 
     return _rewritten(listing, change)

@@ -2,9 +2,10 @@
 
 import re
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
-from hetero_lab.compiler import clang, clashes, messages
+from hetero_lab.compiler import clang, clashes, library_hints, messages
 from hetero_lab.compiler.host.abridging import abridged
 from hetero_lab.compiler.host.parting import DevicePart, device_part
 from hetero_lab.compiler.host.tree import declarations_in
@@ -24,7 +25,7 @@ _LATE_ALIGNAS = re.compile(
 
 
 def _surveyed(bundle: Bundle, rules: HostRules, instance: str, scratch: Path) -> DevicePart:
-    shown = abridged(for_survey(bundle.listing))
+    shown = abridged(for_survey(bundle.listing, bundle.has_host_headers))
     output = clashes.parse(replace(bundle, listing=shown), scratch)
     if output.tree is None:
         return DevicePart(bundle.listing)
@@ -49,12 +50,12 @@ def _with_entry_points(part: DevicePart, entry_point: str) -> DevicePart:
     return replace(part, listing=with_texts(part.listing, with_entries))
 
 
-def compile_device_part(bundle: Bundle, instance: str, scratch: Path) -> tuple[DevicePart, clang.Output]:
+def _attempt(bundle: Bundle, instance: str, scratch: Path) -> tuple[DevicePart, clang.Output]:
     rules = front_end(bundle.listing).host
 
     def compiled(part: DevicePart) -> tuple[DevicePart, clang.Output]:
         entered = _with_entry_points(part, rules.entry_point) if rules and not instance else part
-        given = replace(bundle, listing=without_missing_headers(entered, warn=True))
+        given = replace(bundle, listing=without_missing_headers(entered, True, bundle.has_host_headers))
         return part, clashes.run_clang(given, instance, scratch)
 
     if not rules:
@@ -63,8 +64,7 @@ def compile_device_part(bundle: Bundle, instance: str, scratch: Path) -> tuple[D
         bundle, listing=with_texts(bundle.listing, lambda _, text: _LATE_ALIGNAS.sub(r"\2\1", text))
     )
     code = "\n".join(map(only_code, texts_of(bundle.listing).values()))
-    # Only the tree names templates.
-    plain = [] if instance else None if "template" in code else rules.plain_kernels(code)
+    plain = [] if instance else rules.plain_kernels(code)
     if plain is None or rules.signs.search(re.sub(r"(?m)^[ \t]*#.*", "", code)):
         return compiled(_surveyed(bundle, rules, instance, scratch))
     whole = DevicePart(bundle.listing, kernels=[("", None, name) for name in plain])
@@ -72,3 +72,18 @@ def compile_device_part(bundle: Bundle, instance: str, scratch: Path) -> tuple[D
         return first
     part = _surveyed(bundle, rules, instance, scratch)
     return compiled(part) if plain or part.listing != whole.listing else first
+
+
+def compile_device_part(bundle: Bundle, instance: str, scratch: Path) -> tuple[DevicePart, clang.Output]:
+    """The host's headers take seconds to precompile, so they are read only if the kernels lack something."""
+    part, output = _attempt(bundle, instance, scratch)
+    rules, places = front_end(bundle.listing).host, Places(bundle.listing)
+    if output.assembly or not (rules and rules.has_real_headers):
+        return part, output
+    errors = [*messages.parse(output.printed, places), *chain(*part.mistakes.values())]
+    if not any(library_hints.host_headers_may_have(it.message, bundle.listing) for it in errors):
+        return part, output
+    second = _attempt(replace(bundle, has_host_headers=True), instance, scratch)
+    # A kernel that calls the host's library gets better advice where that is missing.
+    misused = any(map(library_hints.is_call_to_the_host, messages.parse(second[1].printed, places)))
+    return (part, output) if misused else second

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from hetero_lab.compiler import cache, clang, driver, instantiate, limits
+from hetero_lab.compiler import cache, clang, driver, instantiate, invocation, limits
 from hetero_lab.compiler.source.includes import gather
 from hetero_lab.core.source import Source
 from tests.compiler.reading import module
@@ -108,19 +108,20 @@ assert hl.compiler.driver._worker.pid is None
     subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)
 
 
-def test_the_precompiled_prelude_follows_its_headers(tmp_path, monkeypatch):
-    headers = shutil.copytree(clang.HEADER_FOLDER, tmp_path / "headers")
+def test_the_precompiled_prelude_is_kept_and_mended_and_follows_its_headers(tmp_path, monkeypatch):
+    headers = shutil.copytree(cache.HEADER_FOLDER, tmp_path / "headers")
     monkeypatch.setenv("HETERO_LAB_CACHE", str(tmp_path / "cache"))
-    monkeypatch.setattr(clang, "HEADER_FOLDER", headers)
-    monkeypatch.setattr(clang, "_precompiled", {})
+    monkeypatch.setattr(invocation, "HEADER_FOLDER", headers)
     bundle = gather(Source("__device__ int x = LATER;", "cuda"))
     assert "undeclared identifier 'LATER'" in clang.run(bundle, "", tmp_path).printed
-    (stored,) = (tmp_path / "cache/kernels").iterdir()
-    first = stored.stat().st_ino
-    clang._precompiled.clear()
+    stored = max((tmp_path / "cache/kernels").iterdir(), key=lambda path: path.stat().st_size)
+    first, data = stored.stat().st_ino, stored.read_bytes()
     clang.run(bundle, "", tmp_path)
-    assert stored.stat().st_ino == first, "a new worker makes it again"
+    assert stored.stat().st_ino == first, "it was made again"
+    stored.write_bytes(data[:-5000] + bytes(5000))
+    assert "undeclared identifier 'LATER'" in clang.run(bundle, "", tmp_path).printed
+    assert cache.is_intact(stored)
     with (headers / "cuda/prelude.h").open("a") as prelude:
         prelude.write("#define LATER 4242\n")
-    clang._precompiled.clear()
+    monkeypatch.setattr(cache, "_headers", lambda: b"as a new process would find them")
     assert "4242" in clang.run(bundle, "", tmp_path).assembly

@@ -1,13 +1,17 @@
 """clang's tree, and no list of words, tells host code from device code."""
 
+import re
+
 import numpy as np
 import pytest
 
 import hetero_lab as hl
+from hetero_lab.compiler.languages import sycl
 from tests.compiler.reading import module
 
 MAIN = "\nint main() { std::vector<int> v(4); cudaMalloc(&p, 4); k<<<1, 1>>>(v.data()); }\n"
 SYCL_MAIN = "\nint main() { sycl::queue q; q.parallel_for(1, [=](sycl::id<1> i) { k(i, nullptr); }); }\n"
+HOST = "#include <iostream>\n#include <vector>\n"
 
 # Each kernel writes 7.
 PROGRAMS = {
@@ -122,14 +126,13 @@ def test_a_program_gives_its_kernel(name):
         ("struct P { int x; }\n__global__ void k(int* a) {}", "1: error: expected ';' before __global__"),
         ("void fill(int* a)\n__global__ void k(int* a) {}", "1: error: expected ';'"),
         ("using namespace std\n__host__ __device__ void f() {}", "1: error: expected ';'"),
-        ("#define BOTH __global__ void k() {} void go() { k<<<1, 1>>>(); }\nBOTH", "2: .*macro of its own"),
+        (f"{HOST}__global__ void k(int* a) {{ *a = std::min(1, oops); }}", "3: .*'oops'"),
+        (f"{HOST}__global__ void k(std::vector<int> v) {{ v[0] = 1; }}", "3: .*a pointer and a length"),
+        (f"{HOST}__global__ void k() {{ std::cout << 1; }}", "3: .*prints with printf"),
         ("struct P { P(int) {} };\n__global__ void k() { P p(1); }", "2: .*this constructor __device__"),
         ("__global__ void k(int* a) { cudaMalloc(&a, 4); }", "1: .*is for host code"),
         ("using namespace std;\n__global__ void k(vector<int> v) {}", "2: .*a pointer and a length"),
-        (
-            "#include <iostream>\n__global__ void k(int* a) { std::swap(*a, a[1]); }",
-            "2: .*add #include <utility>",
-        ),
+        (f"{HOST}__global__ void k(int* a) {{ std::reverse(a, a + 2); }}", "3: .*add #include <algorithm>"),
         ("#include <thrust/pair.h>\n__global__ void k(thrust::pair<int, int> p) {}", "2: .*cannot use it"),
     ],
 )
@@ -220,6 +223,48 @@ def test_the_standard_library_is_the_real_one():
 def test_a_header_brings_no_names_of_other_headers():
     text = "#include <limits>\nusing namespace std;\n__device__ int count = 3, size = 4;\n"
     assert written(hl.compile(text + "__global__ void k(int* a) { *a = count + size; }")) == 7
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "#include <tuple>\n#include <numeric>\n__device__ std::tuple<int, int> two() { return {14, 21}; }\n"
+        "__global__ void k(int* a) { auto [x, y] = two(); *a = std::gcd(x, y); }",
+        "#include <thrust/complex.h>\n__global__ void k(int* a) { thrust::complex<float> z(3, 4), w = z;\n"
+        "w *= conj(z) / 5; *a = rintf(abs(w) + sqrt(z).real() + (z / z - 1.0).imag()); }",
+        HOST + "using Limits = std::numeric_limits<int>; constexpr int most = std::max(7, Limits::min());\n"
+        "__global__ void k(int* a) { *a = std::max(most, 1); }",
+        HOST + "using namespace std;\n__global__ void k(int* a) { int b = 7; swap(*a, b); }",
+        HOST + "struct Setup { std::string name; static constexpr int n = 7; };\n"
+        "void show(cv::Mat m) {} __global__ void k(int* a) { *a = Setup::n; }",
+        HOST + "#define BOTH(name) __global__ void name(int* a) { *a = 7; } \\\n"
+        "void go(int* a) { name<<<1, 1>>>(a); std::cout << cudaDeviceSynchronize(); }\nBOTH(k)",
+    ],
+)
+def test_a_kernel_may_need_what_the_hosts_headers_have(text):
+    assert written(hl.compile(text + MAIN)) == 7
+
+
+@pytest.mark.parametrize(
+    ("text", "kernels", "is_plain"),
+    [
+        ("void twice(int& x) { x *= 2; } template <class T> T same(T x) { return x; } K(a) K(b)", "ab", True),
+        (
+            "void put(id<1> i) {} int get(id<1> i) { return 1; } void a(id<1> i) { put(i); get(i); }",
+            "a",
+            True,
+        ),
+        ("struct S { void b() {} }; K(b) void a(id<1> i) { S().b(); }", "ab", False),
+        ("K(b) void a(id<1> i) {\n#if 0\nb(i);\n#endif\n}", "ab", False),
+        ("K(b) void a(id<1> i) { int b(3); }", "ab", False),
+        ("K(a) using At = id<1>; void b(At i) {}", "ab", False),
+        ("K(a) void b(id<1> i) {} void other() { b(3); }", "ab", False),
+    ],
+)
+def test_sycl_kernels_are_told_without_the_tree_only_where_that_is_sure(text, kernels, is_plain):
+    text = "using namespace sycl;\n" + re.sub(r"K\((.)\)", r"void \1(id<1> i) {}", text)
+    assert sorted(module("#include <sycl/sycl.hpp>\n" + text).kernels) == list(kernels)
+    assert (sycl.FRONT_END.host.plain_kernels(text) is not None) == is_plain
 
 
 def test_sort_is_refused_with_what_to_write():

@@ -45,7 +45,11 @@ def test_a_whole_program_yields_its_kernel():
     assert [(found.severity, found.message) for found in module(PASTED).diagnostics] == [
         ("note", "thrust/device_vector.h was not found, and is left out"),
         ("note", "../common/course.h was not found, and is left out"),
-        ("note", "host code is not run (main, total); launch the kernels from Python"),
+        (
+            "note",
+            "host code is not run (main, total); launch the kernels from Python"
+            ", or run it all with %%program or hl.run",
+        ),
     ]
 
 

@@ -53,7 +53,7 @@ def synchronises_grid(kernel: CompiledKernel) -> bool:
 
 
 @dataclass
-class Built:
+class LoadedKernel:
     handle: Handle
     build: Build
     prints: bool
@@ -68,13 +68,13 @@ class Launcher:
     def __init__(self, session: Session, describe: Describe) -> None:
         self._session = session
         self._describe = describe
-        self._built: weakref.WeakKeyDictionary[CompiledKernel, dict[object, Built]] = (
+        self._built: weakref.WeakKeyDictionary[CompiledKernel, dict[object, LoadedKernel]] = (
             weakref.WeakKeyDictionary()
         )
-        self._firsts: weakref.WeakKeyDictionary[ProgramKey, Built] = weakref.WeakKeyDictionary()
+        self._firsts: weakref.WeakKeyDictionary[ProgramKey, LoadedKernel] = weakref.WeakKeyDictionary()
         """Kernels that pass each other a variable's address must mean one copy of it: this kernel's."""
 
-    def built(self, kernel: CompiledKernel, launch: Launch) -> Built:
+    def built(self, kernel: CompiledKernel, launch: Launch) -> LoadedKernel:
         listed, memory = tuple(name for name, _ in launch.variables), inside(launch).memory
         known, key = self._built.setdefault(kernel, {}), (listed, bool(memory.program))
         if key in known:
@@ -84,7 +84,7 @@ class Launcher:
         handle = self._session.make(*call, build, timeout=BUILD_TIMEOUT)
         self._session.take_output()  # the driver's compiler repeats warnings that ours has given
         prints = any(isinstance(each, ir.Print) for each in _instructions(kernel))
-        built = Built(handle, build, prints, values=first.values if first else {})
+        built = LoadedKernel(handle, build, prints, values=first.values if first else {})
         if memory.program:
             self._firsts.setdefault(memory.program, built)
         # A variable that the launch does not set starts from its initialiser, so each launch loads anew.
@@ -94,7 +94,7 @@ class Launcher:
             known[key] = built
         return built
 
-    def submit(self, job: QueuedLaunch, built: Built, command: NativeCommand) -> None:
+    def submit(self, job: QueuedLaunch, built: LoadedKernel, command: NativeCommand) -> None:
         launch = job.launch
         arrays = _Arrays(self._session, job, command)
         values = [
@@ -216,7 +216,7 @@ class _Arrays:
             self.results.append((whole, lambda received: np.copyto(data, received)))
         return whole
 
-    def set_variables(self, built: Built) -> None:
+    def set_variables(self, built: LoadedKernel) -> None:
         launch = self._job.launch
         for name, buffer in launch.variables:
             if name not in built.variables:
@@ -231,7 +231,7 @@ class _Arrays:
         for name, buffer in launch.variables:
             self._set_variable(built, name, buffer, backings[buffer], moves)
 
-    def _moves(self, built: Built, backings: dict[int, Backing]) -> list[Move]:
+    def _moves(self, built: LoadedKernel, backings: dict[int, Backing]) -> list[Move]:
         """Where this kernel finds the program's memory. It also copies the fixed data there."""
         session, launch, fixed = self._session, self._job.launch, inside(self._job.launch).memory.fixed
         for it in fixed:
@@ -253,7 +253,7 @@ class _Arrays:
         return moves
 
     def _set_variable(
-        self, built: Built, name: str, buffer: int, backing: Backing, moves: list[Move]
+        self, built: LoadedKernel, name: str, buffer: int, backing: Backing, moves: list[Move]
     ) -> None:
         held = self._job.launch.buffers[buffer]
         data = relocated(held, backing.outline, moves)

@@ -34,8 +34,6 @@ class DevicePart:
     warnings: list[Diagnostic] = field(default_factory=list)
     unmarked_kernels: list[str] = field(default_factory=list)
     """The host functions that use words such as `threadIdx`."""
-    mixed: list[Location] = field(default_factory=list)
-    """Where one macro defines both device code and a host function, which therefore stays."""
     host_only: set[str] = field(default_factory=set)
     """The included files that have no device code."""
     templates: list[str] = field(default_factory=list)
@@ -244,10 +242,6 @@ class _Parting:
         for piece in self._pieces:
             if piece in kept:
                 cuts[piece.file] += self._method_cuts(piece)
-                sides = {
-                    it.is_marked for it in piece.declarations if it.body is not None and not it.is_constant
-                }
-                part.mixed += [self._location(piece.file, piece.tokens[0].start)] * (len(sides) > 1)
             else:
                 cuts[piece.file].append((piece.tokens, ""))
                 self._note_left_out(piece)

@@ -85,6 +85,7 @@ FRONT_END = FrontEnd(
         re.compile(rf"<<<|\bmain\s*\(|{_PLAIN_FUNCTION}"),
         is_host_function="is a host function; write __device__ before it, so that a kernel can call it",
         is_host_variable="is a host variable; mark it __device__ or __constant__, or pass it as an argument",
+        has_real_headers=True,
     ),
     may_define_integer_names=True,
 )

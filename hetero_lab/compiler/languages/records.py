@@ -23,8 +23,10 @@ class HostRules:
     """What to say of one, after its name, if a kernel uses it."""
     entry_point: str = ""
     """For kernels that no keyword marks: what to write behind each, with `{number}` and `{name}`."""
-    plain_kernels: Callable[[str], list[str] | None] = lambda code: []
+    plain_kernels: Callable[[str], list[str] | None] = lambda code: None if "template" in code else []
     """Their names, where the code leaves no doubt about them. None if only the tree can tell."""
+    has_real_headers: bool = False
+    """Whether `hosted.py` can read it with the host's own."""
 
 
 @dataclass(frozen=True)

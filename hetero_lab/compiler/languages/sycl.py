@@ -1,7 +1,7 @@
 """SYCL, which clang compiles as CUDA in which every function may run on the device."""
 
 import re
-from collections import Counter
+from collections.abc import Iterator
 from dataclasses import replace
 
 from hetero_lab.compiler.host.roles import in_sycl
@@ -15,9 +15,13 @@ _LOCAL = "a sycl::local_accessor parameter"
 _FIXED = "auto& tile = *sycl::ext::oneapi::group_local_memory_for_overwrite<float[64]>(it.get_group())"
 _BARRIER = "sycl::group_barrier(it.get_group())"
 
-_PLAIN_KERNEL = re.compile(
-    r"\bvoid\s+(\w+)\s*\((?:[^(){};<]*,)?\s*(?:const\s+)?(?:sycl::)?(?:nd_item|item|id)\s*<"
+_INDEX = re.compile(r"\b(?:nd_item|item|id)\s*<")
+_INDEXED = re.compile(
+    r"(?P<result>[^(){}]*?)(?P<name>\w+)\s*\((?:[^(){};<]*,)?\s*(?:const\s+)?(?:sycl::)?(?:nd_item|item|id)\s*<[^(){}]*\)\s*"
 )
+_DIRECTIVE = re.compile(r"^[ \t]*#(?:\\\n|.)*\n?", re.MULTILINE)
+_CALL = re.compile(r"(?:(?<=[-;{}=(,)+*/?])|\breturn\b|\belse\b|^)\s*(\w+)(?=\s*(?:<[\w\s,]*>\s*)?\()")
+_PLAIN_VOID = re.compile(r"\s*(?:(?:static|inline)\s+)*void\s+")
 _TRANSLATIONS = {
     **dict.fromkeys(("__kernel", "__global__"), f"a plain function: {_EXAMPLE}"),
     **dict.fromkeys(("__global", "__device__"), "nothing in its place"),
@@ -85,10 +89,42 @@ def _no_kernel(text: str) -> str:
     )
 
 
+def _outermost(code: str) -> Iterator[tuple[str, str]]:
+    """The head and the body of each definition. A declaration has no body."""
+    start = opened = depth = 0
+    for found in re.finditer(r"[{};]", code):
+        opened = opened if depth else found.start()
+        depth += {"{": 1, "}": -1}.get(found[0], 0)
+        if not depth:
+            yield code[start:opened], code[opened + 1 : found.end()]
+            start = found.end()
+
+
 def _plain_kernels(code: str) -> list[str] | None:
-    """If each `void` begins a function that takes an index, and whose name comes nowhere else."""
-    names, counts = _PLAIN_KERNEL.findall(code), Counter(WORD.findall(code))
-    return names if len(names) == counts["void"] and all(counts[name] == 1 for name in names) else None
+    """If only plain functions at the top take an index, each is a kernel unless another of them calls it."""
+    lines = "".join(_DIRECTIVE.findall(code))
+    bodies: dict[str, str] = {}
+    possible, elsewhere = [], lines
+    for head, body in _outermost(re.sub(r"\[\[.*?\]\]", "", _DIRECTIVE.sub("", code))):
+        if not _INDEX.search(head + body):
+            elsewhere += f"{head} {body} "
+        elif not body or not (found := _INDEXED.fullmatch(head)) or found["name"] in bodies:
+            return None
+        else:
+            bodies[found["name"]] = body
+            possible += [found] * bool(re.search(r"\bvoid\b", found["result"]))
+    inside = " ".join(bodies.values())
+    called = bodies.keys() & set(_CALL.findall(inside))
+    if any(name in WORD.findall(body) for name, body in bodies.items()):
+        return None
+    elsewhere += _CALL.sub(" ", inside)
+    kernels = [found for found in possible if found["name"] not in called]
+    in_doubt = _INDEX.search(lines) or ("#if" in lines and called)
+    if in_doubt or bodies.keys() & set(WORD.findall(elsewhere)) or not kernels:
+        return None
+    return (
+        [it["name"] for it in kernels] if all(_PLAIN_VOID.fullmatch(it["result"]) for it in kernels) else None
+    )
 
 
 FRONT_END = FrontEnd(

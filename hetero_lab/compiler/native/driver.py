@@ -9,8 +9,8 @@ from pathlib import Path
 from hetero_lab.compiler import cache, limits
 from hetero_lab.compiler.driver import checked_bundle, in_worker
 from hetero_lab.compiler.module import Module
-from hetero_lab.compiler.native.records import CompiledUnit, HostLanguage, Stamp, TranslationUnit
-from hetero_lab.compiler.native.target import this_machine
+from hetero_lab.compiler.target import this_machine
+from hetero_lab.compiler.units import CompiledUnit, HostLanguage, Stamp, TranslationUnit
 from hetero_lab.core.source import Source
 
 
@@ -24,15 +24,15 @@ def unit_of(source: Source, language: HostLanguage, search: Sequence[str] = ()) 
 
 # Only the worker needs what these import, and that takes a while.
 def _compile(unit: TranslationUnit, stamp: Stamp, libraries: Sequence[Path], scratch: Path) -> CompiledUnit:
-    from hetero_lab.compiler.native import units
+    from hetero_lab.compiler.native import passes
 
-    return units.compile_unit(unit, stamp, libraries, scratch)
+    return passes.compile_unit(unit, stamp, libraries, scratch)
 
 
 def _device_module(unit: TranslationUnit, libraries: Sequence[Path], scratch: Path) -> Module:
-    from hetero_lab.compiler.native import units
+    from hetero_lab.compiler.native import passes
 
-    return units.device_module(unit, libraries, scratch)
+    return passes.device_module(unit, libraries, scratch)
 
 
 def _key(*parts: object) -> str:

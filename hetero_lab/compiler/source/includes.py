@@ -27,6 +27,8 @@ _ASKS_FOR_FILE = re.compile(r"__has_(?:include|embed)\s*\(\s*(\S+)")
 class Bundle:
     listing: Listing
     embedded: tuple[tuple[str, bytes], ...] = ()
+    has_host_headers: bool = False
+    """Whether a cell is read with the host's real headers, as a whole program is."""
 
 
 def is_absolute(name: str) -> bool:

@@ -178,8 +178,8 @@ def _doors(target: Any) -> None:
 
 def build(windows: bool = False) -> list[Path]:
     """Returns the files that a wheel needs. With `windows`, they are those for 64-bit Windows."""
-    targets = runpy.run_path(str(_COMPILER / "native" / "target.py"))
-    target = targets["Target"]("windows", "x86_64") if windows else targets["this_machine"]()
+    targets = runpy.run_path(str(_COMPILER / "target.py"))
+    target = targets["HostTarget"]("windows", "x86_64") if windows else targets["this_machine"]()
     _libraries(target)
     _doors(target)
     return [path for path in sorted(OUTPUT.iterdir()) if path.is_file() and path.suffix != ".stamp"]

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from hetero_lab.compiler.native.target import this_machine
+from hetero_lab.compiler.target import this_machine
 from hetero_lab.core.errors import MachineError
 from hetero_lab.programs.building import ahead
 

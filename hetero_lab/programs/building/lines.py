@@ -21,7 +21,7 @@ _CONST_ADD_PC, _FIXED_ADVANCE_PC = 8, 9
 _END_SEQUENCE, _SET_ADDRESS = 1, 2
 
 
-class _LineRow(NamedTuple):
+class _CodePlace(NamedTuple):
     address: int
     path: str | None
     """None where a run of instructions ends."""
@@ -88,7 +88,7 @@ def _paths(reader: _ByteReader) -> list[str]:
     return paths
 
 
-def _rows_of_unit(reader: _ByteReader) -> Iterator[_LineRow]:
+def _rows_of_unit(reader: _ByteReader) -> Iterator[_CodePlace]:
     """Runs one file's line program, as section 6.2 of the DWARF 4 standard describes."""
     if reader.fixed(2) != _VERSION:
         return
@@ -107,7 +107,7 @@ def _rows_of_unit(reader: _ByteReader) -> Iterator[_LineRow]:
             if extended[0] == _SET_ADDRESS:
                 address = int.from_bytes(extended[1:], "little")
             elif extended[0] == _END_SEQUENCE:
-                yield _LineRow(address, None, 0, 0)
+                yield _CodePlace(address, None, 0, 0)
                 address, file, line, column = 0, 1, 1, 0
         elif opcode == _ADVANCE_PC:
             address += reader.number() * step
@@ -125,7 +125,7 @@ def _rows_of_unit(reader: _ByteReader) -> Iterator[_LineRow]:
             for _ in range(operands[opcode - 1]):
                 reader.number()
         if opcode == _COPY or opcode >= first_special:
-            yield _LineRow(address, paths[file], line, column)
+            yield _CodePlace(address, paths[file], line, column)
 
 
 class LineTable:
@@ -138,9 +138,9 @@ class LineTable:
         self._base = _pe_base(executable) if find is _pe_section else 0
 
     @cached_property
-    def _rows(self) -> list[_LineRow]:
+    def _rows(self) -> list[_CodePlace]:
         """A library's code that was inlined into the user's keeps the place before it."""
-        reader, rows, is_users = _ByteReader(self._section), list[_LineRow](), dict[str, bool]()
+        reader, rows, is_users = _ByteReader(self._section), list[_CodePlace](), dict[str, bool]()
         while reader.at < len(self._section):
             for row in _rows_of_unit(_ByteReader(reader.take(reader.fixed(4)))):
                 if row.path is not None and row.path not in is_users:

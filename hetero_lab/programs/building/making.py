@@ -11,7 +11,7 @@ from pathlib import Path
 
 from hetero_lab.compiler.native import linking
 from hetero_lab.compiler.native.driver import compile_unit, unit_of
-from hetero_lab.compiler.native.records import CompiledUnit, Stamp, TranslationUnit
+from hetero_lab.compiler.units import CompiledUnit, Stamp, TranslationUnit
 from hetero_lab.core.diagnostics import CompileError, Diagnostic
 from hetero_lab.core.source import Source
 from hetero_lab.programs.building import ahead, stamps

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from hetero_lab.compiler import limits
 from hetero_lab.compiler.native.driver import unit_of
-from hetero_lab.compiler.native.records import HostLanguage, TranslationUnit
+from hetero_lab.compiler.units import HostLanguage, TranslationUnit
 from hetero_lab.core.diagnostics import CompileError
 from hetero_lab.core.source import Listing, Source
 from hetero_lab.core.text import NotText, source_text

@@ -10,8 +10,8 @@ import re
 import zlib
 from typing import Any
 
-from hetero_lab.compiler.native.records import Stamp, TranslationUnit
 from hetero_lab.compiler.source.includes import Bundle
+from hetero_lab.compiler.units import Stamp, TranslationUnit
 from hetero_lab.core.diagnostics import CompileError
 from hetero_lab.core.source import Listing, Source
 

@@ -24,3 +24,16 @@
 #include "prelude.h"
 #include <cuda_runtime.h>
 // clang-format on
+
+// A kernel of a cell may call it, so one of a program may too. From C++20 on, the library's is constexpr.
+#if __cplusplus < 202002L
+namespace std {
+template <class A, class B>
+__HL_BUILTIN void swap(A &a, B &b)
+    __attribute__((diagnose_if(true, "nvcc refuses std::swap in device code; use a third variable", "warning"))) {
+  A held = static_cast<A &&>(a);
+  a = static_cast<B &&>(b);
+  b = static_cast<A &&>(held);
+}
+}  // namespace std
+#endif

@@ -1,6 +1,7 @@
 // Functions of floating-point numbers and of vectors of them.
 //
-// The scalar ones are no templates, so that after `using namespace sycl` they win over the C library's.
+// The scalar ones have fixed types, so that after `using namespace sycl` they win over the C library's. They
+// are templates because clang loads every other function of a precompiled header, used or not.
 #pragma once
 
 #define __HL_SYCL_REALS(MAKE, ...) MAKE(float, __VA_ARGS__) MAKE(double, __VA_ARGS__) MAKE(half, __VA_ARGS__)
@@ -13,21 +14,25 @@
   }
 
 #define __HL_SYCL_OF1(T, name, result) \
+  template <class = void>              \
   __HL_SYCL T name(T x) {              \
     using Real = T;                    \
     return T(result);                  \
   }
 #define __HL_SYCL_OF2(T, name, result) \
+  template <class = void>              \
   __HL_SYCL T name(T x, T y) {         \
     using Real = T;                    \
     return T(result);                  \
   }
 #define __HL_SYCL_OF3(T, name, result) \
+  template <class = void>              \
   __HL_SYCL T name(T x, T y, T z) {    \
     using Real = T;                    \
     return T(result);                  \
   }
 #define __HL_SYCL_OF_INT(T, name, result) \
+  template <class = void>                 \
   __HL_SYCL T name(T x, int y) {          \
     using Real = T;                       \
     return T(result);                     \

@@ -9,6 +9,8 @@
 #include <array>
 #include <functional>
 #include <limits>
+#include <numeric>
+#include <tuple>
 #include <type_traits>
 #include <utility>
 // clang-format on

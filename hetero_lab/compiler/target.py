@@ -16,7 +16,7 @@ _LIBCXX = (
 )
 
 
-class Target(NamedTuple):
+class HostTarget(NamedTuple):
     system: str
     """linux, windows or macos."""
     processor: str
@@ -68,9 +68,9 @@ class Target(NamedTuple):
         return options.split()
 
 
-def this_machine() -> Target:
+def this_machine() -> HostTarget:
     """The one that this Python was built for, which on an Arm laptop may be emulated."""
     if sysconfig.get_platform().startswith("win"):
-        return Target("windows", "x86_64")
+        return HostTarget("windows", "x86_64")
     system = "macos" if platform.system() == "Darwin" else "linux"
-    return Target(system, platform.machine().replace("arm64", "aarch64"))
+    return HostTarget(system, platform.machine().replace("arm64", "aarch64"))

@@ -1,0 +1,108 @@
+"""clang's command for a file that has the host's real headers, for the host or for the device."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Literal
+
+from hetero_lab.compiler import toolchain
+from hetero_lab.compiler.invocation import AS_WRITTEN, REPORTING, files_of, write_overlay
+from hetero_lab.compiler.languages import cuda
+from hetero_lab.compiler.places import DEFINES_FILE, HEADERS, SOURCES, ZIG, user_path
+from hetero_lab.compiler.preamble import included_headers, our_headers
+from hetero_lab.compiler.precompiled import Precompiled
+from hetero_lab.compiler.target import this_machine
+from hetero_lab.compiler.units import Stamp, TranslationUnit
+
+Side = Literal["host", "device"]
+
+_KEY_FILE = f"{SOURCES}/(key)"
+_STAMP_FILE = f"{SOURCES}/(stamp)"
+_OURS = ("toolkit", "hosted")
+# gcc, which most programs were written with, only warns of these.
+_AS_GCC = {
+    "c": "-std=gnu17 -Wno-error=implicit-function-declaration -Wno-error=implicit-int"
+    " -Wno-error=int-conversion -Wno-error=incompatible-function-pointer-types -Wno-error=return-mismatch"
+    " -Wno-deprecated-non-prototype",
+    "c++": "-std=gnu++17 -Wno-register -Wno-error=c++11-narrowing -Wno-reserved-user-defined-literal"
+    " -Wno-vla-cxx-extension -Wno-writable-strings -Wno-deprecated-declarations -fno-strict-return"
+    " -D_LIBCPP_ENABLE_CXX17_REMOVED_RANDOM_SHUFFLE -D_LIBCPP_ENABLE_CXX17_REMOVED_UNARY_BINARY_FUNCTION"
+    " -D_LIBCPP_ENABLE_CXX17_REMOVED_AUTO_PTR -D_LIBCPP_ENABLE_CXX17_REMOVED_BINDERS",
+}
+_CUDA = "-fdeclspec -fcuda-allow-variadic-functions -target-sdk-version=12.0 -Wno-cuda-compat"
+_HOST = (
+    "-disable-llvm-verifier -relaxed-aliasing -debug-info-kind=line-tables-only -dwarf-version=4"
+    " -fdebug-compilation-dir=/"
+)
+_FOR_THE_HOST_ALONE = re.compile(r"-O.*")
+_SLOW_TO_PARSE = re.compile(r"(?!c(?!hrono|omplex|ondition))[a-z_]+|bits/stdc\+\+\.h")
+"""Not <cstdio> and its like, which would only make more sets to precompile."""
+
+
+def _preamble(unit: TranslationUnit) -> str:
+    """The headers that mean the same wherever they are included, so that they can be precompiled."""
+    surely = included_headers(unit.bundle.listing)[1]
+    library, ours = toolchain.libcxx_folder(), our_headers("hosted")
+    names = [n for n in surely if _SLOW_TO_PARSE.fullmatch(n) and (n in ours or (library / n).is_file())]
+    names = sorted(names) + (
+        sorted(surely & our_headers() - {"assert.h", "cassert"}) if unit.language == "cuda" else []
+    )
+    first = [f'#include "{HEADERS}/cuda/hosted.h"\n'] * (unit.language == "cuda")
+    return "".join([*first, *(f"#include <{name}>\n" for name in names)]) if unit.language != "c" else ""
+
+
+def _options(unit: TranslationUnit, side: Side) -> list[str]:
+    """All that the precompiled header depends on."""
+    target, cxx = this_machine(), unit.language != "c"
+    options = ["-x", unit.language, *REPORTING.split(), *target.language_options(cxx)]
+    options += _AS_GCC["c++" if cxx else "c"].split()
+    if side == "device":
+        options += [*AS_WRITTEN.split(), *cuda.DEVICE.split(), "-aux-triple", target.triple]
+        options += [each for each in unit.options if not _FOR_THE_HOST_ALONE.fullmatch(each)]
+    else:
+        options += [*_HOST.split(), *target.code_options(), *unit.options]
+        options += ["-aux-triple", cuda.TRIPLE] * (unit.language == "cuda")
+    if unit.language == "cuda":
+        options += [*_CUDA.split(), "-isystem", f"{HEADERS}/cuda"]
+    folders = [
+        *(f"{HEADERS}/{it}" for it in _OURS),
+        *(f"{ZIG}/{it}" for it in target.header_folders(cxx)),
+    ]
+    return options + [word for folder in folders for word in ("-isystem", folder)]
+
+
+def has_header(name: str) -> bool:
+    folders = [toolchain.library_folder() / it for it in this_machine().header_folders(cxx=True)]
+    return any(name in our_headers(it) for it in _OURS) or any(os.path.isfile(it / name) for it in folders)
+
+
+def command(
+    unit: TranslationUnit,
+    side: Side,
+    scratch: Path,
+    *,
+    libraries: Sequence[Path] = (),
+    stamp: Stamp | None = None,
+    instance: str = "",
+) -> list[str]:
+    """All but the action and the file. `libraries` are further folders of headers."""
+    before, options = _preamble(unit), _options(unit, side)
+    files = files_of(unit.bundle, instance, before)
+    rest = [word for folder in unit.search for word in ("-I", user_path(folder))]
+    places = {f"{SOURCES}/libraries/{number}": folder for number, folder in enumerate(libraries)}
+    rest += [word for name in places for word in ("-isystem", name)]
+    if stamp:
+        files[_KEY_FILE] = stamp.key.encode() + b"\0"
+        files[_STAMP_FILE] = (
+            f'__attribute__((used, retain)) static const char __hl_stamp[] = "{stamp.text}";\n'.encode()
+        )
+        rest += ["-include", _STAMP_FILE]
+        rest += ["-fcuda-include-gpubinary", _KEY_FILE] * (unit.language == "cuda")
+    if unit.language == "cuda":
+        files[DEFINES_FILE] += b"#include <assert.h>\n"
+    precompiled = Precompiled(options, before, scratch)
+    options += ["-ivfsoverlay", str(write_overlay(files, places | precompiled.places, scratch))]
+    return [*options, *(precompiled.options(options) if before else ()), *rest, "-include", DEFINES_FILE]
