@@ -17,7 +17,8 @@ import launches
 def compiled(source, path):
     """With NVRTC's own defaults, to which CuPy would add -ftz=true."""
     _, program = nvrtc.nvrtcCreateProgram(source.encode(), b"kernels.cu", 0, [], [])
-    nvrtc.nvrtcCompileProgram(program, 1, [f"-arch=sm_{cp.cuda.Device().compute_capability}".encode()])
+    options = [f"-arch=sm_{cp.cuda.Device().compute_capability}", f"-I{cp.cuda.get_cuda_path()}/include"]
+    nvrtc.nvrtcCompileProgram(program, len(options), [option.encode() for option in options])
     cubin = b" " * nvrtc.nvrtcGetCUBINSize(program)[1]
     nvrtc.nvrtcGetCUBIN(program, cubin)
     path.write_bytes(cubin)
@@ -26,7 +27,11 @@ def compiled(source, path):
 
 def on_card(value):
     if isinstance(value, np.ndarray):
-        return cp.asarray(value)
+        # Otherwise it is luck whether the atomics on a small array share two slices of the L2 cache or four.
+        room = cp.empty(value.nbytes + 1024, cp.uint8)
+        array = room[-room.data.ptr % 1024 :][: value.nbytes].view(value.dtype)
+        array.set(value)
+        return array
     return np.int32(value) if isinstance(value, int) else np.float32(value)
 
 

@@ -129,7 +129,7 @@ class Op(Instruction):
     """Whether the language leaves the result undefined if signed add, sub, mul, sdiv or srem overflows, or if
     a shift's count is negative or reaches the width. It has its usual bits all the same."""
     approximate: bool = False
-    """In a compiled kernel, whether a device takes a short cut, as for `__expf`. The result here is exact."""
+    """Whether a device takes a short cut, as for `__expf`. The result here is exact."""
 
 
 @dataclass(slots=True)

@@ -136,6 +136,11 @@ class Builder:
         kind = Type.I1 if name in _COMPARISONS else operands[0].type
         return _fold(name, operands, kind) or self.define(kind, ir.Op, name, operands, rounding)
 
+    def approximate(self, name: str, *terms: Term) -> Operand:
+        """A function for which a device takes a short cut."""
+        operands = _typed(*terms)
+        return self.define(operands[0].type, ir.Op, name, operands, approximate=True)
+
     def checked(self, name: str, *terms: Term) -> Operand:
         """An operation that is undefined for some operands."""
         operands = _typed(*terms)

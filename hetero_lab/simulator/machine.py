@@ -58,6 +58,8 @@ class Mode:
     """Whether it follows the caches."""
     registers: int = 1
     """For each work-item, to limit the resident groups by. By default they set no limit."""
+    stands_for: ir.Kernel | None = None
+    """The kernel that a device would run, if this one has been changed to skip rounds."""
 
 
 CHECKED = Mode()
@@ -241,7 +243,7 @@ def run(
     if not mode.checked or kernel.compiled:
         arrays |= {"unchecked": True, "has_flags": False, "has_local_flags": False}
     if mode.timed:
-        code = device_code(kernel, model, launch.geometry.group_size)
+        code = device_code(mode.stands_for or kernel, model, launch.geometry.group_size)
         fit = occupancy(model, launch.geometry.group_size, layout.local_bytes, code.registers)
         sampled = None if sample is None else len(sample)
         arrays["caches"], _kept = traffic.rules(model, launch.geometry, fit, code, bytecode, sampled)

@@ -10,9 +10,11 @@ from hetero_lab.simulator.bytecode import Bytecode
 from hetero_lab.simulator.device_code import DeviceCode
 from hetero_lab.simulator.native import constant, ffi
 
-_SLICE_LINES = 4
+SLICE_LINES = 4
 """Neighbouring lines that one slice of the L2 cache holds, and whose atomics therefore queue together."""
 _FEWEST_SHARERS = 8
+_USABLE = 0.85
+"""The share of the L1 cache that data can fill before it starts to be lost."""
 
 
 @dataclass(frozen=True)
@@ -65,6 +67,8 @@ class Traffic:
     sites: tuple[SiteTraffic, ...]
     hottest_sector: Hotspot
     hottest_slice: Hotspot
+    atomic_turns: float
+    """At all the slices together."""
     longest_warp: int
     """In the source's instructions."""
     slowest_warp: float
@@ -73,7 +77,7 @@ class Traffic:
 
 _NO_FLOW = TrafficFlow(0, 0, 0)
 _NO_ACCESS = SiteTraffic(0, 0, 0, (0, 0, 0), _NO_FLOW, _NO_FLOW, _NO_FLOW, 0, 0, 0, 0, 0, 0, False)
-NO_TRAFFIC = Traffic((), Hotspot(0, False), Hotspot(0, False), 0, 0)
+NO_TRAFFIC = Traffic((), Hotspot(0, False), Hotspot(0, False), 0, 0, 0)
 
 
 def rules(
@@ -93,8 +97,8 @@ def rules(
     figures = {
         "line_bytes": model.line_bytes,
         "burst_bytes": min(model.burst_bytes, model.line_bytes),
-        "slice_bytes": model.line_bytes * _SLICE_LINES,
-        "l1_lines": l1_bytes // model.line_bytes,
+        "slice_bytes": model.line_bytes * SLICE_LINES,
+        "l1_lines": int(l1_bytes * _USABLE) // model.line_bytes,
         "unit_warps": on_unit * fit.warps_per_group,
         "l2_bytes": model.l2_bytes,
         "all_warps": min(groups, fit.groups * units) * fit.warps_per_group,
@@ -151,6 +155,7 @@ def read(report: Any, bytecode: Bytecode) -> Traffic:
         tuple(sites),
         hotspots[0],
         hotspots[1],
+        report.atomic_turns * scale,
         report.longest_warp,
         report.slowest_warps / max(report.groups_done, 1),
     )

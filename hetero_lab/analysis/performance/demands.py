@@ -1,16 +1,21 @@
 """Adds up what a launch asks of each part of the device."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
 from hetero_lab import ir
+from hetero_lab.analysis.performance import atomics
 from hetero_lab.analysis.performance.evidence import Observations
 from hetero_lab.simulator.device_code import MachineStep, Stretch
 
 _PRIVATE_LINE_COST = 1.5
 """A line of private memory that leaves the unit, beside one of global memory."""
-_GATHERED_SHARE, _ATOMIC_SHARE = 0.5, 2 / 3
-"""What a store that follows its neighbour, and an atomic, cost the L2 cache beside an ordinary store."""
+_ATOMIC_SHARE = 2 / 3
+"""What an atomic whose result nobody wants costs the L2 cache, beside a store."""
+_GATHERED_LINES, _LOST_LINES = 4, 8
+"""Neighbouring stores leave the unit together if a request has up to the first, and not from the second."""
+_OVERTAKING, _OVERTAKING_LATE = 19, 4
+"""The cost of a store to a sector that is still being fetched: at once, or after waiting for another load."""
 _LEFT_DIRTY = 0.15
 """The share of the L2 cache that may still hold unwritten results when a launch ends."""
 
@@ -45,10 +50,6 @@ class Demands:
     """At the busiest place in global memory."""
 
 
-def is_float_atomic(instruction: ir.Instruction | None) -> bool:
-    return isinstance(instruction, ir.Atomic) and instruction.operation.startswith("f")
-
-
 def _add_private(
     demands: Demands, evidence: Observations, stores: bool, sectors: float, lines: float
 ) -> None:
@@ -68,10 +69,8 @@ def _add_private(
 def _add_access(demands: Demands, step: MachineStep, evidence: Observations) -> None:
     requests, model, scale = evidence.requests(step), evidence.model, evidence.scale
     local = requests.local_passes
-    if is_float_atomic(step.source):
-        # A compare-and-swap is tried again more often where more lanes want the same word.
-        rivalry = 1 + local / (requests.local or 1) / model.warp_width
-        local *= rivalry * model.delays.local_float_atomic * model.rates.passes
+    if isinstance(step.source, ir.Atomic):
+        local = atomics.local_passes(step.source, requests, model)
     demands.passes += scale * (requests.far_passes + local)
     if step.kind == "atomic":
         demands.atomic_passes += scale * max(local - requests.ideal_local_passes, 0)
@@ -95,17 +94,47 @@ def _add_spills(demands: Demands, stretch: Stretch, evidence: Observations) -> N
         _add_private(demands, evidence, bool(stores), nbytes / model.sector_bytes, nbytes / model.line_bytes)
 
 
+def _write_share(step: MachineStep, run: int, evidence: Observations) -> float:
+    """What a write costs the L2 cache, beside a plain store. `run` stores follow each other into a sector."""
+    requests = evidence.requests(step)
+    if step.kind == "atomic":
+        return 1 if step.users else _ATOMIC_SHARE
+    if step.overtakes and (load := evidence.requests(step.overtakes)).far:
+        late = any(given.kind == "load" or given.name == "part" for given in step.inputs)
+        return 1 + ((_OVERTAKING_LATE if late else _OVERTAKING) - 1) * load.from_memory / load.far
+    lost = min(max((requests.lines / requests.far - _GATHERED_LINES) / (_LOST_LINES - _GATHERED_LINES), 0), 1)
+    together = max(1 / run, requests.ideal_sectors / (requests.global_sectors or 1))
+    return min(together + (1 - together) * lost**2, 1)
+
+
+def _write_shares(evidence: Observations) -> dict[int, float]:
+    shares = {}
+    for block in evidence.code.blocks.values():
+        writes = [step for step in block.accesses if step.kind != "load" and evidence.requests(step).far]
+        places = {
+            step: (step.inputs[:1], step.displacement // evidence.model.line_bytes)
+            for step in writes
+            if id(step.source) in evidence.code.gathered
+        }
+        runs = Counter(places.values())
+        for step in writes:
+            shares[id(step.source)] = _write_share(
+                step, runs[places[step]] if step in places else 1, evidence
+            )
+    return shares
+
+
 def _add_caches(demands: Demands, evidence: Observations) -> None:
     outcome, model, scale = evidence.outcome, evidence.model, evidence.scale
     sites = [pair for pair in zip(outcome.sites, outcome.traffic.sites, strict=True) if pair[1].requests]
+    shares = _write_shares(evidence)
     for info, traffic in sites:
         nbytes, lines = traffic.l2.sectors * model.sector_bytes * scale, traffic.l2.lines * scale
         if info.kind == "load":
             demands.l2_read_bytes += nbytes
             demands.l2_read_lines += lines
         else:
-            share = _GATHERED_SHARE if id(info.instruction) in evidence.code.gathered else 1
-            share *= _ATOMIC_SHARE if info.kind == "atomic" else 1
+            share = shares.get(id(info.instruction), 1)
             demands.l2_written_bytes += nbytes * share
             demands.l2_written_lines += lines * share
     if model.l2_bytes:
@@ -115,13 +144,6 @@ def _add_caches(demands: Demands, evidence: Observations) -> None:
         demands.memory_lines += max(memory.lines - left / model.line_bytes, 0)
     # What comes in from the L2 cache takes its turn at the banks too.
     demands.passes += demands.l2_read_bytes / model.line_bytes
-
-    floats = any(is_float_atomic(info.instruction) for info, _ in sites)
-    queues = (
-        (outcome.traffic.hottest_slice, model.delays.atomic),
-        (outcome.traffic.hottest_sector, model.delays.float_atomic if floats else 0),
-    )
-    demands.atomic_cycles = max(spot.turns * (scale if spot.lasting else 1) * each for spot, each in queues)
 
 
 def add_up(evidence: Observations) -> Demands:
@@ -143,8 +165,11 @@ def add_up(evidence: Observations) -> Demands:
             demands.flops[precision] += items * count
         demands.passes += runs * block.shuffles
         demands.barriers += runs * block.barriers
+        # An access takes a pass even if all its lanes are predicated off.
+        demands.passes += max(issues[index] - runs, 0) * len(block.accesses)
         for step in block.accesses if runs else ():
             _add_access(demands, step, evidence)
     demands.issued["simple"] += demands.issued["multiply"] * (evidence.model.multiply_instructions - 1)
     _add_caches(demands, evidence)
+    demands.atomic_cycles = atomics.global_cycles(evidence)
     return demands

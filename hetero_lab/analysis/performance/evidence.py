@@ -27,8 +27,12 @@ class Requests:
     local: float = 0
     local_passes: float = 0
     ideal_local_passes: float = 0
+    collisions: float = 0
+    """The lanes of atomics that want the same word as another."""
     constant_passes: float = 0
     global_sectors: float = 0
+    ideal_sectors: float = 0
+    """Of stores."""
     private_lines: float = 0
     private_sectors: float = 0
 
@@ -86,6 +90,7 @@ class Observations:
         c, traffic = self.outcome.profile.sites[index].counters, self.outcome.traffic.sites[index]
         if local := c.local_load_requests + c.local_store_requests + c.local_atomic_requests:
             total.local += local
+            total.collisions += c.atomic_collisions
             total.local_passes += c.local_load_wavefronts + c.local_store_wavefronts + traffic.local_turns
             total.ideal_local_passes += (
                 c.local_load_ideal_wavefronts + c.local_store_ideal_wavefronts + c.local_atomic_requests
@@ -95,6 +100,7 @@ class Observations:
             total.far_passes += traffic.passes
             total.lines += traffic.lines
             total.global_sectors += c.global_load_sectors + c.global_store_sectors + c.global_atomic_sectors
+            total.ideal_sectors += c.global_store_ideal_sectors
             total.from_l2 += sum(traffic.served[1:])
             # Groups that run at once all wait for the one that fetches what they share.
             share = max(self.memory.real_misses[index], self.resident / self.on_busiest_unit)

@@ -24,7 +24,8 @@ def _instruction_cycles(demands: Demands, model: DeviceModel) -> dict[Cause, flo
     rates, lanes, issued = model.rates, model.warp_width, demands.issued.copy()
     issued["integer"] += _SIMPLE_AS_INTEGER * issued["simple"]
     return {
-        "issue": sum(demands.issued.values()) * lanes / rates.issue,
+        # An operation on doubles holds the scheduler for two cycles.
+        "issue": (sum(demands.issued.values()) + issued["double"]) * lanes / rates.issue,
         "arithmetic": max(issued[pipe] * lanes / getattr(rates, pipe) for pipe in get_args(Pipe)),
         "barriers": demands.barriers * lanes / rates.barrier,
         "constant": demands.constant_passes / rates.constant,

@@ -121,7 +121,7 @@ def _length(call: Call) -> list[Operand]:
     b = call.builder
     vector = tuple(b.combine("fsub", operands) for operands in zip(*_vectors(call), strict=True))
     if call.name.startswith("fast"):
-        return _narrow(call, [b.op("sqrt", _dot(b, vector, vector))])
+        return _narrow(call, [b.approximate("sqrt", _dot(b, vector, vector))])
     vector, scale = _rescued(b, vector)
     return _narrow(call, [b.op("fdiv", b.op("sqrt", _dot(b, vector, vector)), scale)])
 

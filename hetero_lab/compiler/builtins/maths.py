@@ -21,6 +21,7 @@ _OPERATIONS = {
     "native_divide": "fdiv",
     "half_divide": "fdiv",
     "native_powr": "pow",
+    "native_tanh": "tanh",  # only CUDA has it
 }
 
 
@@ -41,12 +42,14 @@ def in_float_if_half(function: Component) -> Component:
 
 @componentwise(_OPERATIONS)
 def _operation(call: Call, *operands: Operand) -> Operand:
+    if call.name.startswith(("native_", "half_")):
+        return call.builder.approximate(_OPERATIONS[call.name], *operands)
     return call.builder.op(_OPERATIONS[call.name], *operands)
 
 
 @componentwise("native_recip half_recip")
 def _reciprocal(call: Call, x: Operand) -> Operand:
-    return call.builder.op("fdiv", 1, x)
+    return call.builder.approximate("fdiv", 1, x)
 
 
 @componentwise("acospi asinpi atanpi atan2pi")

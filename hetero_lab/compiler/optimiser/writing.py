@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import count
@@ -13,7 +12,6 @@ from hetero_lab.compiler.llvm.layout import SIMPLE
 from hetero_lab.compiler.optimiser import scopes, unrolling
 from hetero_lab.compiler.optimiser.addresses import MOST_LOCAL_IDS, Addresses
 from hetero_lab.compiler.optimiser.joining import Joined
-from hetero_lab.compiler.places import Places
 from hetero_lab.core.source import Location
 from hetero_lab.ir.flow import Loop
 from hetero_lab.ir.tidy import change_operands, operands_of
@@ -44,7 +42,6 @@ _INTRINSICS = {
     "fptosi": "fptosi.sat",
     "fptoui": "fptoui.sat",
 }
-_APPROXIMATE = re.compile(r"(sycl::)?(native[_:]|half_|fast_)|__(sin|cos|tan|exp|log|pow|fdividef)")
 _RANGES = {"local_id": (0, MOST_LOCAL_IDS), "local_size": (1, MOST_LOCAL_IDS), "lane": (0, 64)}
 _PURE, _HIDDEN = "willreturn nosync memory(none)", "memory(inaccessiblemem: readwrite)"
 _OWN_ADDRESS = "willreturn memory(argmem: readwrite, inaccessiblemem: readwrite)"
@@ -82,7 +79,6 @@ class _Writer:
         self._wishes = wishes
         self._addresses = addresses = Addresses(joined.kernel)
         self._metadata = scopes.Metadata(addresses, indices_differ=wishes.ignored == "index")
-        self._places = Places(self._kernel.listing)
         self._declarations: dict[str, str] = {}
         self._calls: dict[str, tuple[str, ir.Instruction]] = {}
         self._entry: dict[str, str] = {}
@@ -223,10 +219,7 @@ class _Writer:
 
     def _operation(self, op: ir.Op) -> None:
         first, kind = op.operands[0], _TYPES[op.result.type]
-        quick = op.result.type.is_float and op.at and _APPROXIMATE.match(self._places.text_from(op.at))
-        if quick and op.name not in ("select", "fadd", "fsub", "fmul", "fneg", *_CASTS, *_INTRINSICS):
-            self._call(replace(op, approximate=True), _PURE)
-        elif op.rounding != "nearest":
+        if op.approximate or op.rounding != "nearest":
             self._call(op, _PURE)
         elif op.name in _CASTS:
             self._cast(op)

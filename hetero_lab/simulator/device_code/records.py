@@ -52,6 +52,8 @@ class MachineStep:
     users: list[MachineStep] = field(default_factory=list)
     after: MachineStep | None = None
     """The last store that a load may not overtake."""
+    overtakes: MachineStep | None = None
+    """For a store, a load from the same address that may still be on its way."""
 
     @property
     def reads_far(self) -> bool:

@@ -227,13 +227,17 @@ def _delay(step: MachineStep, model: DeviceModel) -> float:
         case "barrier" | "grid barrier":
             return delays.barrier
         case "fence":
-            return delays.l2
+            return delays.memory
         case "shuffle":
             return delays.local
         case "load" | "atomic" if step.users:
             return delays.l1 if step.reads_far else 0 if is_operand(step) else delays.local
+    if isinstance(step.source, ir.Op) and step.work and (depth := recipes.depth(step.source)):
+        return depth * delays.arithmetic
     slow = {"special": delays.special, "double": 2 * delays.arithmetic}
     total = sum(count * slow.get(pipe, delays.arithmetic) for pipe, count in step.work.items())
+    if step.words > 1 and step.work.keys() <= {"integer", "multiply", "simple"}:
+        total = max(total / 2, min(total, delays.arithmetic))  # the two halves go side by side
     return is_wall(step) * delays.branch + total * (_DEPENDENT_SHARE if len(step.work) > 1 else 1)
 
 

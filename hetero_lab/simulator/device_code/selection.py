@@ -11,7 +11,7 @@ from typing import NamedTuple
 from hetero_lab import ir
 from hetero_lab.core import types
 from hetero_lab.ir.builder import signed_value
-from hetero_lab.ir.flow import Graph
+from hetero_lab.ir.flow import Graph, successors
 from hetero_lab.simulator.device_code import recipes
 from hetero_lab.simulator.device_code.records import Kind, MachineStep, Pointee, Work
 
@@ -20,7 +20,7 @@ _FUSES_WITH = {
     "add": ("mul", "shl", "add"),
     "sub": ("mul", "shl", "add"),
     **dict.fromkeys(_LOGIC, _LOGIC),
-    **{name: (name,) for name in ("smin", "smax", "umin", "umax")},
+    **{name: (name, "add", "sub") for name in ("smin", "smax", "umin", "umax")},
 }
 _COMPARISONS = frozenset(ir.COMPARISONS.split())
 _COMBINABLE = ("add", "sub", "and", "or", "xor", "smin", "smax", "umin", "umax")
@@ -47,6 +47,7 @@ class Selection:
         self._sums: dict[int, _AddressSum] = {}
         self._registers: dict[int, MachineStep | None] = {}
         self._unsigned: set[ir.Operand] = set()
+        self._shifts: dict[ir.Operand, tuple[str, ir.Operand, int]] = {}
         self._headers = {loop.header for loop in graph.loops}
         self._known: dict[Hashable, MachineStep] = {}
         self._roots = [self._emit("compute", "start and end", recipes.START_AND_END)]
@@ -56,8 +57,10 @@ class Selection:
             self._select(index)
         self._close_joins()
         self._drop_unused()
+        self._hoist_divisions()
         self._find_uniform()
         for steps in self.steps.values():
+            _note_overtaking(steps)
             _fuse(steps)
             _pair_halves(steps)
 
@@ -137,7 +140,7 @@ class Selection:
     def _instruction(self, i: ir.Instruction) -> None:
         match i:
             case ir.Op():
-                self._define(i.result, self._linear(i) or _AddressSum(self._operation(i)))
+                self._define(i.result, self._funnel(i) or self._linear(i) or _AddressSum(self._operation(i)))
             case ir.Offset():
                 self._define(i.result, self._offset(i))
             case ir.Query(what="clock"):
@@ -172,6 +175,18 @@ class Selection:
                 self._root("fence", "order")
             case ir.Print():
                 self._root("compute", "print", *map(self._register, i.operands))
+
+    def _funnel(self, op: ir.Op) -> _AddressSum | None:
+        """`a << n | b >> (32 - n)` is one instruction. A rotation is the commonest."""
+        if op.name in ("shl", "lshr") and isinstance(op.operands[1], ir.Constant):
+            self._shifts[op.result] = op.name, op.operands[0], op.operands[1].bits
+        if op.name != "or" or not all(given in self._shifts for given in op.operands):
+            return None
+        (one, a, n), (other, b, m) = (self._shifts[given] for given in op.operands)
+        if one == other or n + m != op.result.type.bits:
+            return None
+        words, operands = _words(op.result.type), (self._register(a), self._register(b), n)
+        return _AddressSum(self._pure("funnel", recipes.times(recipes.INTEGER, words), operands, words))
 
     def _linear(self, op: ir.Op) -> _AddressSum | None:
         """The result of an operation that can leave the constant parts of its operands aside."""
@@ -209,11 +224,13 @@ class Selection:
         if op.name in recipes.DIVISIONS:
             dividend, divisor = inputs
             if isinstance(divisor, int):
-                work = recipes.times(recipes.by_constant(op.name, abs(divisor)), words * words)
+                work = recipes.by_constant(op.name, abs(divisor), words)
             elif words == 1:
                 inputs.append(self._pure("reciprocal", recipes.RECIPROCAL, (divisor,), 1))
-            elif isinstance(dividend, MachineStep) and dividend.name == "mul":
+            elif isinstance(dividend, MachineStep) and _fills_64_bits(dividend):
                 work = recipes.LONG_DIVISION
+        elif op.name == "mul" and words > 1 and all(map(_is_a_word, inputs)):
+            work = recipes.WIDE_PRODUCT
         step = self._pure(op.name, work, (*inputs, op.result.type, op.approximate), words)
         step.source = step.source or op
         if op.result.type is ir.Type.PTR and len(pointees := {s.pointee for s in step.inputs[1:]}) == 1:
@@ -269,7 +286,11 @@ class Selection:
         for _ in range(2 if i.scope == "group" else 0):
             self._root("barrier", "order", step)
         if i.kind in ("ballot", "match", "active"):
-            return self._emit("compute", "vote", recipes.INTEGER, [step], 1)
+            return self._emit(
+                "compute", "vote", recipes.MATCH if i.kind == "match" else recipes.INTEGER, [step], 1
+            )
+        if i.kind == "reduce" and i.result.type is ir.Type.I32 and self._kernel.signature.language == "cuda":
+            return self._emit("compute", "vote", recipes.SPECIAL, [step], 1)
         moves = recipes.times(recipes.SIMPLE, max(words, 1))
         for _ in range(_SHUFFLES[i.scope] if i.combine else 0):
             moved = self._emit("shuffle", "shuffle", moves, [step], words)
@@ -302,6 +323,43 @@ class Selection:
         for index, steps in self.steps.items():
             self.steps[index] = [step for step in steps if step in live]
 
+    def _hoist_divisions(self) -> None:
+        """LLVM leaves a division in its loop for fear of a zero, but a device's division cannot trap."""
+        graph, moved = self._graph, set[MachineStep]()
+        for index in filter(graph.around.__getitem__, graph.order):
+            for step in self.steps[index]:
+                divides = step.name in (*recipes.DIVISIONS, "reciprocal")
+                follows = step.kind == "compute" and step.users and step.name not in ("vote", "combine")
+                if divides or (follows and not moved.isdisjoint(step.inputs)):
+                    step.block = home = self._outermost_home(step)
+                    if home != index:
+                        moved.add(step)
+                        ends = sum(it.kind == "branch" for it in self.steps[home][-1:])
+                        self.steps[home].insert(len(self.steps[home]) - ends, step)
+            self.steps[index] = [step for step in self.steps[index] if step.block == index]
+
+    def _outermost_home(self, step: MachineStep) -> int:
+        """The last block before the outermost loop in which its inputs stay the same."""
+        graph = self._graph
+        for depth, loop in enumerate(graph.around[step.block]):
+            if any(given.block in loop.blocks for given in step.inputs):
+                continue
+            earlier = reversed(graph.order[: graph.order.index(loop.header)])
+            outside = (it for it in earlier if graph.around[it] == graph.around[step.block][:depth])
+            home = next((it for it in outside if graph.dominates(it, step.block)), None)
+            if home is not None and all(graph.dominates(given.block, home) for given in step.inputs):
+                return home
+        return step.block
+
+    def _parts_lanes(self, index: int) -> bool:
+        """Whether they have to meet again after a block's branch, and not only after its loop."""
+        blocks, around = self._kernel.blocks, self._graph.around
+        return not any(
+            around[to][: len(around[index])] != around[index]
+            or (not blocks[to].body and isinstance(blocks[to].end, ir.Return))
+            for to in successors(blocks[index])
+        )
+
     def _find_uniform(self) -> None:
         """A warp keeps such integers once, in registers of its own."""
         every = [step for steps in self.steps.values() for step in steps]
@@ -317,16 +375,58 @@ class Selection:
             constant = step.kind == "load" and step.pointee and step.pointee.space == "constant"
             if step.uniform and (step.name == "argument" or constant or not _is_per_item(step)):
                 step.words = 0
+            if step.kind == "branch" and not step.uniform and self._parts_lanes(step.block):
+                step.work = recipes.PARTING
             if isinstance(step.source, ir.Atomic) and step.source.operation in _COMBINABLE:
                 self._combine(step, step.source)
 
     def _combine(self, step: MachineStep, atomic: ir.Atomic) -> None:
         counts = isinstance(atomic.value, ir.Constant) and atomic.value.bits == 1
-        if step.inputs and step.inputs[0].uniform:
+        # Only words can be summed across a warp.
+        summable = atomic.result.type.size <= 4 or all(given.uniform for given in step.inputs)
+        if step.inputs and step.inputs[0].uniform and summable:
             step.work = recipes.COMBINED_ATOMIC
-        elif not (counts and step.pointee and step.pointee.space == "local"):
+        elif not (counts and atomic.result.type.size <= 4 and step.pointee and step.pointee.space == "local"):
             return
         self.combined.add(id(atomic))
+
+
+def _is_a_word(operand: Hashable) -> bool:
+    return operand.words <= 1 if isinstance(operand, MachineStep) else operand in range(-(2**31), 2**32)
+
+
+def _fills_64_bits(step: MachineStep) -> bool:
+    """A guess: products and hashes do, but indices and counts do not."""
+    made = (step, *step.inputs) if step.name in ("add", "sub", "lshr") else (step,)
+    return any(
+        it.name in ("mul", "xor", "shl")
+        and it.words > 1
+        and any(given.name not in ("own id", "argument") for given in it.inputs)
+        for it in made
+    )
+
+
+def _note_overtaking(steps: list[MachineStep]) -> None:
+    """In `t = a[i]; a[i] = b[i];` nothing makes the store wait for the load of a[i]."""
+    unawaited: dict[Hashable, MachineStep] = {}
+    places: dict[MachineStep, Hashable] = {}
+    waited: set[MachineStep] = set()
+    for step in steps:
+        if step.name == "order":
+            unawaited.clear()
+        if step.kind not in ("load", "store", "atomic"):
+            continue
+        pending = list(step.inputs)
+        while pending and unawaited:
+            if (given := pending.pop()) not in waited and given.block == step.block and given.kind != "join":
+                waited.add(given)
+                pending += given.inputs
+                unawaited.pop(places.get(given), None)
+        place = step.inputs[:1], step.displacement
+        if step.kind == "store":
+            step.overtakes = unawaited.pop(place, None)
+        elif step.reads_far:
+            unawaited[place], places[step] = step, place
 
 
 def _varies(step: MachineStep) -> bool:
@@ -355,7 +455,7 @@ def _fuse(steps: list[MachineStep]) -> None:
                 joins or (guarded and given.kind == "compute") or given.name in _FUSES_WITH.get(step.name, ())
             )
             if fits and given.block == step.block and len(given.users) == 1 and given not in fused:
-                step.work = step.work if given.name in ("add", "shl") else given.work
+                step.work = step.work if given.name in ("add", "sub", "shl") else given.work
                 given.work = recipes.FREE
                 fused.add(step)
                 break

@@ -335,7 +335,7 @@ typedef struct {
   List events, lane_records, touches;
   CacheCount *cache_counts;
   Hotspot hotspots[2];  // the busiest sector, and the busiest slice
-  uint64_t atomics_watched, longest_warp;
+  uint64_t atomics_watched, atomic_turns, longest_warp;
   uint64_t slowest_warps;  // the instructions of each group's longest warp, summed
   Busiest busiest[4];      // the warps with the most global requests, local requests, instructions and flops
 } Report;

@@ -88,7 +88,9 @@ static void age(Engine *e, Line *line, uint64_t number, const Warp *w) {
   if (!same_group) line->sharers += line->sharers < r->sharers;
   // A line that many groups have used is in every unit's cache.
   const bool everywhere = line->sharers >= r->sharers && c->l1_time - line->l1_time < r->l1_lines;
-  const bool stays = r->l1_lines && same_group && survives(apart * r->unit_warps, r->l1_lines, number);
+  const bool all_fit = c->bytes >> c->line_shift < r->l1_lines;
+  const bool stays =
+      same_group && (all_fit || (r->l1_lines && survives(apart * r->unit_warps, r->l1_lines, number)));
   if (!everywhere && !stays) line->in_l1 = 0;
   const uint64_t crowd = same_warp && c->bytes > r->l2_bytes ? apart * r->all_warps << c->line_shift : 0;
   const bool old = (uint64_t)(c->l2_time - line->l2_time) << c->sector_shift >= r->l2_bytes;
@@ -193,7 +195,10 @@ static void queue_atomics(Engine *e, const Access *access, uint64_t base, bool c
   Caches *c = e->caches;
   const unsigned shifts[] = {c->sector_shift, first_lane(e->launch.caches->slice_bytes)};
   for (int kind = 0; kind < 2 && !c->queues[kind]; kind++)
-    c->queues[kind] = allocate(e, (c->bytes >> shifts[kind]) + 2, sizeof(Queue));
+    c->queues[kind] =
+        allocate(e, (c->bytes >> shifts[kind]) + 2 * e->launch.storage_count + 2, sizeof(Queue));
+  // Two slices take turns with the halves of two such lengths. Each array is taken to start such a pair.
+  const uint64_t first_slice = ((base >> (shifts[1] + 1)) + access->region->storage) * 2;
   uint8_t turn[MAX_WARP_WIDTH];
   e->report.atomics_watched++;
   for (int i = 0; i < (combined ? 1 : access->count); i++) {
@@ -206,8 +211,10 @@ static void queue_atomics(Engine *e, const Access *access, uint64_t base, bool c
     }
     if (turn[i] <= taken) continue;
     join_queue(e, 0, address >> shifts[0]);
-    // Two slices take turns with the halves of two such lengths.
-    join_queue(e, 1, (address >> shifts[1] & ~UINT64_C(1)) | (address >> (shifts[1] - 1) & 1));
+    join_queue(
+        e, 1,
+        first_slice + (access->at[i] >> shifts[1] & ~UINT64_C(1)) + (access->at[i] >> (shifts[1] - 1) & 1));
+    e->report.atomic_turns++;
   }
 }
 

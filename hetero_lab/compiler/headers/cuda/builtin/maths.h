@@ -44,29 +44,29 @@ __HL_BUILTIN bool sign_bit(T x) {
 }  // namespace __hl
 
 // In each result, x and y have the type in which the function works.
-#define __HL_UNARY(name, result)                 \
-  template <class T>                             \
-  __HL_LIBC __hl::real<T> name(T argument) {     \
-    __hl::real<T> x = argument;                  \
+#define __HL_UNARY(name, result)             \
+  template <class T>                         \
+  __HL_LIBC __hl::real<T> name(T argument) { \
+    __hl::real<T> x = argument;              \
+    return result;                           \
+  }                                          \
+  __HL_LIBC float name##f(float x) { return result; }
+#define __HL_BINARY(name, result)             \
+  template <class A, class B>                 \
+  __HL_LIBC __hl::real<A, B> name(A a, B b) { \
+    __hl::real<A, B> x = a, y = b;            \
+    return result;                            \
+  }                                           \
+  __HL_LIBC float name##f(float x, float y) { return result; }
+#define __HL_TO_WHOLE(Result, name, result)      \
+  template <class T, class Real = __hl::real<T>> \
+  __HL_LIBC Result name(T argument) {            \
+    Real x = argument;                           \
     return result;                               \
   }                                              \
-  __HL_LIBC float name##f(float x) { return result; }
-#define __HL_BINARY(name, result)                 \
-  template <class A, class B>                     \
-  __HL_LIBC __hl::real<A, B> name(A a, B b) {     \
-    __hl::real<A, B> x = a, y = b;                \
-    return result;                                \
-  }                                               \
-  __HL_LIBC float name##f(float x, float y) { return result; }
-#define __HL_TO_WHOLE(Result, name, result)          \
-  template <class T, class Real = __hl::real<T>>     \
-  __HL_LIBC Result name(T argument) {                \
-    Real x = argument;                               \
-    return result;                                   \
-  }                                                  \
-  template <class Real = float>                      \
-  __HL_LIBC Result name##f(__hl::same<Real> x) {     \
-    return result;                                   \
+  template <class Real = float>                  \
+  __HL_LIBC Result name##f(__hl::same<Real> x) { \
+    return result;                               \
   }
 #define __HL_TEST(name, result)                  \
   template <class T, class Real = __hl::real<T>> \
@@ -161,19 +161,26 @@ __HL_LIBC float remquof(float x, float y, int *quotient) { return remquo(x, y, q
 __HL_LIBC float fdividef(float x, float y) { return x / y; }
 
 // The fast forms are exact here. They keep the card's special cases, but not its errors.
-__HL_BUILTIN float __sinf(float x) { return sinf(x); }
-__HL_BUILTIN float __cosf(float x) { return cosf(x); }
-__HL_BUILTIN float __tanf(float x) { return tanf(x); }
-__HL_BUILTIN float __tanhf(float x) { return tanhf(x); }
-__HL_BUILTIN void __sincosf(float x, float *s, float *c) { *s = sinf(x), *c = cosf(x); }
-__HL_BUILTIN float __expf(float x) { return expf(x); }
-__HL_BUILTIN float __exp10f(float x) { return exp10f(x); }
-__HL_BUILTIN float __logf(float x) { return logf(x); }
-__HL_BUILTIN float __log2f(float x) { return log2f(x); }
-__HL_BUILTIN float __log10f(float x) { return log10f(x); }
-__HL_BUILTIN float __powf(float x, float y) { return exp2f(y * log2f(x)); }
+#define __HL_FAST(name)                  \
+  template <class T>                     \
+  __device__ T __hl_cl_native_##name(T); \
+  __HL_BUILTIN float __##name##f(float x) { return __hl_cl_native_##name(x); }
+__HL_FAST(sin)
+__HL_FAST(cos)
+__HL_FAST(tan)
+__HL_FAST(tanh)
+__HL_FAST(exp)
+__HL_FAST(exp10)
+__HL_FAST(log)
+__HL_FAST(log2)
+__HL_FAST(log10)
+#undef __HL_FAST
+template <class T>
+__device__ T __hl_cl_native_divide(T, T);
+__HL_BUILTIN void __sincosf(float x, float *s, float *c) { *s = __sinf(x), *c = __cosf(x); }
+__HL_BUILTIN float __powf(float x, float y) { return exp2f(y * __log2f(x)); }
 __HL_BUILTIN float __fdividef(float x, float y) {
-  return x / __hl::pick(fabsf(y) > 0x1p126f, y * INFINITY, y);
+  return __hl_cl_native_divide(x, __hl::pick(fabsf(y) > 0x1p126f, y * INFINITY, y));
 }
 __HL_BUILTIN float __saturatef(float x) { return __hl::pick(x > 0, fminf(x, 1), 0); }
 

@@ -35,10 +35,10 @@ __HL_BUILTIN D scaled_erfc(D x) {
 
 template <class D>
 __HL_BUILTIN D normal_cdf(D x) {
-  // The same for the rounding of x / sqrt(2), whose second part is -4.8e-17.
-  D y = __hl_fmul_rounded(-x, M_SQRT1_2, __HL_NEAREST),
-    lost = fma(-x, M_SQRT1_2, -y) + x * 4.833646656726457e-17;
-  return erfc(y) / 2 * pick((y > 1) & (y < 30), 1 - 2 * y * lost, 1);
+  // The same for the rounding of x / sqrt(2), whose second part in a double is -4.8e-17.
+  const D root = M_SQRT1_2, rest = M_SQRT1_2 - root - 4.833646656726457e-17;
+  D y = __hl_fmul_rounded(-x, root, __HL_NEAREST), lost = fma(-x, root, -y) - x * rest;
+  return erfc(y) / 2 * pick<D>((y > 1) & (y < 30), 1 - 2 * y * lost, 1);
 }
 
 template <class D>
@@ -142,7 +142,7 @@ __HL_BUILTIN D bessel_i(int n, D x) {
 __HL_SPECIAL(erfinv, copysign(__hl::invert_error(fabs(x), 1 - fabs(x)), x))
 __HL_SPECIAL(erfcinv, __hl::invert_erfc(x))
 __HL_SPECIAL(erfcx, __hl::scaled_erfc(x))
-__HL_SPECIAL(normcdf, __hl::normal_cdf(x))
+__HL_SPECIAL(normcdf, __hl::normal_cdf(__hl::real<T>(x)))
 __HL_SPECIAL(normcdfinv, -M_SQRT2 *__hl::invert_erfc(2 * x))
 __HL_SPECIAL(j0, __hl::bessel_j(0, x))
 __HL_SPECIAL(j1, __hl::bessel_j(1, x))

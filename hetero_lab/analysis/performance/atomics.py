@@ -1,0 +1,65 @@
+"""How long atomic operations queue."""
+
+from math import ceil, sqrt
+
+from hetero_lab import ir
+from hetero_lab.analysis.performance.evidence import Observations, Requests
+from hetero_lab.devices import DeviceModel
+from hetero_lab.simulator.traffic import SLICE_LINES
+
+_WHOLE_LINES = 0.78
+"""A turn of a request for whole lines, beside one of a scattered request."""
+_STRADDLED = 1.5
+"""The slices that a moving hot spot covers, beyond its own length."""
+_FIRST_TRY, _RETRIES = 0.52, 0.38
+"""A compare-and-swap loop's turn takes this share of `local_float_atomic`, times this power of the turns."""
+
+
+def _is_float(atomic: ir.Instruction | None) -> bool:
+    return isinstance(atomic, ir.Atomic) and atomic.operation.startswith("f")
+
+
+def local_passes(atomic: ir.Atomic, requests: Requests, model: DeviceModel) -> float:
+    """Local memory has no atomics for floats or for 64 bits, so those take a compare-and-swap loop."""
+    wide = atomic.result.type.size == 8
+    native = atomic.operation in ("load", "store", "exchange", "compare_exchange")
+    if native or not requests.local or not (wide or _is_float(atomic)):
+        return requests.local_passes
+    tries = _FIRST_TRY * float((requests.local_passes / requests.local) ** _RETRIES)
+    tries *= 1 + wide * requests.collisions / requests.local / model.warp_width
+    return requests.local_passes * tries * model.delays.local_float_atomic * model.rates.passes
+
+
+def _at_busiest_slice(turns: float, places: float, model: DeviceModel) -> float:
+    """A hash deals the places out among the slices, so some slices get more than their share."""
+    each = places * model.clock / model.l2_lines
+    return turns / places * max(0.7 + each + 0.7 * sqrt(each), 1)
+
+
+def global_cycles(evidence: Observations) -> float:
+    """At the busiest place in global memory."""
+    outcome, model, scale, traffic = (
+        evidence.outcome,
+        evidence.model,
+        evidence.scale,
+        evidence.outcome.traffic,
+    )
+    if not traffic.atomic_turns:
+        return 0
+    every = zip(outcome.sites, outcome.profile.sites, traffic.sites, strict=True)
+    sites = [(info, site, seen) for info, site, seen in every if info.kind == "atomic" and seen.requests]
+    places = traffic.atomic_turns / traffic.hottest_slice.turns
+    if not traffic.hottest_slice.lasting:
+        # The groups work their way through the arrays, and only those that are resident can spread the load.
+        regions = {region for _, site, _ in sites for region in site.regions}
+        extents = filter(None, (outcome.profile.regions[region].written for region in regions))
+        length = sum(end - start for start, end in extents) / (SLICE_LINES * model.line_bytes)
+        waves = ceil(evidence.on_busiest_unit / evidence.resident)
+        places = min(places * scale, length / waves + _STRADDLED)
+    slices = _at_busiest_slice(traffic.atomic_turns * scale, places, model) * model.delays.atomic
+    if traffic.atomic_turns > 3 * sum(seen.lines for *_, seen in sites) and not any(
+        site.counters.atomic_collisions for _, site, _ in sites
+    ):
+        slices *= _WHOLE_LINES
+    sector, floats = traffic.hottest_sector, any(_is_float(info.instruction) for info, *_ in sites)
+    return max(slices, floats * sector.turns * (scale if sector.lasting else 1) * model.delays.float_atomic)
