@@ -41,9 +41,14 @@ def run(arguments: argparse.Namespace) -> int:
         return 2
     incoming, outgoing = os.dup(0), os.dup(1)
     os.dup2(2, 1)  # whatever a library prints must stay out of the channel
-    program = RunningProgram(registry.resolve(None))
-    host = program.host = PipedHost(incoming, outgoing, program.dispatch)
+    program = RunningProgram(registry.resolve(os.environ.get("HETERO_LAB_BACKEND") or None))
     meter, parent, told = ProgramMeter(program.journal), os.getppid(), set[str]()
+
+    def dispatch(name: str, fields: bytearray, frames: bytes) -> None:
+        try:
+            program.dispatch(name, fields, frames)
+        finally:
+            meter.close()  # the program's output does not pass through here, and may come at any moment now
 
     def hear(share: float | None, text: str) -> None:
         if os.getppid() != parent:
@@ -52,12 +57,12 @@ def run(arguments: argparse.Namespace) -> int:
         meter.refresh()
 
     def conclude() -> bool:
-        meter.close()
         outcome = program.outcome()
         tell(finding for finding in outcome.findings if finding.heading not in told)
         told.update(finding.heading for finding in outcome.findings)
         return outcome.failed
 
+    host = program.host = PipedHost(incoming, outgoing, dispatch)
     program.identify, program.at_exit = _identify, conclude
     progress.RELAY.set(hear)
     with telling_if_interrupted(program):
