@@ -144,10 +144,11 @@ static void on_exit_of_program(int status) {
   }
 }
 
-static void find_python(void) {
+// An executable is always first. If it finds an entry, that is from before an exec.
+static void find_python(bool is_first) {
   char text[64];
   unsigned long long first, second;
-  if (hl_system_variable("HETERO_LAB_ENTRY", text, sizeof text) &&
+  if (!is_first && hl_system_variable("HETERO_LAB_ENTRY", text, sizeof text) &&
       sscanf(text, "%llu,%llu", &first, &second) == 2 && first == hl_system_process()) {
     entry = (Entry)(uintptr_t)second;
     return;
@@ -171,7 +172,7 @@ static void find_python(void) {
 void hl_begin(const char *python) {
   hl_system_lock();
   if (python) usual_python = python;
-  if (!entry) find_python();
+  if (!entry) find_python(python != NULL);
   hl_system_unlock();
 }
 

@@ -314,6 +314,10 @@ void *hl_system_map(void *address, size_t nbytes, enum hl_access access) {
   int flags = MAP_PRIVATE | MAP_ANON | MAP_NORESERVE | (is_reserved(address, nbytes) ? MAP_FIXED : 0);
   void *mapped = mmap(address, nbytes, PROTECTIONS[access], flags, -1, 0);
   if (mapped == MAP_FAILED) return NULL;
+#ifdef __linux__
+  // Otherwise a guarded page could merge with the reserved range, and all its terabytes go into a core dump.
+  if (access == HL_NO_ACCESS) madvise(mapped, nbytes, MADV_DONTDUMP);
+#endif
   if (!address || mapped == address) return mapped;
   munmap(mapped, nbytes);
   return NULL;
