@@ -47,6 +47,6 @@ def program_faults(program: RunningProgram, call: Fields) -> None:
 @CALLS.handler
 def program_ends(program: RunningProgram, call: Fields) -> None:
     program.status = None if call.crashed else call.status
-    for handler in () if call.crashed else program.on_end:
+    for handler in program.on_crash if call.crashed else program.on_end:
         handler()
     call.failed = program.at_exit()

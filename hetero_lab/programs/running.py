@@ -74,6 +74,7 @@ class RunningProgram:
         """Each gives True if the access will work now, a finding if it knows the cause, or else False."""
         self.on_end: list[Callable[[], None]] = []
         """Called when the program exits, while its memory is still there. Not after a crash."""
+        self.on_crash: list[Callable[[], None]] = []
         self.revise: Revise = _unrevised
         """Puts a finding of the runtime's into the door's words, or drops it."""
         self.identify: Callable[[Path], Built | None] | None = None
@@ -302,6 +303,7 @@ class RunningProgram:
     def release(self) -> None:
         """Once it has ended. Its device memory goes with the doors' states, before any collection."""
         self._states.clear()
+        self.on_crash.clear()
         self.on_fault, self.on_end, self.revise, self._unprinted = [], [], _unrevised, []
 
     def outcome(self, stderr: str = "") -> ProgramOutcome:

@@ -3,6 +3,7 @@
 import itertools
 import re
 import weakref
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -11,12 +12,13 @@ import numpy as np
 from hetero_lab.backends.commands import Memory, Span
 from hetero_lab.backends.protocol import Backend
 from hetero_lab.core import types
-from hetero_lab.core.addresses import Landmark, MemoryOutline, Whereabouts
+from hetero_lab.core.addresses import Bytes, Contents, Landmark, MemoryOutline, Whereabouts
 from hetero_lab.core.errors import LaunchError
 from hetero_lab.runtime import hazards
 from hetero_lab.runtime.address_space import SPACE
 from hetero_lab.runtime.history import CallSite
 from hetero_lab.runtime.ordering import Lane
+from hetero_lab.runtime.queue_model.memory import ModelledMemory
 
 _MAKES_ARRAY = re.compile(r"(?<!np)(?<!numpy)\.(?:array|zeros|empty)\(")
 _ASSIGNED = re.compile(r"(?:self\.)?(\w+)\s*(?::[^=]+)?=\s*[\w.]+$")
@@ -58,8 +60,10 @@ class DeviceAllocation:
         """Whether the user has been told that unset bytes of it reached the host."""
         self.address: int | None = None
         """None until something could tell what it is."""
+        self.lent_to: Callable[[Backend], bool] = lambda backend: False
+        """Whether the kernels of another device may follow pointers to it."""
         self._memory: Memory | None = memory
-        self._dtype = dtype
+        self._element = types.of_dtype(dtype)
         self._freed = ""
         self._dropping: weakref.finalize[..., DeviceAllocation] | None = None
 
@@ -80,7 +84,25 @@ class DeviceAllocation:
 
     @property
     def outline(self) -> MemoryOutline:
-        return MemoryOutline(self.name, types.of_dtype(self._dtype), (self.nbytes // self._dtype.itemsize,))
+        return MemoryOutline(self.name, self._element, (self.nbytes // self._element.size,))
+
+    def hold(self, element: types.Type) -> None:
+        """For memory that was made with no type."""
+        if not self.nbytes % element.size:
+            self._element = element
+
+    def load(self) -> Bytes:
+        """All of it, once its users have ended. Neither this nor `store` is a command of the user's."""
+        self.wait()
+        data, span = np.empty(self.nbytes, np.uint8), Span(self.memory, 0, self.nbytes)
+        self.home.device.stream().read(span, lambda received: np.copyto(data, received), ()).wait()
+        return data
+
+    def store(self, data: Bytes) -> None:
+        if isinstance(memory := self.memory, ModelledMemory):
+            memory.write(0, Contents(data))
+        else:
+            self.home.device.stream().write(Span(memory, 0, self.nbytes), data, ()).wait()
 
     def landmark(self, whereabouts: Whereabouts) -> Landmark:
         assert self.address is not None

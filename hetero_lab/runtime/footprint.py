@@ -13,6 +13,8 @@ class Use:
     writes: bool
     name: str = ""
     """The kernel's name for the array, or the array's own if only a stored pointer led there."""
+    atomic: bool = False
+    """Whether atomics were all that touched it."""
 
 
 def _on_device(spans: Mapping[int, Span], profile: Profile) -> Iterator[tuple[int, Region, Span]]:
@@ -32,9 +34,15 @@ def actual_uses(spans: Mapping[int, Span], profile: Profile) -> list[Use]:
 
     `spans` says where the launch's buffers came from.
     """
+    plain = {index for site in profile.sites if site.kind != "atomic" for index in site.regions}
     return [
-        Use(Span(span.memory, span.offset + region.start + start, end - start), writes, region.name)
-        for _, region, span in _on_device(spans, profile)
+        Use(
+            Span(span.memory, span.offset + region.start + start, end - start),
+            writes,
+            region.name,
+            index not in plain,
+        )
+        for index, region, span in _on_device(spans, profile)
         for writes, extent in ((True, region.written), (False, region.read))
         if extent
         for start, end in [extent]

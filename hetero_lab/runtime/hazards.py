@@ -26,6 +26,7 @@ class _Noted:
     writes: bool
     name: str
     rows: Rows | None
+    atomic: bool
 
     def meets(self, span: Span) -> bool:
         if max(self.start, span.offset) >= min(self.end, span.offset + span.nbytes):
@@ -52,7 +53,9 @@ def note(entry: Entry, uses: Iterable[Use]) -> None:
         span = use.span
         earlier = _noted.setdefault(span.memory, {}).setdefault(entry.lane, deque())
         _drop_ended(earlier)
-        earlier.append(_Noted(entry, span.offset, span.offset + span.nbytes, use.writes, use.name, span.rows))
+        earlier.append(
+            _Noted(entry, span.offset, span.offset + span.nbytes, use.writes, use.name, span.rows, use.atomic)
+        )
 
 
 def _conflicts(use: Use, entry: Entry | None = None) -> Iterator[_Noted]:
@@ -66,7 +69,7 @@ def _conflicts(use: Use, entry: Entry | None = None) -> Iterator[_Noted]:
         for other in reversed(uses):
             if entry and entry.follows(other.entry):
                 break
-            if (use.writes or other.writes) and other.meets(span):
+            if (use.writes or other.writes) and not (use.atomic and other.atomic) and other.meets(span):
                 yield other
                 break
 

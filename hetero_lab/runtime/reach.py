@@ -98,7 +98,7 @@ class Reach:
             if self._is_here(place.allocation.backend):
                 place.allocation.take_address()
         for array in self._space.arrays if self._follows and self._mapped else ():
-            if not self._is_here(array.backend):
+            if not (self._is_here(array.backend) or array.lent_to(self._backend)):
                 self._barred.append(array.landmark("elsewhere"))
             elif array.host_has_it:
                 self._barred.append(array.landmark("mapped"))

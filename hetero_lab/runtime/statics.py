@@ -1,6 +1,6 @@
 """A program's own memory, which lasts from launch to launch: its variables, const tables and strings."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -34,9 +34,15 @@ class Statics:
         self._settable = module.variables.keys() - module.read_only
         self._values: dict[str, Bytes] = {}
         self._addresses: dict[str | _Key, int] = {}
+        self._resident: set[str] = set()
         self._unfilled: list[tuple[Sequence[ir.Allocation], ir.Allocation]] = []
         self.fixed: list[FixedData] = []
         """The data that no launch changes, and that has an address."""
+
+    def reside(self, addresses: Mapping[str, int]) -> None:
+        """These variables are device arrays, which a launch is given. Here they keep their first values."""
+        self._addresses.update(addresses.items())
+        self._resident.update(addresses)
 
     def used_by(self, kernel: ir.Kernel) -> list[str]:
         """The variables that it names, and whose values a launch must carry."""
@@ -46,7 +52,7 @@ class Statics:
     @property
     def addressed(self) -> list[str]:
         """The variables to which a pointer may lead."""
-        return [key for key in self._addresses if isinstance(key, str)]
+        return [key for key in self._addresses if isinstance(key, str) and key not in self._resident]
 
     def value(self, name: str) -> Bytes:
         """The variable itself."""

@@ -148,6 +148,11 @@ class _Cuda:
             alignment=1,
             partition_step=step,
             partition_units=step * len(self._slices),
+            cuda_attributes={
+                int(it): int(cu.cuDeviceGetAttribute(it, self._device)[1] or 0)
+                for it in cu.CUdevice_attribute
+            },
+            cuda_memory_bytes=int(_checked(cu.cuDeviceTotalMem(self._device))),
         )
 
     def _attribute(self, name: str) -> int:

@@ -1,6 +1,6 @@
 """What a native runtime does inside the worker. Streams, memory, kernels and tickets are its own objects."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
@@ -47,6 +47,9 @@ class Facts:
     has_addresses: bool = True
     """Whether memory keeps one address for as long as it lives."""
     capacities: Capacities | None = None
+    cuda_attributes: Mapping[int, int] | None = None
+    """What a CUDA host program may ask about a device, by the attributes' numbers."""
+    cuda_memory_bytes: int = 0
 
 
 @dataclass(frozen=True)

@@ -35,7 +35,7 @@ class Size:
 
     def lacks_sizeof_of(self, other: "Size") -> bool:
         """Whether the two are written alike, but for a `sizeof` that only the other has."""
-        plain = "".join(self.factors).isdigit() and self.nbytes <= _SMALL
+        plain = not self.text or ("".join(self.factors).isdigit() and self.nbytes <= _SMALL)
         return bool(self.factors == other.factors and other.unit and not (self.unit or plain))
 
 
@@ -96,9 +96,9 @@ def missing_sizeof(name: str, size: Size, does: str, unit: str, *rows: Row) -> F
         "missing-sizeof",
         "error",
         f"size of {name} without sizeof",
-        (f"{does} {size.text} bytes" if size.text else f"{does} {size.nbytes:,} bytes", size.site),
+        (f"{does} {size.text} bytes", size.site),
         *rows,
-        advice=f"This size counts bytes, not elements. Write {count if size.text else 'it'} * sizeof({unit}).",
+        advice=f"This size counts bytes, not elements. Write {count} * sizeof({unit}).",
     )
 
 

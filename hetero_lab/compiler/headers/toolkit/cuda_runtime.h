@@ -44,6 +44,22 @@ __HL_WRAPPER cudaError_t cudaStreamAttachMemAsync(cudaStream_t stream, T *devPtr
   return ::cudaStreamAttachMemAsync(stream, (void *)devPtr, length, flags);
 }
 
+// Copies that tell how large the host's arrays are, where the compiler knows
+
+extern "C" void __cudaNoteRooms(size_t target, size_t source);
+#define __HL_SIZED __attribute__((pass_dynamic_object_size(0)))
+
+__HL_WRAPPER cudaError_t cudaMemcpy(void *const dst __HL_SIZED, const void *const src __HL_SIZED,
+                                    size_t count, cudaMemcpyKind kind) {
+  __cudaNoteRooms(__builtin_dynamic_object_size(dst, 0), __builtin_dynamic_object_size(src, 0));
+  return (&cudaMemcpy)(dst, src, count, kind);
+}
+__HL_WRAPPER cudaError_t cudaMemcpyAsync(void *const dst __HL_SIZED, const void *const src __HL_SIZED,
+                                         size_t count, cudaMemcpyKind kind, cudaStream_t stream = 0) {
+  __cudaNoteRooms(__builtin_dynamic_object_size(dst, 0), __builtin_dynamic_object_size(src, 0));
+  return (&cudaMemcpyAsync)(dst, src, count, kind, stream);
+}
+
 // Variables as symbols
 
 template <class T>

@@ -15,6 +15,9 @@
 #define __constant__ __attribute__((constant))
 #if defined(__HL_HOSTED) && defined(__CUDA_ARCH__)
 #define __managed__ __attribute__((device, section("hl_managed")))
+#elif defined(__HL_HOSTED) && defined(__linux__)
+// On pages of its own, which can be guarded while a kernel uses it.
+#define __managed__ __attribute__((device, section("hl_managed"), aligned(4096)))
 #else
 #define __managed__ __attribute__((device))
 #endif

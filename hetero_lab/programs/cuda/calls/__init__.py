@@ -1,0 +1,1 @@
+"""One function for each call of calls.inc, under CUDA's own name."""

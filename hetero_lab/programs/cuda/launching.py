@@ -1,0 +1,247 @@
+"""One launch: its sizes, its arguments, and the command that runs it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import combinations_with_replacement
+from math import prod
+
+import numpy as np
+
+from hetero_lab.core import types
+from hetero_lab.core.errors import LaunchError
+from hetero_lab.core.findings import Finding
+from hetero_lab.core.inside import inside
+from hetero_lab.core.launch import Triple
+from hetero_lab.programs.arguments import HostArgument
+from hetero_lab.programs.cuda import wording
+from hetero_lab.programs.cuda.calls.memory import loaded, migrate
+from hetero_lab.programs.cuda.cards import Card
+from hetero_lab.programs.cuda.context import Cuda, pointer_name
+from hetero_lab.programs.cuda.errors import Refused
+from hetero_lab.programs.cuda.heap import MemoryBlock
+from hetero_lab.programs.cuda.lanes import CudaDevice, CudaStream
+from hetero_lab.programs.cuda.symbols import CudaKernel
+from hetero_lab.programs.mistakes import finding
+from hetero_lab.programs.running import Launched
+from hetero_lab.runtime.options import LaunchOptions
+from hetero_lab.simulator import addressing_of
+
+_NEAR = 4096
+_OPT_IN = "cudaFuncSetAttribute({}, cudaFuncAttributeMaxDynamicSharedMemorySize, bytes)"
+
+
+def most_threads(kernel: CudaKernel, card: Card) -> int:
+    most = card.attributes["MaxThreadsPerBlock"]
+    return min(kernel.code.signature.max_group_size or most, most)
+
+
+def most_dynamic_bytes(kernel: CudaKernel, card: Card) -> int:
+    usual = card.attributes["MaxSharedMemoryPerBlock"] - kernel.declared("local")
+    return kernel.settings.get("dynamic", max(usual, 0))
+
+
+def _shown(sizes: Triple) -> str:
+    return " x ".join(f"{size:,}" for size in sizes[: 3 if sizes[2] != 1 else 2 if sizes[1] != 1 else 1])
+
+
+def wrong_sizes(kernel: CudaKernel, card: Card, grid: Triple, block: Triple, shared: int) -> str:
+    """Why the launch cannot start, or empty if it can."""
+    if 0 in grid:
+        return (
+            f"The grid has {_shown(grid)} blocks. A division rounds down: write (n + threads - 1) / threads."
+        )
+    if 0 in block:
+        return f"A block has {_shown(block)} threads."
+    if prod(block) > (most := most_threads(kernel, card)):
+        whose = "the device" if most == card.attributes["MaxThreadsPerBlock"] else "its __launch_bounds__"
+        swapped = " The number of blocks comes first in <<< >>>." * (32 <= prod(grid) <= most)
+        total = f", which is {prod(block):,}" * (prod(block) != block[0])
+        return f"A block has {_shown(block)} threads{total}, and the limit of {whose} is {most:,}.{swapped}"
+    for noun, limit, sizes in (("A block", "MaxBlockDim", block), ("The grid", "MaxGridDim", grid)):
+        for axis, size in zip("xyz", sizes, strict=True):
+            if size > (most := card.attributes[limit + axis.upper()]):
+                return f"{noun} is {size:,} long in {axis}, and the limit is {most:,}."
+    if shared > (most := most_dynamic_bytes(kernel, card)):
+        possible = card.attributes["MaxSharedMemoryPerBlockOptin"] - kernel.declared("local")
+        more = f" {_OPT_IN.format(kernel.name)} allows up to {possible:,}." * (shared <= possible)
+        return f"It asks for {shared:,} bytes of dynamic shared memory, and the limit is {most:,}.{more}"
+    return ""
+
+
+def read_arguments(cuda: Cuda, kernel: CudaKernel, table: int) -> list[bytes]:
+    sizes = [parameter.type.size for parameter in kernel.code.signature.parameters]
+    places = list(zip(cuda.words(table, len(sizes)), sizes, strict=True))
+    low, high = min((at for at, _ in places), default=0), max((at + size for at, size in places), default=0)
+    if 0 < high - low < _NEAR:  # as in the stub of <<< >>>, where one read will do
+        data = cuda.read(low, high - low).tobytes()
+        return [data[at - low : at - low + size] for at, size in places]
+    return [cuda.read(at, size).tobytes() for at, size in places]
+
+
+def _pointers(kind: types.Type, path: str = "", offset: int = 0) -> Iterator[tuple[str, int, types.Pointer]]:
+    if isinstance(kind, types.Pointer):
+        yield path, offset, kind
+    elif isinstance(kind, types.Array) and types.pointer_offsets(kind.element):
+        for index in range(kind.count):
+            yield from _pointers(kind.element, f"{path}[{index}]", offset + index * kind.element.size)
+    elif isinstance(kind, types.Struct):
+        for member in kind.fields:
+            yield from _pointers(member.type, f"{path}.{member.name}", offset + member.offset)
+
+
+@dataclass
+class _Bound:
+    arguments: list[HostArgument] = field(default_factory=list)
+    blocks: dict[str, MemoryBlock] = field(default_factory=dict)
+    """By the kernel's names for them."""
+    on_host: list[tuple[int, str, int]] = field(default_factory=list)
+    """The parameter, the member and the address of each pointer that is not CUDA's."""
+
+
+@dataclass
+class KernelLaunch:
+    cuda: Cuda
+    kernel: CudaKernel
+    grid: Triple
+    block: Triple
+    shared: int
+    values: list[bytes]
+
+    def _bind(self, device: CudaDevice) -> _Bound:
+        bound = _Bound()
+        for index, parameter in enumerate(self.kernel.code.signature.parameters):
+            data, whole = bytearray(self.values[index]), None
+            for path, at, pointer in _pointers(parameter.type):
+                address = int.from_bytes(data[at : at + 8], "little")
+                if not (found := self.cuda.heap.at(address)):
+                    bound.on_host.append((index, path, address))
+                    continue
+                block, offset = found
+                data[at : at + 8] = (block.address + offset).to_bytes(8, "little")
+                if block.freed:
+                    self.cuda.end(block)  # so that the simulator knows
+                    continue
+                block.learn(pointer.target)
+                bound.blocks[parameter.name + path] = block
+                # A pointer into the middle may be indexed backwards, so it goes as an address.
+                if not (path or offset) and (
+                    block.device is device or block.allocation.lent_to(device.backend)
+                ):
+                    whole = block.whole
+            null = isinstance(parameter.type, types.Pointer) and not any(data)
+            bound.arguments.append(whole or (None if null else bytes(data)))
+        return bound
+
+    def _given(self, bound: _Bound) -> wording.GivenArguments:
+        cuda, parameters, texts = self.cuda, self.kernel.code.signature.parameters, self.cuda.launch_texts()
+        names = (
+            [pointer_name(text) for text in texts]
+            if len(texts) == len(parameters)
+            else [it.name for it in parameters]
+        )
+
+        def instead(address: int) -> str:
+            if not (variable := cuda.variables.get(address)):
+                return ""
+            return (
+                f"On the host, the name {variable.name} is only a stand-in. Let the kernel use the variable "
+                "by its name, or pass the pointer that cudaGetSymbolAddress gives."
+            )
+
+        pairs = zip(parameters, self.values, strict=True)
+        numbers = [int.from_bytes(data, "little") for it, data in pairs if isinstance(it.type, types.Scalar)]
+        products = (a * b for a, b in combinations_with_replacement([1, *numbers], 2))
+        return wording.GivenArguments(
+            self.kernel.name,
+            cuda.program.site,
+            {**{block.name: block for block in cuda.heap.live}, **bound.blocks},
+            [(names[n] + path, instead(address)) for n, path, address in bound.on_host if address],
+            [names[n] + path for n, path, address in bound.on_host if not address],
+            frozenset((*products, prod(self.grid) * prod(self.block))),
+        )
+
+    def __call__(self, stream: CudaStream) -> None:
+        cuda, kernel, device = self.cuda, self.kernel, stream.device
+        if device.fault:
+            return
+        bound, module = self._bind(device), loaded(cuda, kernel.unit, device)
+        named = {name: module.blocks[name] for name in module.statics.used_by(kernel.code)}
+        bound.blocks |= named
+        reached = set(bound.blocks.values())
+        if addressing_of(kernel.code).follows:
+            reached.update(block for block in cuda.heap.live if block.mirror)
+        for block in sorted(reached, key=lambda it: it.address):
+            migrate(cuda, stream, block, 0, block.nbytes)
+        measured = stream.lane.device.measured
+        # A card has its own copy of each variable, to which no allocation of ours can be bound.
+        values = {name: block.allocation.load() for name, block in named.items() if measured}
+        for name, value in values.items():
+            module.statics.value(name)[:] = value
+        variables = {
+            name: module.statics.value(name) if measured else block.whole for name, block in named.items()
+        }
+        options = LaunchOptions(
+            grid=self._trimmed(self.grid), block=self._trimmed(self.block), shared_bytes=self.shared
+        )
+        try:
+            with cuda.revising(lambda found: self._given(bound).revised(found)):
+                launched = cuda.program.launch(
+                    stream.lane,
+                    kernel.compiled,
+                    bound.arguments,
+                    options,
+                    stream.after(),
+                    variables=variables,
+                    statics=module.statics,
+                    backend=device.backend,
+                )
+        except LaunchError as error:
+            if measured and not all(block.allocation.usable for block in cuda.heap.live):
+                raise
+            raise Refused("LaunchOutOfResources", self._cannot_start(error), kernel.name) from None
+        stream.did(launched.entry)
+        for name, value in values.items():
+            if not np.array_equal(value, module.statics.value(name)):
+                named[name].allocation.store(module.statics.value(name))
+        self._note(launched, reached, device)
+
+    def _trimmed(self, sizes: Triple) -> tuple[int, ...]:
+        return sizes[
+            : max((axis for axis in range(3) if self.grid[axis] * self.block[axis] > 1), default=0) + 1
+        ]
+
+    def _cannot_start(self, error: LaunchError) -> Finding:
+        name, row = self.kernel.name, ("the launch is refused", self.cuda.program.site)
+        return finding("invalid-call", "error", f"{name} cannot start", row, advice=f"The reason: {error}")
+
+    def _uses(
+        self, launched: Launched, reached: set[MemoryBlock]
+    ) -> Iterator[tuple[MemoryBlock, int, int, bool]]:
+        if (profile := inside(launched.record.result).profile) is None:
+            yield from ((block, 0, block.nbytes, True) for block in reached)
+            return
+        for region in profile.regions:
+            if found := region.buffer is not None and self.cuda.heap.at(region.origin):
+                for extent, writes in ((region.read, False), (region.written, True)):
+                    if extent:
+                        yield found[0], found[1] + extent[0], found[1] + extent[1], writes
+
+    def _note(self, launched: Launched, reached: set[MemoryBlock], device: CudaDevice) -> None:
+        cuda, entry, result = self.cuda, launched.entry, launched.record.result
+        results = cuda.results
+        for block, start, end, writes in self._uses(launched, reached):
+            cuda.used(block, entry, start, end, writes)
+            if writes:
+                block.launch, block.threads = (entry.label, entry.site), prod(self.grid) * prod(self.block)
+                results.last, results.overwritten = block, None
+                results.seen |= bool(block.mirror) or entry.lane.device.measured
+                cuda.copies.changed(block)
+        if result.stdout:
+            results.printing, results.seen = entry, True
+        results.launched.add(self.kernel.name)
+        cuda.copies.launched(entry.site, b"".join(self.values))
+        cuda.timers.launched(entry)
+        if result.findings and (profile := inside(result).profile):
+            extents = [region.nbytes for region in profile.regions]
+            if code := next(filter(None, (wording.sticky_error(it, extents) for it in result.findings)), ""):
+                device.fault = code, entry

@@ -1,0 +1,199 @@
+"""Findings in CUDA's words, with the names that the host code uses."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+from hetero_lab.core.addresses import Bytes
+from hetero_lab.core.findings import Evidence, Finding
+from hetero_lab.core.inside import inside
+from hetero_lab.programs.cuda.heap import MemoryBlock
+from hetero_lab.programs.mistakes import finding
+from hetero_lab.programs.mistakes.habits import unread_results
+from hetero_lab.programs.mistakes.sizes import missing_sizeof
+from hetero_lab.runtime.history import CallSite
+from hetero_lab.runtime.ordering import Entry
+
+_STRAY = "access through a pointer that leads to no array"
+_FAR = 4 << 20
+"""A card maps its memory in pages of 2 MiB, and stops a kernel only if it leaves them."""
+_ON_HOST = "Give the kernel memory from cudaMalloc, and copy the data there with cudaMemcpy."
+
+
+def verb(writes: bool | None) -> str:
+    return "uses" if writes is None else "writes" if writes else "reads"
+
+
+def host_access(block: MemoryBlock, offset: int, writes: bool | None, site: CallSite) -> Finding:
+    name, row = block.name, (f"the host {verb(writes)} {block.cell(offset)}", site)
+    if block.mirror:
+        advice = "Check the index, and that the size is the number of elements times their sizeof."
+        return finding(
+            "out-of-bounds", "error", f"the host goes outside {name}", row, block.made, advice=advice
+        )
+    advice = (
+        f"Only kernels can follow {name}. Keep an array on the host too, and copy between the two with "
+        "cudaMemcpy, or get memory that both can use from cudaMallocManaged."
+    )
+    made = f"{name} points to the device's memory", block.size.site
+    return finding("device-pointer", "error", f"device pointer {name} on the host", row, made, advice=advice)
+
+
+def unset_copy(block: MemoryBlock, offset: int, unset: Bytes, site: CallSite) -> Finding | None:
+    """An output may be set only in part on purpose, so it must be all unset, or end where its grid did."""
+    size = block.allocation.outline.element.size
+    if unset.all() and not (block.launch or block.copied_to):
+        row = f"nothing has ever set {block.name}", site
+        advice = "The host gets whatever was in that memory. Check which array the kernel is given to write."
+    elif (
+        block.launch
+        and 0 < (end := block.threads * size - offset) < unset.size
+        and unset[end:].all()
+        and not unset[:end].any()
+    ):
+        row = f"only the first {block.threads:,} elements of {block.name} are set", site
+        advice = f"{block.launch[0]} had that many threads. If all are wanted, round its number of blocks up."
+    else:
+        return None
+    return finding(
+        "uninitialized",
+        "warning",
+        f"copy of uninitialised {block.name} to the host",
+        row,
+        block.made,
+        advice=advice,
+    )
+
+
+def race(found: Finding, source: str = "", target: str = "") -> Finding:
+    """`source` and `target` name the sides of the later command, if it is a copy."""
+    subject = found.title.removeprefix("race between queues on ")
+    if subject == "a device array":
+        subject = target if " writes " in found.evidence[0].text else source
+    rows = tuple(replace(row, text=re.sub(r'the queue "(.*)"', r"\1", row.text)) for row in found.evidence)
+    advice = (
+        f"{found.advice.partition('Nothing')[0]}Nothing orders these two, so either may come first.\n"
+        "Put both in one stream, or call cudaEventRecord after the earlier one and cudaStreamWaitEvent "
+        "before the later."
+    )
+    return replace(found, title=f"race between streams on {subject}", evidence=rows, advice=advice)
+
+
+def sticky_error(found: Finding, extents: Sequence[int]) -> str:
+    """What a card is sure to stop the kernel for. `extents` has the bytes of each of the launch's regions."""
+    if found.severity != "error":
+        return ""
+    if found.kind == "out-of-bounds":
+        spot = inside(found.evidence[0])
+        inner = spot.region is not None and -_FAR < (spot.offset or 0) < extents[spot.region] + _FAR
+        return "IllegalAddress" * (
+            found.title.startswith("access through") or (spot.region is not None and not inner)
+        )
+    if found.kind == "assertion":
+        return "LaunchFailure" if "__trap" in found.title else "Assert"
+    codes = {"misaligned": "MisalignedAddress", "foreign-pointer": "IllegalAddress"}
+    return codes.get(found.kind, "LaunchTimeout" * (found.kind in ("deadlock", "step-limit")))
+
+
+@dataclass(frozen=True)
+class GivenArguments:
+    """What is known on the host of one launch."""
+
+    kernel: str
+    site: CallSite
+    blocks: Mapping[str, MemoryBlock]
+    """By the names of parameters, and by their own."""
+    on_host: Sequence[tuple[str, str]]
+    """For each host pointer, its text at the launch, and what to do instead if that is known."""
+    nulls: Sequence[str]
+    counts: frozenset[int]
+    """Numbers that may be how many elements the kernel takes an array to have."""
+
+    def revised(self, found: Finding) -> Finding:
+        if found.kind == "queue-race":
+            return race(found)
+        rows = tuple(replace(row, text=row.text.replace(" in Python, by ", " by ")) for row in found.evidence)
+        found = replace(found, evidence=rows)
+        block = self.blocks.get(found.title.rpartition(" ")[2])
+        if found.title == _STRAY and ".address" in found.advice:
+            return self._host_pointer(found)
+        if found.title == "access through a null pointer" and self.nulls:
+            nulls = " and ".join(self.nulls)
+            return replace(found, advice=f"The launch passes null for {nulls}. Check that cudaMalloc set it.")
+        if found.kind == "foreign-pointer" and "another device" in found.title:
+            advice = (
+                "Copy the data with cudaMemcpyPeer, or call cudaDeviceEnablePeerAccess before the launch."
+            )
+            return replace(found, advice=advice)
+        if found.kind == "uninitialized" and "empty()" in found.advice:
+            return self._unset(found, block)
+        if found.kind == "out-of-bounds" and block and (cause := self._too_small(found, block)):
+            return cause
+        return replace(found, advice=found.advice.replace("values in Python,", "values with a copy,"))
+
+    def _host_pointer(self, found: Finding) -> Finding:
+        if not self.on_host:
+            advice = (
+                "A pointer that was copied to the device inside a struct or a table still leads to the "
+                "host's memory. Give what it points to a cudaMalloc and a copy of its own, and store that pointer."
+            )
+            return replace(found, kind="host-pointer", title=f"host pointer in {self.kernel}", advice=advice)
+        names = " and ".join(text for text, _ in self.on_host)
+        points = "point" if self.on_host[1:] else "points"
+        given = Evidence(f"{names} {points} to the host's memory", self.site.location, self.site.code)
+        return replace(
+            found,
+            kind="host-pointer",
+            title=f"host pointer {names} given to {self.kernel}",
+            evidence=(*found.evidence, given),
+            advice=self.on_host[0][1] or _ON_HOST,
+        )
+
+    def _unset(self, found: Finding, block: MemoryBlock | None) -> Finding:
+        start = "Memory from cudaMalloc holds whatever was there before."
+        if block is None or block.copied_to or block.launch:
+            return replace(
+                found, advice=f"{start} Let a copy, cudaMemset or a kernel set this element first."
+            )
+        advice = (
+            f"{start} Before the launch, copy the host's data to {block.name} with cudaMemcpyHostToDevice, "
+            "or clear it with cudaMemset if the kernel adds to it."
+        )
+        title = f"nothing was copied to {block.name}"
+        return replace(found, kind="forgotten-copy", title=title, advice=advice)
+
+    def _too_small(self, found: Finding, block: MemoryBlock) -> Finding | None:
+        size, element = block.size, block.element
+        if size.unit or not size.text or not element or element.size == 1 or block.nbytes not in self.counts:
+            return None
+        cause = missing_sizeof(block.name, size, f"{block.name} gets", element.name)
+        return replace(cause, evidence=(*cause.evidence, found.evidence[0]))
+
+
+@dataclass
+class Results:
+    """Whether anything that the kernels do ever gets to the host."""
+
+    seen: bool = False
+    timed: bool = False
+    launched: set[str] = field(default_factory=set)
+    last: MemoryBlock | None = None
+    overwritten: CallSite | None = None
+    printing: Entry | None = None
+
+    def findings(self, failed: bool) -> Iterator[Finding]:
+        if (entry := self.printing) and entry.command:
+            advice = "It appears only when the host waits. Call cudaDeviceSynchronize() after the launch."
+            row = "the program ends without waiting for it", entry.site
+            yield finding(
+                "missing-wait", "warning", f"the output of {entry.label} is lost", row, advice=advice
+            )
+        # A benchmark wants only the time.
+        if (
+            self.last
+            and self.last.launch
+            and not self.seen
+            and (failed or self.overwritten or not self.timed)
+        ):
+            how = "with cudaMemcpy(host, device, bytes, cudaMemcpyDeviceToHost)"
+            yield unread_results(self.last.name, *self.last.launch, self.overwritten, how)
