@@ -80,7 +80,8 @@ class Cuda:
         self.threads: defaultdict[int, HostThread] = defaultdict(HostThread)
         self.copies, self.timers = Copies(program.report), Timers(program.report, "cudaDeviceSynchronize()")
         self.results = wording.Results()
-        self.units: dict[str, CudaUnit] = {}
+        self.units: dict[int, CudaUnit] = {}
+        """By the id of its module."""
         self.kernels: dict[int, CudaKernel] = {}
         """By the address of its stub."""
         self.variables: dict[int, CudaVariable] = {}

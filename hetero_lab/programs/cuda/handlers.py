@@ -59,7 +59,8 @@ def cuda_registers(cuda: Cuda, call: Fields) -> None:
     key, symbol = (cuda.program.host.string(at).decode("latin-1") for at in (call.unit, call.symbol))
     if key not in cuda.built.modules:
         raise BrokenChannel("the program has a CUDA file that is not among its sources. Build it again.")
-    unit = cuda.units.setdefault(key, CudaUnit(cuda.built.modules[key]))
+    module = cuda.built.modules[key]  # files whose device code is joined have the same one
+    unit = cuda.units.setdefault(id(module), CudaUnit(module))
     if call.is_kernel and (code := cuda.built.kernel(key, symbol)):
         cuda.kernels[call.address] = CudaKernel(unit, CompiledKernel(code), code)
     elif not call.is_kernel and (name := cuda.built.variable(key, symbol)):

@@ -135,7 +135,7 @@ class GivenArguments:
         if not self.on_host:
             advice = (
                 "A pointer that was copied to the device inside a struct or a table still leads to the "
-                "host's memory. Give what it points to a cudaMalloc and a copy of its own, and store that pointer."
+                "host's memory. Give what it points to its own cudaMalloc and copy, and store that pointer."
             )
             return replace(found, kind="host-pointer", title=f"host pointer in {self.kernel}", advice=advice)
         names = " and ".join(text for text, _ in self.on_host)
