@@ -204,7 +204,7 @@ def _lazily(steps: list[MachineStep]) -> Iterator[MachineStep]:
                 yield from release(loads.pop(pointee))
             if step.kind in ("barrier", "grid barrier", "branch"):
                 yield from release(list(waiting))
-            yield from release(step.inputs if step.kind != "join" else ())
+            yield from release(step.inputs)
             yield step
     yield from release(list(waiting))
 
