@@ -71,7 +71,7 @@ class _Unallocated:
         self.allocated: dict[tuple[DeviceModel, int], DeviceCode] = {}
 
     def allocate(self, model: DeviceModel, limit: int) -> DeviceCode:
-        count, allowed = (min(it, limit) for it in registers.wanted(self.straights, self.needs, model))
+        count, allowed = (min(it, limit) for it in registers.wanted(self.needs, model))
         homes = {step: index for index, straight in enumerate(self.straights) for step in straight.steps}
 
         def stretch(index: int, copies: int) -> Stretch:
@@ -83,7 +83,7 @@ class _Unallocated:
                 tuple(straight.blocks),
                 straight.loop,
                 cycles,
-                sum(sum(step.work.values()) for step in straight.steps)
+                sum(step.instructions for step in straight.steps)
                 - (scheduling.saved_by_unrolling(straight.steps) if copies > 1 else 0),
                 tuple(Flight(tuple(loads), _needed_in(loads, index, homes)) for loads in flights),
                 last if last in ("barrier", "grid barrier") else None,

@@ -56,6 +56,14 @@ class MachineStep:
     """For a store, a load from the same address that may still be on its way."""
 
     @property
+    def instructions(self) -> float:
+        return sum(self.work.values())
+
+    @property
+    def space(self) -> Space | None:
+        return self.pointee.space if self.pointee else None
+
+    @property
     def reads_far(self) -> bool:
         """Whether something waits for it, and it may have to go beyond the compute unit."""
         far = not self.pointee or self.pointee.space in ("global", "private")

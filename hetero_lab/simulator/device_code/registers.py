@@ -1,49 +1,69 @@
 """Estimates a kernel's registers, and what is spilled where they do not suffice.
 
-The values that are alive at once set the least. A compiler spends more on starting loads early, but only up
-to the next number at which fewer warps would fit on a compute unit. The weights here were fitted to what
-NVRTC 13.0 gives the practice kernels of docs/devices.md.
+The values that are alive at once set the least. An assembler spends more on speed, but only up to the next
+number at which fewer warps would fit on a compute unit. The weights in `_wish` and `wanted` were fitted to
+what NVRTC 13.0 gives for sm_90, as docs/devices.md says.
 """
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from itertools import accumulate
-from math import sqrt, tanh
+from math import sqrt
+from operator import add
 
+from hetero_lab import ir
 from hetero_lab.devices import DeviceModel
 from hetero_lab.ir.flow import Loop
+from hetero_lab.simulator.device_code import overlap
 from hetero_lab.simulator.device_code.records import MachineStep
-from hetero_lab.simulator.device_code.scheduling import Straight, is_operand, is_wall, landing
+from hetero_lab.simulator.device_code.scheduling import Straight, is_operand, landing
 
-_RESERVED = 4
-"""The stack pointer, two that the hardware keeps, and one for moving values about."""
+_RESERVED = 3
+"""The stack pointer, and two that the hardware keeps."""
 _FEWEST = 8
 _FEWEST_LANDINGS, _MOST_LANDINGS = 4, 24
 _KEPT_INDICES = 4
 _CHEAP = {"simple", "integer", "multiply"}
 _RELOADING = 8
 """The registers that spilled values pass through."""
+_MOST_OPERANDS = 36
+
+_Lifetimes = dict[MachineStep, tuple[int, int]]
 
 
 @dataclass(frozen=True)
 class Pressure:
     """The registers that one stretch needs at its fullest."""
 
-    peak: int
+    values: int
+    """Those that could not be worked out again."""
     indices: int
-    """Further ones for indices, which could be worked out again."""
+    """Further ones that could, from ids and arguments."""
+    surge: float
+    """Further ones, if the steps overlap as far as they can."""
+    local: int
+    """The words that it loads from local memory."""
+    wish: float
+    """All that an assembler would take, if they cost nothing."""
+    fresh: int
+    """Of the values, those beyond what it starts with."""
     changed: int
     """Those that its loop writes."""
     read: int
     """Those that its loop only reads. The rest are kept for later."""
+
+    @property
+    def peak(self) -> int:
+        """With fewer, something is spilled. One is for moving values about."""
+        return _RESERVED + self.values + min(self.indices, _KEPT_INDICES) + 1
 
 
 def _encloses(loop: Loop | None, step: MachineStep) -> bool:
     return not loop or step.block in loop.blocks
 
 
-def _lifetimes(straights: list[Straight]) -> dict[MachineStep, tuple[int, int]]:
+def _lifetimes(straights: list[Straight]) -> _Lifetimes:
     """From each step to its last use, or to the end of a loop that uses it again."""
     positions: dict[MachineStep, int] = {}
     block_ends: dict[int, int] = {}
@@ -67,13 +87,8 @@ def _lifetimes(straights: list[Straight]) -> dict[MachineStep, tuple[int, int]]:
             while loop and not _encloses(loop, given):
                 until, loop = loop_ends[loop], loop.parent
             last[given] = max(last[given], until)
-    return {step: (position, last[step]) for step, position in positions.items()}
-
-
-def _temporaries(step: MachineStep) -> int:
-    """Those inside a long operation."""
-    instructions = sum(step.work.values()) if step.kind == "compute" else 0
-    return round(min(instructions, 30) ** 0.5 * max(step.words, 1)) if instructions > 4 else 0
+    # A wide load fills all of its registers at once.
+    return {it: (positions[it.inputs[0] if it.name == "part" else it], last[it]) for it in positions}
 
 
 def _recomputable(steps: Iterable[MachineStep]) -> set[MachineStep]:
@@ -86,41 +101,79 @@ def _recomputable(steps: Iterable[MachineStep]) -> set[MachineStep]:
     return found
 
 
-def _alive(lifetimes: dict[MachineStep, tuple[int, int]], steps: Iterable[MachineStep]) -> list[int]:
-    changes = [0] * (len(lifetimes) + 2)
-    for step in steps:
-        (start, end), inside = lifetimes[step], _temporaries(step)
-        changes[start] += step.words + inside
-        changes[start + 1] -= inside
-        changes[end] -= step.words
+def _alive(lifetimes: _Lifetimes, width: Callable[[MachineStep], int]) -> list[int]:
+    """After each step."""
+    changes = [0] * (len(lifetimes) + 1)
+    for step, (start, end) in lifetimes.items():
+        if words := width(step):
+            changes[start] += words
+            changes[max(end, start + 1)] -= words
     return list(accumulate(changes))
+
+
+def _is_warps_own(step: MachineStep) -> bool:
+    """Whether it is a number that the warp could keep once for all its lanes. Arguments stay in memory."""
+    condition = getattr(getattr(step.source, "result", None), "type", None) is ir.Type.I1
+    number = step.kind in ("compute", "join") and step.name not in ("argument", "array") and not condition
+    return number and step.uniform and not step.words and bool(step.users)
+
+
+def _loop_totals(straights: list[Straight], counts: Callable[[MachineStep], bool]) -> Counter[Loop | None]:
+    """Each loop has those of the loops inside it too."""
+    totals = Counter[Loop | None]()
+    for straight in straights:
+        count, loop = sum(map(counts, straight.steps)), straight.loop
+        while loop:
+            totals[loop] += count
+            loop = loop.parent
+    return totals
+
+
+def _wish(indices: int, surge: float, uniform: float, addresses: int, wrapping: int, loads: int) -> float:
+    """What an assembler takes beyond the values. The last two count over the stretch's whole loop."""
+    return (
+        5.3  # the reserved ones, and gaps between aligned pairs
+        + 1.1 * indices
+        + 0.74 * max(surge - 3, 0)  # a small one fits in the gaps
+        + 0.82 * uniform  # most end up in ordinary registers after all
+        + 0.71 * addresses
+        + 1.3 * wrapping  # each such index is stepped on its own
+        + 0.7 * sqrt(loads)
+    )
 
 
 def pressures(straights: list[Straight]) -> list[Pressure]:
     lifetimes = _lifetimes(straights)
     cheap = _recomputable(lifetimes)
-    needed, spare = _alive(lifetimes, lifetimes.keys() - cheap), _alive(lifetimes, cheap)
-    found, start = [], 0
+    needed = _alive(lifetimes, lambda step: 0 if step in cheap else step.words)
+    spare = _alive(lifetimes, lambda step: step.words if step in cheap else 0)
+    uniform = _alive(lifetimes, _is_warps_own)
+    wrapping = _loop_totals(straights, lambda step: step.name == "wrapping address")
+    loads = _loop_totals(straights, lambda step: step.reads_far)
+    found, end = [], 0
     for straight in straights:
-        end = start + len(straight.steps)
-        here = list(zip(needed[start:end], spare[start:end], strict=True))
-        peak = max((hard + min(soft, _KEPT_INDICES) for hard, soft in here), default=0)
-        earlier = {
-            given for step in straight.steps for given in step.inputs if lifetimes[given][0] < start
-        } - cheap
-        joined = {given for step in straight.steps if step.kind == "join" for given in step.inputs}
-        read = sum(given.words for given in earlier - joined if not _encloses(straight.loop, given))
-        passing = needed[start - 1] - sum(given.words for given in earlier) if start else 0
-        indices = max(map(sum, here), default=0) - peak
-        found.append(
-            Pressure(
-                peak + _RESERVED,
-                indices,
-                max(max(needed[start:end], default=0) - read - max(passing, 0), 0),
-                read,
-            )
-        )
-        start = end
+        steps, loop = straight.steps, straight.loop
+        start, end = end, end + len(steps)
+        before = start - 1  # for the first stretch, the end, where nothing is alive
+        hard = [
+            count + max(overlap.temporaries(step) - step.words, 0)
+            for count, step in zip(needed[start:end], steps, strict=True)
+        ]
+        values = max(hard, default=0)
+        indices = max(map(add, hard, spare[start:end]), default=0) - values
+        earlier = {given for step in steps for given in step.inputs if lifetimes[given][0] < start}
+        outliving = {step for step in (*steps, *earlier) if lifetimes[step][1] >= end}
+        surge = max(needed[before] + spare[before] + overlap.surge(straight, outliving) - values - indices, 0)
+        addresses = sum(map(overlap.is_scaled_address, steps))
+        kept = uniform[before] + (max(uniform[start:end], default=0) if loop else 0)
+        wish = values + _wish(indices, surge, kept, addresses, wrapping[loop], loads[loop])
+        local = sum(landing(it) for it in steps if it.kind == "load" and not (it.reads_far or is_operand(it)))
+        earlier -= cheap
+        joined = {given for step in steps if step.kind == "join" for given in step.inputs}
+        read = sum(given.words for given in earlier - joined if not _encloses(loop, given))
+        passing = max(needed[before] - sum(given.words for given in earlier), 0)
+        fresh, changed = max(values - needed[before], 0), max(values - read - passing, 0)
+        found.append(Pressure(values, indices, surge, local, wish, fresh, changed, read))
     return found
 
 
@@ -135,65 +188,26 @@ def _next_step(needed: int, model: DeviceModel) -> int:
     return file // warps // granule * granule
 
 
-def _widest(straight: Straight, far: bool) -> int:
-    """The most words that could be on their way together, from far or from near."""
-    levels, words, wall = defaultdict[MachineStep | None, int](int), Counter[int](), None
-    for step in straight.steps[:-1] * (straight.copies - 1) + straight.steps:
-        level = max(levels[given] for given in (*step.inputs, step.after, wall))
-        counts = step.kind == "load" and step.reads_far == far and not is_operand(step)
-        words[level] += landing(step) if counts else 0
-        wall = step if is_wall(step) else wall
-        levels[step] = level + counts + (wall is step)
-    return max(words.values(), default=0)
+def _worthwhile(need: Pressure) -> int:
+    """Up to this many, an assembler would rather have fewer warps than wait for loads or redo indices."""
+    overlapping = sqrt(min(need.local, 64)) + sqrt(min(need.surge, 64))
+    return int(need.values + 1.22 * need.indices + 0.44 * overlapping)
 
 
-def _instructions(steps: Iterable[MachineStep]) -> float:
-    return sum(sum(step.work.values()) for step in steps)
-
-
-def _extra(straight: Straight, need: Pressure, loop_instructions: float) -> float:
-    """The registers that would go on starting everything in a stretch as early as it could."""
-    steps, copies = straight.steps, straight.copies
-    addresses = copies * sum(step.words for step in steps if step.name.endswith("address") and step.words > 1)
-    wrapping = sum(step.name == "wrapping address" for step in steps)
-    loads = 0.8 * _widest(straight, far=True) + 1.15 * _widest(straight, far=False)
-    extra = (
-        loads
-        + 2 * need.indices
-        + 0.4 * addresses
-        + 0.85 * wrapping
-        + 0.15 * sqrt(copies * _instructions(steps))
-        - 0.5
-    )
-    if not straight.loop:
-        return extra
-    # A loop keeps its arrays' addresses at hand, and overlaps the updates of its variables.
-    arrays = len(
-        {given for step in steps for given in step.inputs if given.name == "argument" and given.pointee}
-    )
-    variables = sum(step.kind == "join" for step in steps)
-    return extra + 2 * arrays + 5.2 * sqrt(variables) + 0.35 * sqrt(loop_instructions) - 6.5
-
-
-def wanted(straights: list[Straight], needs: list[Pressure], model: DeviceModel) -> tuple[int, int]:
-    """The registers that a compiler would use without a limit, and those that it would allow itself."""
-    least = max(need.peak for need in needs)
-    indices = max(need.peak + need.indices for need in needs) - least
-    local = max(_widest(straight, far=False) for straight in straights)
-    allowed = _next_step(int(least + 3 + 0.85 * min(indices, 19) + 0.12 * min(local, 128)), model)
-    loops = defaultdict[Loop | None, float](float)
-    for straight in straights:
-        loops[straight.loop] += _instructions(straight.steps)
-    eager = max(
-        need.peak + _extra(it, need, loops[it.loop]) for it, need in zip(straights, needs, strict=True)
-    )
-    spare = max(allowed - least, 1)
-    return max(round(least + spare * tanh(max(eager - least, 0) / spare)), _FEWEST), allowed
+def wanted(needs: list[Pressure], model: DeviceModel) -> tuple[int, int]:
+    """The registers that an assembler would use without a limit, and those that it would allow itself."""
+    least = _RESERVED + max(need.values for need in needs)
+    allowed = _next_step(max(least, *map(_worthwhile, needs)), model)
+    spare, extra = max(allowed - least, 1), max(max(need.wish for need in needs) - least, 0)
+    # The lesser of the two, but with no corner.
+    count = least + spare * extra / (spare**4 + extra**4) ** (1 / 4)
+    return max(2 * round(count / 2), _FEWEST), allowed
 
 
 def room(need: Pressure, allowed: int) -> int:
     """The registers in which a stretch's loads can land."""
-    return min(max(round(0.9 * (allowed - need.peak - 0.7 * need.indices)), _FEWEST_LANDINGS), _MOST_LANDINGS)
+    free = allowed - need.peak - 0.7 * max(need.indices - _KEPT_INDICES, 0)
+    return min(max(round(0.9 * free), _FEWEST_LANDINGS), _MOST_LANDINGS)
 
 
 def spilled(straight: Straight, need: Pressure, limit: int) -> tuple[float, float]:
@@ -201,8 +215,12 @@ def spilled(straight: Straight, need: Pressure, limit: int) -> tuple[float, floa
     excess = need.peak - limit
     if excess <= 0:
         return 0, 0
-    active = max(need.changed + need.read + _RESERVED + min(excess / 2, _RELOADING) - limit, 0)
     # In an unrolled loop a sum is updated several times, and goes out and back each time.
     sums = sum(step.words for step in straight.steps if step.name in ("fma", "fadd", "fsub", "add"))
-    updates = max(sums / (need.changed or 1), 1)
+    changed = need.changed
+    if straight.loop and need.fresh < changed <= sums / 2:
+        # The next round's operands come early, even at the price of more spills.
+        changed += min(2 * need.fresh, _MOST_OPERANDS) - need.fresh
+    active = max(changed + need.read + _RESERVED + 1 + min(excess / 2, _RELOADING) - limit, 0)
+    updates = max(sums / (changed or 1), 1)
     return active * updates, max(active - need.read, 0) * updates

@@ -49,7 +49,7 @@ def _short_guards(kernel: ir.Kernel, graph: Graph, selection: Selection) -> Iter
                 yield from region
                 break
             steps = selection.steps[arm]
-            size += sum(sum(step.work.values()) for step in steps if step.kind != "branch")
+            size += sum(step.instructions for step in steps if step.kind != "branch")
             if size > _MOST_PREDICATED or any(
                 step.kind in ("store", "atomic") or (step.kind != "branch" and is_wall(step))
                 for step in steps
@@ -87,18 +87,24 @@ def cut(kernel: ir.Kernel, graph: Graph, selection: Selection) -> list[Straight]
     return straights
 
 
-def _copies(straight: Straight) -> int:
-    """NVIDIA's assembler unrolls a small loop by four once more, if its addresses go up in plain steps."""
+def may_unroll(straight: Straight) -> bool:
+    """Whether it is a whole loop, of a kind that NVIDIA's assembler unrolls."""
     steps, loop = straight.steps, straight.loop
     if not loop or loop.blocks != set(straight.blocks) or any(map(is_wall, steps[:-1])):
+        return False
+    return not any((step.kind, step.space) in (("store", "private"), ("atomic", "local")) for step in steps)
+
+
+def _copies(straight: Straight) -> int:
+    """The assembler unrolls a small loop by four once more, if its addresses go up in plain steps."""
+    if not may_unroll(straight):
         return 1
+    steps = straight.steps
     loads = [step for step in steps if step.kind == "load"]
     sources = Counter((step.name, step.source.at) for step in steps if step.source and step.kind != "join")
     joins = {step for step in steps if step.kind == "join"}
     counted = any(step.name == "add" and len(step.inputs) == 1 and step.inputs[0] in joins for step in steps)
-    small = sum(sum(step.work.values()) for step in steps) <= (
-        _MOST_UNROLLED if loads else _MOST_UNROLLED / 3
-    )
+    small = sum(step.instructions for step in steps) <= (_MOST_UNROLLED if loads else _MOST_UNROLLED / 3)
     wraps = any(step.name == "wrapping address" for step in steps)
     return _COPIES if counted and small and not wraps and _COPIES in sources.values() else 1
 
@@ -111,7 +117,7 @@ def saved_by_unrolling(steps: list[MachineStep]) -> float:
             user in indices or user.name == "address" for user in step.users
         ):
             indices.add(step)
-    return _LOOP_INSTRUCTIONS * (1 - 1 / _COPIES) + sum(sum(step.work.values()) for step in indices)
+    return _LOOP_INSTRUCTIONS * (1 - 1 / _COPIES) + sum(step.instructions for step in indices)
 
 
 def _size(access: MachineStep) -> int:
@@ -140,7 +146,7 @@ def _may_alias(a: Pointee | None, b: Pointee | None) -> bool:
 def _note_stores(steps: list[MachineStep]) -> None:
     stores: defaultdict[object, deque[MachineStep]] = defaultdict(lambda: deque(maxlen=_REMEMBERED))
     for step in steps:
-        space = step.pointee.space if step.pointee else None
+        space = step.space
         if step.kind in ("load", "atomic"):
             earlier = stores[space]
             oldest = (
@@ -175,7 +181,7 @@ def _lazily(steps: list[MachineStep]) -> Iterator[MachineStep]:
     """The order that needs few registers: loads and small sums wait until they are needed."""
     waiting: dict[MachineStep, None] = {}
     loads: defaultdict[Pointee | None, list[MachineStep]] = defaultdict(list)
-    depths: dict[MachineStep, int] = {}
+    depths = {given: _LAZY_DEPTH for step in steps for given in step.inputs if given.kind == "join"}
 
     def release(wanted: Sequence[MachineStep]) -> Iterator[MachineStep]:
         stack = [step for step in reversed(wanted) if step in waiting]
@@ -188,9 +194,9 @@ def _lazily(steps: list[MachineStep]) -> Iterator[MachineStep]:
 
     for step in steps:
         plain = isinstance(step.source, ir.Load) and not step.source.volatile
-        if plain or step.name == "part" or step.kind == "join":
-            depths[step] = _LAZY_DEPTH if step.kind == "join" else 0
-        elif loaded := [depths[given] for given in step.inputs if given in depths]:
+        if plain or step.name == "part":
+            depths[step] = 0
+        elif step.kind != "join" and (loaded := [depths[given] for given in step.inputs if given in depths]):
             depths[step] = max(loaded) + 1
         movable = step.kind == "compute" and step.users and not is_wall(step)
         small = step not in depths or (depths[step] < _LAZY_DEPTH and len(step.users) == 1)
@@ -211,7 +217,7 @@ def _lazily(steps: list[MachineStep]) -> Iterator[MachineStep]:
 
 def is_operand(load: MachineStep) -> bool:
     """Whether it reads constant memory alike in all lanes, which other instructions can do by themselves."""
-    return load.uniform and load.pointee is not None and load.pointee.space == "constant"
+    return load.uniform and load.space == "constant"
 
 
 def landing(load: MachineStep) -> int:
