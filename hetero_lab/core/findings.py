@@ -19,6 +19,8 @@ class Spot:
     """Index into `Profile.regions`."""
     offset: int | None = None
     """Bytes from the start of the region."""
+    address: int | None = None
+    """Where a pointer led that is of no region."""
 
 
 @dataclass(frozen=True)
@@ -38,10 +40,15 @@ class Evidence:
 
 
 def pinned(
-    row: Evidence, *, site: int | None = None, region: int | None = None, offset: int | None = None
+    row: Evidence,
+    *,
+    site: int | None = None,
+    region: int | None = None,
+    offset: int | None = None,
+    address: int | None = None,
 ) -> Evidence:
     """The same row, with these parts of its Spot filled in."""
-    given = {"site": site, "region": region, "offset": offset}
+    given = {"site": site, "region": region, "offset": offset, "address": address}
     known = {name: value for name, value in given.items() if value is not None}
     return replace(row, _inside=replace(inside(row), **known))
 

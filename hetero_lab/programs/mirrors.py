@@ -131,7 +131,7 @@ class Mirror:
         return bool(self._pending)
 
     def _covered(self, uses: list[PendingUse]) -> NDArray[np.bool_]:
-        pages, reached = self._guardable & bool(uses), 0
+        pages, reached = self._guardable.copy() if uses else np.zeros_like(self._guardable), 0
         for start, end in (*sorted((use.start, use.end) for use in uses), (self.nbytes, self.nbytes)):
             if start - reached >= _OPEN_GAP:
                 pages[self._page_of(reached) : self._page_of(start - 1) + 1] = False

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from hetero_lab.analysis.findings.scene import Scene, cell
 from hetero_lab.core.addresses import FIRST_ADDRESS, LAST_ADDRESS, Landmark
 from hetero_lab.core.counters import Region
-from hetero_lab.core.findings import Evidence, Finding
+from hetero_lab.core.findings import Evidence, Finding, pinned
 from hetero_lab.core.inside import inside
 from hetero_lab.core.launch import NullArgument
 from hetero_lab.core.trace import POINTER_BITS
@@ -38,7 +38,7 @@ def _stray(scene: Scene, fault: EngineFault, count: int) -> Finding:
         what, advice = "a null pointer", _null(scene)
     elif FIRST_ADDRESS <= address < LAST_ADDRESS:
         advice = f"Its address, {address:#x}, is far outside any array, or is of memory that ended long ago."
-    evidence = (scene.did(fault, f"{scene.verb(fault.site)} through {what}"),)
+    evidence = (pinned(scene.did(fault, f"{scene.verb(fault.site)} through {what}"), address=address),)
     return Finding(
         "out-of-bounds", "error", f"access through {what}", scene.at(fault.site), evidence, advice, count
     )

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import re
 from functools import lru_cache
 
-from hetero_lab.compiler.source.tokens import tokens
+from hetero_lab.compiler.source.tokens import PROSE, tokens
 from hetero_lab.core.source import Listing, Location
 
 _MOST_LINES = 30
@@ -15,7 +16,7 @@ def arguments(listing: Listing, location: Location, function: str) -> tuple[str,
     """Empty if the statement at this place does not name the function, as when a macro holds the call."""
     lines = listing.lines(location.file)
     text = "\n".join(lines.get(location.line + more, "") for more in range(_MOST_LINES))
-    text = text[max(location.column - 1, 0) :]
+    text = re.sub(PROSE, lambda it: " " if it[0][0] == "/" else it[0], text[max(location.column - 1, 0) :])
     found, depth, start, named = list[str](), 0, 0, False
     for token in tokens(text):
         if token.text == ";" and not depth:

@@ -1,7 +1,7 @@
 """One copy or fill: what can be wrong with it, and the command that does it."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -139,10 +139,6 @@ def _check_room(side: CopySide, size: Size) -> None:
     made = block.made if block else (f"{side.name} has {side.room:,} bytes", None)
     room = block.nbytes if block else side.room
     found = sizes.too_long(side.name, side.does, extent, side.offset, room, site, made)
-    if block and block.is_variable and side.offset in range(1, 5):
-        found = replace(
-            found, advice=f"{found.advice} The fourth argument is an offset, and the fifth the kind."
-        )
     raise Refused("InvalidValue", found)
 
 
@@ -271,7 +267,7 @@ def _note(target: CopySide, source: CopySide, span: Span | Bytes) -> None:
     if target.on_device == source.on_device or not (side.block and isinstance(span, Span)):
         return cuda.copies.changed(target.block)
     contents = None if side.block.allocation.home.device.measured else look(span)
-    data = contents and np.ascontiguousarray(contents.data)
+    data = np.ascontiguousarray(contents.data) if contents else None
     cuda.copies.copied(
         Transfer(side.block, side.name, side.offset, side.rows.size, site, data), side is source
     )
@@ -297,7 +293,7 @@ def fill_work(target: CopySide, pattern: bytes, size: Size, waits: bool) -> Work
 
     def work(stream: CudaStream) -> None:
         target.check_alive()
-        with cuda.revising(lambda found: wording.race(found, target=block.name)):
+        with cuda.revising(lambda found: wording.race(found, "", block.name)):
             stream.did(
                 entry := cuda.program.fill(stream.lane, target.span(), pattern, stream.after(), block.name)
             )

@@ -33,7 +33,10 @@ class FailedCall:
     @property
     def unchecked(self) -> Finding:
         if not self.kernel:
-            title, advice = f"{self.function} failed unnoticed", f"{self.why} Test what the call returns."
+            title, advice = (
+                f"{self.function} failed unnoticed",
+                f"{self.why}\nNothing tests what the call returns.",
+            )
             return finding("unchecked-error", "warning", title, self._told("the call"), advice=advice.strip())
         advice = f"{self.why}\nThe kernel never ran. To be told, test cudaGetLastError() after each launch."
         title = f"the launch of {self.kernel} failed unnoticed"

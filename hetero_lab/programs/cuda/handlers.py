@@ -9,6 +9,7 @@ from hetero_lab.core.errors import LaunchError
 from hetero_lab.core.findings import Finding
 from hetero_lab.core.source import Listing
 from hetero_lab.programs.channel.calls import BrokenChannel, Calls, Fields
+from hetero_lab.programs.cuda.allocating import loaded
 from hetero_lab.programs.cuda.calls import copies, devices, events, graphs, kernels, memory, streams
 from hetero_lab.programs.cuda.context import API, Cuda
 from hetero_lab.programs.cuda.errors import FailedCall, Refused
@@ -24,6 +25,7 @@ _WITHOUT_CONTEXT = {
     "cudaGetLastError",
     "cudaPeekAtLastError",
     "cudaGetDevice",
+    "cudaSetDevice",
     "cudaGetDeviceCount",
     "cudaGetDeviceProperties",
     "cudaDeviceGetAttribute",
@@ -51,7 +53,7 @@ def cuda_starts(cuda: Cuda, call: Fields) -> None:
     cuda.start(max(call.devices, 1))
     for unit in cuda.units.values():
         if unit.stand_ins:
-            memory.loaded(cuda, unit, cuda.device)
+            loaded(cuda, unit, cuda.device)
 
 
 @CALLS.handler
@@ -84,19 +86,21 @@ def cuda_call(cuda: Cuda, call: Fields) -> None:
         word - (1 << 64) if call.signed_words >> index & word >> 63 & 1 else word
         for index, word in enumerate(call.words[0 : call.count])
     ]
+    if at := call.launcher and cuda.built.locate(call.launcher - program.slide - 1):
+        program.site = CallSite(at.file, at.line, cuda.listing.text_at(at).strip(), at.column)
     outer, began = (cuda.function, cuda.rooms), program.now
     cuda.function, cuda.rooms = name, tuple(call.rooms)
     cuda.timers.called(call.clock_reads)
     cuda.results.timed |= call.clock_reads > 0
     try:
-        call.error = ERRORS[_answer(cuda, name, words) or "cudaSuccess"]
+        call.error = ERRORS[_answer(cuda, name, words, bool(call.launcher)) or "cudaSuccess"]
     finally:
         cuda.function, cuda.rooms = outer
     call.watch_clock = cuda.timers.watching
     call.waited = -1 if cuda.device.legacy.lane.device.measured else program.now - began
 
 
-def _answer(cuda: Cuda, name: str, words: list[int]) -> str | None:
+def _answer(cuda: Cuda, name: str, words: list[int], returns_nothing: bool) -> str | None:
     thread, device, site = cuda.thread, cuda.device, cuda.program.site
     if thread.in_callback:
         row = f"{name} is called in a stream's callback", site
@@ -114,7 +118,7 @@ def _answer(cuda: Cuda, name: str, words: list[int]) -> str | None:
         if isinstance(refusal.why, Finding):
             cuda.program.report(refusal.why)
         else:
-            tested = not _is_discarded(cuda.listing, site, name)
+            tested = not (returns_nothing or _is_discarded(cuda.listing, site, name))
             thread.errors.note(FailedCall(name, refusal.code, refusal.why, site, refusal.kernel), tested)
     except LaunchError as error:  # hardware has given up
         device.fault = "IllegalAddress" if "ILLEGAL_ADDRESS" in str(error) else "LaunchFailure", None
@@ -128,11 +132,9 @@ def _answer(cuda: Cuda, name: str, words: list[int]) -> str | None:
 
 @lru_cache(1024)
 def _is_discarded(listing: Listing, site: CallSite, function: str) -> bool:
-    """Whether the call is a statement of its own, or a launch with <<< >>>, which gives nothing."""
+    """Whether the call is a statement of its own."""
     lines = listing.lines(site.file)
     line, start = lines.get(site.line, ""), max(site.column - 1, 0)
-    if function == "cudaLaunchKernel" and function not in line:
-        return True
     before = re.sub(r"//.*|#.*", "", f"{lines.get(site.line - 1, '')}\n{line[:start]}").rstrip()
     return line.startswith(function, start) and bool(re.search(r"(?:^|[;{}):]|\belse|\*/)$", before))
 

@@ -8,13 +8,14 @@ from math import prod
 import numpy as np
 
 from hetero_lab.core import types
+from hetero_lab.core.addresses import FIRST_ADDRESS, LAST_ADDRESS
 from hetero_lab.core.errors import LaunchError
 from hetero_lab.core.findings import Finding
 from hetero_lab.core.inside import inside
 from hetero_lab.core.launch import Triple
 from hetero_lab.programs.arguments import HostArgument
 from hetero_lab.programs.cuda import wording
-from hetero_lab.programs.cuda.calls.memory import loaded, migrate
+from hetero_lab.programs.cuda.allocating import loaded, migrate
 from hetero_lab.programs.cuda.cards import Card
 from hetero_lab.programs.cuda.context import Cuda, pointer_name
 from hetero_lab.programs.cuda.errors import Refused
@@ -140,14 +141,13 @@ class KernelLaunch:
             else [it.name for it in parameters]
         )
 
-        def instead(address: int) -> str:
-            if not (variable := cuda.variables.get(address)):
-                return ""
-            return (
-                f"On the host, the name {variable.name} is only a stand-in. Let the kernel use the variable "
-                "by its name, or pass the pointer that cudaGetSymbolAddress gives."
+        others = [
+            wording.OtherPointer(
+                names[index] + path, at, cuda.variables[at].name if at in cuda.variables else ""
             )
-
+            for index, path, at in bound.on_host
+            if not FIRST_ADDRESS <= at < LAST_ADDRESS
+        ]
         pairs = zip(parameters, self.values, strict=True)
         numbers = [int.from_bytes(data, "little") for it, data in pairs if isinstance(it.type, types.Scalar)]
         products = (a * b for a, b in combinations_with_replacement([1, *numbers], 2))
@@ -155,8 +155,8 @@ class KernelLaunch:
             self.kernel.name,
             cuda.program.site,
             {**{block.name: block for block in cuda.heap.live}, **bound.blocks},
-            [(names[n] + path, instead(address)) for n, path, address in bound.on_host if address],
-            [names[n] + path for n, path, address in bound.on_host if not address],
+            others,
+            lambda address: cuda.program.host.probe(address, 1) > 0,
             frozenset((*products, prod(self.grid) * prod(self.block))),
         )
 

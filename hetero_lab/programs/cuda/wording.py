@@ -1,7 +1,7 @@
 """Findings in CUDA's words, with the names that the host code uses."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from hetero_lab.core.addresses import Bytes
@@ -14,10 +14,9 @@ from hetero_lab.programs.mistakes.sizes import missing_sizeof
 from hetero_lab.runtime.history import CallSite
 from hetero_lab.runtime.ordering import Entry
 
-_STRAY = "access through a pointer that leads to no array"
+_LANE = re.compile(r'on the queue "(.*)"')
 _FAR = 4 << 20
 """A card maps its memory in pages of 2 MiB, and stops a kernel only if it leaves them."""
-_ON_HOST = "Give the kernel memory from cudaMalloc, and copy the data there with cudaMemcpy."
 
 
 def verb(writes: bool | None) -> str:
@@ -65,18 +64,21 @@ def unset_copy(block: MemoryBlock, offset: int, unset: Bytes, site: CallSite) ->
     )
 
 
-def race(found: Finding, source: str = "", target: str = "") -> Finding:
-    """`source` and `target` name the sides of the later command, if it is a copy."""
-    subject = found.title.removeprefix("race between queues on ")
-    if subject == "a device array":
-        subject = target if " writes " in found.evidence[0].text else source
-    rows = tuple(replace(row, text=re.sub(r'the queue "(.*)"', r"\1", row.text)) for row in found.evidence)
+def race(found: Finding, read: str, written: str) -> Finding:
+    """The names are the host's, for what the later command reads and writes."""
+    subject = written if " writes " in found.evidence[0].text else read
+    rows = tuple(replace(row, text=_LANE.sub(_stream, row.text)) for row in found.evidence)
     advice = (
         f"{found.advice.partition('Nothing')[0]}Nothing orders these two, so either may come first.\n"
         "Put both in one stream, or call cudaEventRecord after the earlier one and cudaStreamWaitEvent "
         "before the later."
     )
     return replace(found, title=f"race between streams on {subject}", evidence=rows, advice=advice)
+
+
+def _stream(lane: re.Match[str]) -> str:
+    name = lane[1]
+    return f"in the stream {name}" if name.isidentifier() else f"in {'the ' * ('default' in name)}{name}"
 
 
 def sticky_error(found: Finding, extents: Sequence[int]) -> str:
@@ -96,6 +98,16 @@ def sticky_error(found: Finding, extents: Sequence[int]) -> str:
 
 
 @dataclass(frozen=True)
+class OtherPointer:
+    """An argument that is not to CUDA's memory."""
+
+    text: str
+    address: int
+    variable: str
+    """The one whose stand-in it points to, if any."""
+
+
+@dataclass(frozen=True)
 class GivenArguments:
     """What is known on the host of one launch."""
 
@@ -103,23 +115,19 @@ class GivenArguments:
     site: CallSite
     blocks: Mapping[str, MemoryBlock]
     """By the names of parameters, and by their own."""
-    on_host: Sequence[tuple[str, str]]
-    """For each host pointer, its text at the launch, and what to do instead if that is known."""
-    nulls: Sequence[str]
+    others: Sequence[OtherPointer]
+    is_on_host: Callable[[int], bool]
     counts: frozenset[int]
     """Numbers that may be how many elements the kernel takes an array to have."""
 
     def revised(self, found: Finding) -> Finding:
+        block = self.blocks.get(named := found.title.rpartition(" ")[2])
         if found.kind == "queue-race":
-            return race(found)
+            return race(found, *[block.name if block else named] * 2)
         rows = tuple(replace(row, text=row.text.replace(" in Python, by ", " by ")) for row in found.evidence)
         found = replace(found, evidence=rows)
-        block = self.blocks.get(found.title.rpartition(" ")[2])
-        if found.title == _STRAY and ".address" in found.advice:
-            return self._host_pointer(found)
-        if found.title == "access through a null pointer" and self.nulls:
-            nulls = " and ".join(self.nulls)
-            return replace(found, advice=f"The launch passes null for {nulls}. Check that cudaMalloc set it.")
+        if rows and (address := inside(rows[0]).address) is not None:
+            return self._stray(found, address)
         if found.kind == "foreign-pointer" and "another device" in found.title:
             advice = (
                 "Copy the data with cudaMemcpyPeer, or call cudaDeviceEnablePeerAccess before the launch."
@@ -131,23 +139,36 @@ class GivenArguments:
             return cause
         return replace(found, advice=found.advice.replace("values in Python,", "values with a copy,"))
 
-    def _host_pointer(self, found: Finding) -> Finding:
-        if not self.on_host:
+    def _stray(self, found: Finding, address: int) -> Finding:
+        """A program's own memory can lie at addresses that look like null with an index."""
+        given = min(self.others, key=lambda it: abs(address - it.address), default=None)
+        given = given if given and abs(address - given.address) < _FAR else None
+        if given and not given.address:
+            return replace(
+                found, advice=f"The launch passes null for {given.text}. Check that cudaMalloc set it."
+            )
+        if not self.is_on_host(given.address if given else address):
+            unset = f"{given.text if given else 'The pointer'} did not come from cudaMalloc. Was it ever set?"
+            return replace(found, advice=unset) if given or ".address" in found.advice else found
+        row = replace(
+            found.evidence[0], text=re.sub("through .*", "the host's memory", found.evidence[0].text)
+        )
+        if given is None:
             advice = (
                 "A pointer that was copied to the device inside a struct or a table still leads to the "
                 "host's memory. Give what it points to its own cudaMalloc and copy, and store that pointer."
             )
-            return replace(found, kind="host-pointer", title=f"host pointer in {self.kernel}", advice=advice)
-        names = " and ".join(text for text, _ in self.on_host)
-        points = "point" if self.on_host[1:] else "points"
-        given = Evidence(f"{names} {points} to the host's memory", self.site.location, self.site.code)
-        return replace(
-            found,
-            kind="host-pointer",
-            title=f"host pointer {names} given to {self.kernel}",
-            evidence=(*found.evidence, given),
-            advice=self.on_host[0][1] or _ON_HOST,
-        )
+            title = f"host pointer in {self.kernel}"
+            return replace(found, kind="host-pointer", title=title, evidence=(row,), advice=advice)
+        advice = "Give the kernel memory from cudaMalloc, and copy the data there with cudaMemcpy."
+        if given.variable:
+            advice = (
+                f"On the host, the name {given.variable} is only a stand-in. Let the kernel use the variable "
+                "by its name, or pass the pointer that cudaGetSymbolAddress gives."
+            )
+        rows = row, Evidence(f"{given.text} points there", self.site.location, self.site.code)
+        title = f"host pointer {given.text} given to {self.kernel}"
+        return replace(found, kind="host-pointer", title=title, evidence=rows, advice=advice)
 
     def _unset(self, found: Finding, block: MemoryBlock | None) -> Finding:
         start = "Memory from cudaMalloc holds whatever was there before."

@@ -136,6 +136,12 @@ def _in_symbol(cuda: Cuda, index: int, symbol: int, offset: int, kind: int, usua
         advice = f"Leave the kind out, or write cudaMemcpy{usual}."
         found = finding("wrong-direction", "error", "copy in the wrong direction", row, advice=advice)
         raise Refused("InvalidMemcpyDirection", found)
+    if (text := cuda.text(3)).removeprefix("cudaMemcpy") in KINDS:
+        row = f"it starts at byte {offset} of {block.name}", cuda.program.site
+        advice = f"The fourth argument is an offset. Leave {text} out, or put 0 before it."
+        cuda.program.report(
+            finding("invalid-call", "error", f"{text} taken for an offset", row, advice=advice)
+        )
     if offset > block.nbytes:
         raise Refused(
             "InvalidValue", f"The offset {offset:,} is past the {block.nbytes:,} bytes of {block.name}."

@@ -3,7 +3,7 @@
 import numpy as np
 
 from hetero_lab.programs.cuda import toolkit
-from hetero_lab.programs.cuda.calls.memory import release
+from hetero_lab.programs.cuda.allocating import release
 from hetero_lab.programs.cuda.cards import ATTRIBUTES
 from hetero_lab.programs.cuda.context import Cuda, api
 from hetero_lab.programs.cuda.errors import Refused
@@ -167,9 +167,9 @@ def cudaDeviceCanAccessPeer(cuda: Cuda, can: int, device: int, peer: int) -> Non
     cuda.put(can, cuda.numbered(device) is not cuda.numbered(peer))
 
 
-def _other(cuda: Cuda, device: int, peer: int) -> None:
+def _other(cuda: Cuda, device: int, peer: int, code: str = "InvalidDevice") -> None:
     if cuda.numbered(device) is cuda.numbered(peer):
-        raise Refused("InvalidDevice", f"Device {device} is not its own peer.")
+        raise Refused(code, f"Device {device} is not its own peer.")
 
 
 @api
@@ -180,7 +180,7 @@ def cudaDeviceGetP2PAttribute(cuda: Cuda, value: int, attribute: int, device: in
 
 @api
 def cudaDeviceEnablePeerAccess(cuda: Cuda, peer: int, flags: int) -> None:
-    _other(cuda, cuda.device.number, peer)
+    _other(cuda, cuda.device.number, peer, "PeerAccessUnsupported")
     if cuda.devices[peer] in cuda.device.peers:
         raise Refused("PeerAccessAlreadyEnabled")
     cuda.device.peers.add(cuda.devices[peer])

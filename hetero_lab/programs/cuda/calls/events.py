@@ -67,7 +67,7 @@ def cudaEventRecord(cuda: Cuda, handle: int, stream_handle: int) -> None:
             f"The event is of device {event.device.number}, and the stream of device {stream.device.number}."
         )
         raise Refused("InvalidResourceHandle", why)
-    event.captured = stream.capture and (stream.capture, stream.capture.tips[stream])
+    event.captured = (stream.capture, stream.capture.tips[stream]) if stream.capture else None
     if not stream.capture:
         stream.tail = stream.after()
         event.mark = EventMark(stream.tail, cuda.program.now, time.perf_counter())

@@ -30,7 +30,7 @@ _USUAL_BLOCK = 256
 
 def _kernel(cuda: Cuda, function: int) -> CudaKernel:
     if function not in cuda.kernels:
-        raise Refused("InvalidDeviceFunction", "That function is no __global__ kernel.", "a function")
+        raise Refused("InvalidResourceHandle", "That function is no __global__ kernel.", "a function")
     return cuda.kernels[function]
 
 
@@ -67,7 +67,12 @@ def cudaLaunchKernel(
     shared: int,
     stream: int,
 ) -> None:
-    launch = checked_launch(cuda, function, (gx, gy, gz), (x, y, z), arguments, shared)
+    try:
+        launch = checked_launch(cuda, function, (gx, gy, gz), (x, y, z), arguments, shared)
+    except Refused:
+        if capture := cuda.stream(stream).capture:
+            capture.spoilt = True
+        raise
     if launch.kernel.synchronises_grid:
         name, row = launch.kernel.name, ("this launch is not cooperative", cuda.program.site)
         advice = f"{name} synchronises its grid, which on a card works only with cudaLaunchCooperativeKernel."

@@ -2,23 +2,18 @@
 
 import numpy as np
 
-from hetero_lab.backends.commands import Span
-from hetero_lab.core import types
-from hetero_lab.core.errors import LaunchError
 from hetero_lab.programs.channel.host import Permission
 from hetero_lab.programs.cuda import toolkit
+from hetero_lab.programs.cuda.allocating import loaded, migrate, new_block, release, retire
 from hetero_lab.programs.cuda.context import Cuda, api, pointer_name
 from hetero_lab.programs.cuda.errors import Refused
 from hetero_lab.programs.cuda.heap import MemoryBlock, Sort
-from hetero_lab.programs.cuda.lanes import CudaDevice, CudaStream
-from hetero_lab.programs.cuda.symbols import CudaUnit, LoadedModule
+from hetero_lab.programs.cuda.lanes import CudaStream
 from hetero_lab.programs.cuda.toolkit import CONSTANTS
 from hetero_lab.programs.mirrors import Mirror
 from hetero_lab.programs.mistakes import finding, lifetimes
 from hetero_lab.programs.mistakes.sizes import Size
 from hetero_lab.runtime import hazards
-from hetero_lab.runtime.history import CallSite
-from hetero_lab.runtime.statics import Statics
 
 FREED_BY: dict[Sort, str] = {
     "device": "cudaFree",
@@ -27,41 +22,14 @@ FREED_BY: dict[Sort, str] = {
     "registered": "cudaHostUnregister",
 }
 _PITCH = 512
-_UNITS = {"float": "f4", "double": "f8", "int": "i4", "unsigned": "u4", "unsigned int": "u4", "short": "i2"}
 _POOL = 0x100
-
-
-def _new_block(cuda: Cuda, sort: Sort, name: str, size: Size, device: CudaDevice) -> MemoryBlock:
-    lane, on_device = device.legacy.lane, sort in ("device", "managed")
-    room = device.card.memory_bytes - device.taken_bytes * on_device
-    if size.nbytes > room:
-        negative = " That is what a negative number or an overflow gives." * (size.nbytes >= 1 << 63)
-        whose = "the device" if lane.device.measured else "the simulator"
-        raise Refused(
-            "MemoryAllocation", f"It asks for {size.nbytes:,} bytes, and {whose} has {room:,} left.{negative}"
-        )
-    # Hardware runs in another process, so what the host is to see there must be mapped.
-    mapped = not on_device or (sort == "managed" and lane.device.measured)
-    try:
-        allocation = cuda.program.allocate(
-            lane, size.nbytes, name, mapped=mapped, zeroed=sort != "device", backend=device.backend
-        )
-    except (LaunchError, MemoryError) as error:
-        raise Refused("MemoryAllocation", str(error)) from None
-    if size.unit in _UNITS:
-        allocation.hold(types.of_dtype(np.dtype(_UNITS[size.unit])))
-    allocation.lent_to = lambda backend: (
-        sort != "device" or any(it.backend == backend and device in it.peers for it in cuda.devices)
-    )
-    device.taken_bytes += size.nbytes * on_device
-    return MemoryBlock(sort, allocation, allocation.take_address(), device, size)
 
 
 def _allocate(cuda: Cuda, sort: Sort, result: int, size: Size, flags: int = 0) -> None:
     cuda.put(result, 0, np.uint64)
     if not size.nbytes:
         return
-    block = _new_block(cuda, sort, pointer_name(cuda.text(0)) or f"{sort} memory", size, cuda.device)
+    block = new_block(cuda, sort, pointer_name(cuda.text(0)) or f"{sort} memory", size, cuda.device)
     block.flags, address, host = flags, block.address, cuda.program.host
     if sort != "device":
         if not (address := host.map(size.nbytes, address) or host.map(size.nbytes)):
@@ -69,38 +37,6 @@ def _allocate(cuda: Cuda, sort: Sort, result: int, size: Size, flags: int = 0) -
         block.mirror = Mirror(host, address, block.allocation, owns_pages=True)
     cuda.heap.add(block)
     cuda.put(result, address, np.uint64)
-
-
-def loaded(cuda: Cuda, unit: CudaUnit, device: CudaDevice) -> LoadedModule:
-    """A file's variables, which get their memory on a device at their first use there."""
-    if device in unit.loaded:
-        return unit.loaded[device]
-    statics, blocks, outer = Statics(unit.module), dict(unit.managed), cuda.program.site
-    fresh = {name: it for name, it in unit.module.variables.items() if it.size and name not in blocks}
-    for name, variable in fresh.items():
-        at = variable.location
-        site = cuda.program.site = (
-            CallSite(at.file, at.line, cuda.listing.text_at(at).strip()) if at else outer
-        )
-        size = Size(variable.size or 0, "", site, (), None)
-        block = blocks[name] = _new_block(
-            cuda, "managed" if name in unit.stand_ins else "device", name, size, device
-        )
-        block.is_variable = True
-        block.learn(types.cells(variable.type)[0])
-        if name in unit.stand_ins:
-            block.mirror = Mirror(
-                cuda.program.host, unit.stand_ins[name][0], block.allocation, unit.stand_ins[name][1]
-            )
-            unit.managed[name] = block
-        cuda.heap.add(block)
-    cuda.program.site = outer
-    if not device.legacy.lane.device.measured:
-        statics.reside({name: block.address for name, block in blocks.items()})
-    for name in fresh:
-        if not blocks[name].mirror:
-            blocks[name].allocation.store(statics.value(name))
-    return unit.loaded.setdefault(device, LoadedModule(statics, blocks))
 
 
 @api
@@ -165,7 +101,7 @@ def cudaHostRegister(cuda: Cuda, pointer: int, size: int, flags: int) -> None:
     if found or not size or cuda.program.host.probe(pointer, size, Permission.WRITE) < size:
         raise Refused("InvalidValue", f"There are no {size:,} bytes of plain host memory at that pointer.")
     name = pointer_name(cuda.text(0)) or "registered memory"
-    block = _new_block(cuda, "registered", name.removesuffix(".data()"), cuda.size(1, size), cuda.device)
+    block = new_block(cuda, "registered", name.removesuffix(".data()"), cuda.size(1, size), cuda.device)
     block.flags, block.mirror = flags, Mirror(cuda.program.host, pointer, block.allocation, owns_pages=False)
     cuda.heap.add(block)
 
@@ -193,25 +129,6 @@ def _start_of(cuda: Cuda, pointer: int) -> MemoryBlock:
         return block
     title = f"{cuda.function} cannot free {name}"
     raise Refused("InvalidValue", finding("invalid-call", "error", title, row, block.made, advice=advice))
-
-
-def _retire(cuda: Cuda, block: MemoryBlock) -> None:
-    block.freed = cuda.program.site
-    block.device.taken_bytes -= block.nbytes * (block.sort in ("device", "managed"))
-    cuda.heap.remove(block)
-    cuda.copies.changed(block)
-
-
-def release(cuda: Cuda, block: MemoryBlock) -> None:
-    if block.allocation.usable:
-        block.allocation.wait()
-    if mirror := block.mirror:
-        cuda.mirrors.release(mirror)
-        if block.sort != "registered":
-            cuda.program.host.unmap(mirror.address, mirror.nbytes)
-    _retire(cuda, block)
-    block.mirror = None
-    cuda.end(block)
 
 
 def _free(cuda: Cuda, pointer: int) -> None:
@@ -259,7 +176,7 @@ def cudaFreeAsync(cuda: Cuda, pointer: int, handle: int) -> None:
                 cuda.program.report(
                     lifetimes.use_after_free(block.name, use, user.site, block.size.site, cuda.program.site)
                 )
-        _retire(cuda, block)
+        retire(cuda, block)
         cuda.ending.append((users, block))
 
 
@@ -317,16 +234,6 @@ def _managed(cuda: Cuda, pointer: int, count: int) -> tuple[MemoryBlock, int]:
             "InvalidValue", f"It is given {count:,} bytes, but {found[0].name} has only {room:,} there."
         )
     return found
-
-
-def migrate(cuda: Cuda, stream: CudaStream, block: MemoryBlock, start: int, end: int) -> None:
-    """Give the device what the host has changed. For managed memory that takes the time of a copy."""
-    moved = cuda.lend(block, start, end)
-    if moved and block.sort == "managed" and not stream.lane.device.measured:
-        # The bytes are there already, and a page's move races with nothing. So scratch memory takes the time.
-        scratch = Span(stream.lane.device.allocate(moved, False), 0, moved)
-        data = np.zeros(moved, np.uint8)
-        stream.did(cuda.program.copy(stream.lane, scratch, data, stream.after(), f"pages of {block.name}"))
 
 
 @api

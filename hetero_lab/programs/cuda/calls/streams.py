@@ -2,7 +2,7 @@
 
 from hetero_lab.programs.cuda.context import Cuda, api, pointer_name
 from hetero_lab.programs.cuda.errors import Refused
-from hetero_lab.programs.cuda.lanes import CudaStream, Work
+from hetero_lab.programs.cuda.lanes import CudaStream, Work, latest
 from hetero_lab.programs.cuda.toolkit import CONSTANTS, ERRORS
 from hetero_lab.runtime.ordering import Entry
 
@@ -61,7 +61,7 @@ def cudaStreamDestroy(cuda: Cuda, stream: int) -> None:
 def _outstanding(cuda: Cuda, stream: CudaStream) -> list[Entry]:
     if stream.capture:
         raise stream.capture.spoil("StreamCaptureUnsupported", f"{cuda.function} is not allowed")
-    return stream.after()
+    return stream.after() if stream is stream.device.legacy else latest(stream.tail)
 
 
 @api

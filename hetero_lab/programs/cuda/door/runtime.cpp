@@ -12,6 +12,7 @@ struct Configuration {
   dim3 grid, block;
   size_t shared_bytes;
   cudaStream_t stream;
+  void *launcher;
 };
 
 // Working out a launch's arguments may launch other kernels.
@@ -19,6 +20,7 @@ constexpr unsigned DEEPEST_LAUNCH = 16;
 thread_local Configuration configurations[DEEPEST_LAUNCH];
 thread_local unsigned depth;
 thread_local uint64_t rooms[2] = {UINT64_MAX, UINT64_MAX};
+thread_local void *launcher;
 bool per_thread_streams;
 
 #ifdef __linux__
@@ -56,6 +58,7 @@ struct Forward {
     (add(call, words), ...);
     memcpy(call.rooms, rooms, sizeof rooms);
     memset(rooms, 0xff, sizeof rooms);
+    call.launcher = (uintptr_t)launcher, launcher = nullptr;
     hl_clocks_stop(&call);
     start();
     HL_CALL(cuda_call, &call);
@@ -103,14 +106,16 @@ void __cudaUsePerThreadStreams() { per_thread_streams = true; }
 void __cudaNoteRooms(size_t target, size_t source) { rooms[0] = target, rooms[1] = source; }
 
 unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared_bytes, cudaStream_t stream) {
-  configurations[depth++ % DEEPEST_LAUNCH] = {grid, block, shared_bytes, stream};
+  configurations[depth++ % DEEPEST_LAUNCH] = {grid, block, shared_bytes, stream, __builtin_return_address(0)};
   return 0;
 }
 
 cudaError_t __cudaPopCallConfiguration(dim3 *grid, dim3 *block, size_t *shared_bytes, cudaStream_t *stream) {
   // A kernel that is called through a plain function pointer has no sizes, and its launch is refused.
-  Configuration it = depth ? configurations[--depth % DEEPEST_LAUNCH] : Configuration{0, 0, 0, nullptr};
+  Configuration it =
+      depth ? configurations[--depth % DEEPEST_LAUNCH] : Configuration{0, 0, 0, nullptr, nullptr};
   *grid = it.grid, *block = it.block, *shared_bytes = it.shared_bytes, *stream = it.stream;
+  launcher = it.launcher;
   return cudaSuccess;
 }
 

@@ -1,0 +1,334 @@
+// Host code with one mistake, or with none. The argument chooses a case. A comment marks the line of each
+// finding that the case must get, with its severity and kind, and a case with no such comment must get none.
+#include <assert.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/time.h>
+#include <time.h>
+
+#define CASE(name) if (!strcmp(argv[1], name))
+#define CHECK(call) \
+  if ((call) != cudaSuccess) exit(2)
+#define N 256
+#define BYTES (N * sizeof(float))
+
+struct Vector {
+  float *values;
+  int n;
+};
+__device__ float table[N];
+__managed__ int answer;
+
+__global__ void twice(const float *in, float *out, int n) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < n) out[i] = 2 * in[i];  // kernel
+}
+__global__ void bump(float *x) { x[threadIdx.x] += 1; }
+__global__ void behind(const float *in, float *out) { out[threadIdx.x] = in[(int)threadIdx.x - 1]; }
+__global__ void clear(const Vector *v) { v->values[threadIdx.x] = 0; }  // in-struct
+__global__ void tally(float *sum) { atomicAdd(sum, 1); }
+__global__ void think() { answer = 42; }
+__global__ void greet() { printf("hello\n"); }
+
+void upload(float *to, const float *from, size_t bytes) {
+  cudaMemcpy(to, from, bytes, cudaMemcpyHostToDevice);
+}
+
+double now() {
+  timeval time;
+  gettimeofday(&time, NULL);
+  return time.tv_sec + time.tv_usec / 1e6;
+}
+
+int main(int, char **argv) {
+  const auto in = cudaMemcpyHostToDevice, out = cudaMemcpyDeviceToHost;
+  int n = N;
+  size_t size = n * sizeof(float);
+  float *h_a = (float *)calloc(N, sizeof(float)), *d_a, *d_b, *d_c, *pinned, *shared, one;
+  cudaStream_t left, right;
+  cudaEvent_t start, stop;
+  cudaStreamCreate(&left), cudaStreamCreate(&right), cudaEventCreate(&start), cudaEventCreate(&stop);
+  cudaMalloc((void **)&d_a, size), cudaMalloc(&d_b, BYTES);
+  cudaMallocHost(&pinned, size), cudaMallocManaged(&shared, size);
+  cudaMemcpy(d_a, h_a, size, in);
+
+  // Sizes
+  CASE("copy-counts-elements") {
+    cudaMemcpy(h_a, d_a, n, out);  // error missing-sizeof
+  }
+  CASE("memset-counts-elements") {
+    cudaMemset(d_b, 0, N);  // error missing-sizeof
+  }
+  CASE("malloc-counts-elements") {
+    cudaMalloc(&d_c, n);  // error missing-sizeof
+    cudaMemcpy(d_c, h_a, size, in);
+  }
+  CASE("kernel-finds-malloc-short") {
+    CHECK(cudaMalloc(reinterpret_cast<void **>(&d_c),  // error missing-sizeof
+                     n));
+    twice<<<1, N>>>(d_a, d_c, n);
+  }
+  CASE("host-malloc-counts-elements") {
+    float *h_c = (float *)malloc(n);  // error missing-sizeof
+    cudaMemcpy(h_c, d_a, size, out);
+  }
+  CASE("sizeof-pointer") {
+    cudaMemcpy(d_b, h_a, sizeof(h_a), in);  // error missing-sizeof
+  }
+  CASE("too-long") {
+    cudaMemcpy(d_a + 1, h_a, size, in);  // error copy-too-long
+  }
+  CASE("offset-in-bytes") {
+    cudaMemcpy(d_a + size / 2, h_a, size / 2, in);  // error copy-too-long
+  }
+  CASE("too-long-for-host") {
+    cudaMemcpy(&one, d_a, size, out);  // error copy-too-long
+  }
+  CASE("parts-are-meant") {
+    size_t quarter = size / 4;
+    float *d_four;
+    cudaMalloc(&d_four, 4 * sizeof(float)), cudaMemset(d_four, 0, 16);
+    cudaMemcpy(&one, d_four, 4, out);
+    cudaMemcpy(h_a, d_a, quarter, out), cudaMemcpy(h_a, d_a, n / 4 * 4, out), upload(d_b, h_a, 256);
+    cudaMemcpy(d_b, &d_a, sizeof(d_a), in);
+    cudaFree(d_four);
+  }
+
+  // Directions, and copies that are left out
+  CASE("wrong-kind") {
+    cudaMemcpy(h_a, d_a, size, in);  // error wrong-direction
+  }
+  CASE("swapped") {
+    cudaMemcpy(d_a, h_a, size, out);  // error wrong-direction
+  }
+  CASE("never-sent") {
+    twice<<<1, N>>>(d_b, d_a, n);  // error forgotten-copy at kernel
+  }
+  CASE("never-fetched") {
+    twice<<<1, N>>>(d_a, d_b, n);  // warning forgotten-copy
+    cudaDeviceSynchronize();
+  }
+  CASE("fetches-the-wrong-array") {
+    bump<<<1, N>>>(d_a);
+    cudaMemcpy(h_a, d_b, size, out);  // warning uninitialized
+  }
+  CASE("grid-rounded-down") {
+    twice<<<n / 100, 100>>>(d_a, d_b, n);
+    cudaMemcpy(h_a, d_b, size, out);  // warning uninitialized
+  }
+  CASE("output-set-in-part") {
+    twice<<<1, N>>>(d_a, d_b, 10);
+    cudaMemcpy(h_a, d_b, size, out);
+  }
+
+  // Pointers on the wrong side
+  CASE("host-pointer") {
+    twice<<<1, N>>>(h_a, d_b, n);  // error host-pointer at kernel
+  }
+  CASE("variable-as-argument") {
+    twice<<<1, N>>>(table, d_b, n);  // error host-pointer at kernel
+  }
+  CASE("shallow-copy") {
+    Vector v = {h_a, n};
+    cudaMemcpy(d_b, &v, sizeof v, in);
+    clear<<<1, N>>>((Vector *)d_b);  // error host-pointer at in-struct
+  }
+  CASE("device-pointer") {
+    printf("%f\n", d_a[3]);  // error device-pointer
+  }
+  CASE("malloc-into-device-struct") {
+    cudaMalloc(&((Vector *)d_b)->values, size);  // error device-pointer
+  }
+  CASE("copy-to-variable") {
+    cudaMemcpy(table, h_a, size, in);  // error device-pointer
+  }
+  CASE("symbol-by-address") {
+    cudaMemcpyToSymbol(&table, h_a, size);  // error invalid-call
+  }
+  CASE("kind-as-offset") {
+    cudaMemcpyToSymbol(table, h_a, 16, cudaMemcpyHostToDevice);  // error invalid-call
+  }
+  CASE("null-pointer") {
+    d_c = NULL;
+    twice<<<1, N>>>(d_a, d_c, n);  // error out-of-bounds at kernel
+  }
+  CASE("indexes-backwards") {
+    behind<<<1, N - 1>>>(d_a + 1, d_b + 1);
+    cudaMemcpy(h_a, d_b + 1, size - sizeof(float), out);
+  }
+
+  // Lifetimes
+  CASE("copy-after-free") {
+    cudaMalloc(&d_c, size), cudaFree(d_c);
+    cudaMemcpy(h_a, d_c, size, out);  // error use-after-free
+  }
+  CASE("launch-after-free") {
+    cudaMalloc(&d_c, size), cudaFree(d_c);
+    twice<<<1, N>>>(d_a, d_c, n);  // error use-after-free at kernel
+  }
+  CASE("read-after-free") {
+    cudaFree(shared);
+    return shared[0];  // error use-after-free
+  }
+  CASE("freed-in-another-stream") {
+    cudaMallocAsync(&d_c, size, left);
+    twice<<<1, N, 0, left>>>(d_a, d_c, n);  // error use-after-free
+    cudaFreeAsync(d_c, right);
+  }
+  CASE("destroyed-stream") {
+    cudaStreamDestroy(left);
+    cudaStreamSynchronize(left);  // error use-after-free
+  }
+  CASE("double-free") {
+    cudaMalloc(&d_c, size), cudaFree(d_c);
+    cudaFree(d_c);  // error double-free
+  }
+  CASE("wrong-free") {
+    cudaFree(pinned);  // error invalid-call
+  }
+  CASE("leak") {
+    for (int i = 0; i < 3; i++) cudaMalloc(&d_c, size);  // warning leak
+  }
+  CASE("reset-frees-all") {
+    cudaDeviceReset();
+    return 0;
+  }
+
+  // Waits
+  CASE("managed-too-early") {
+    bump<<<1, N>>>(shared);
+    printf("%g\n", shared[5]);  // error missing-wait
+  }
+  CASE("managed-variable-too-early") {
+    think<<<1, 1>>>();
+    printf("%d\n", answer);  // error missing-wait
+  }
+  CASE("pinned-too-early") {
+    cudaMemcpyAsync(pinned, d_a, size, out, left);
+    cudaStreamSynchronize(right);
+    printf("%g\n", pinned[N - 1]);  // error missing-wait
+  }
+  CASE("refilled-too-early") {
+    cudaMemcpyAsync(d_b, pinned, size, in, left);
+    pinned[0] = 1;  // error missing-wait
+  }
+  CASE("reads-what-is-only-read") {
+    cudaMemcpyAsync(d_b, pinned, size, in, left);
+    printf("%g\n", pinned[0] + shared[0]);
+  }
+  CASE("fills-the-other-half-from-a-file") {
+    char *halves;
+    cudaMallocHost(&halves, 20000), cudaMalloc(&d_c, 10000);
+    cudaMemcpyAsync(d_c, halves, 10000, in, left);
+    assert(fread(halves + 10000, 1, 10000, stdin) == 10000);
+    cudaFree(d_c), cudaFreeHost(halves);
+  }
+  CASE("lost-output") {
+    greet<<<1, 1>>>();  // warning missing-wait
+    exit(1);
+  }
+  CASE("race") {
+    twice<<<1, N, 0, left>>>(d_a, d_b, n);
+    cudaMemcpyAsync(pinned, d_b, size, out, right);  // error queue-race
+  }
+  CASE("race-of-copies") {
+    cudaMemcpyAsync(d_b, pinned, size, in, left);
+    cudaMemsetAsync(d_b, 0, size, right);  // error queue-race
+  }
+  CASE("non-blocking-stream") {
+    cudaStreamCreateWithFlags(&left, cudaStreamNonBlocking);
+    bump<<<1, N, 0, left>>>(d_a);
+    cudaMemcpy(h_a, d_a, size, out);  // error queue-race
+  }
+  CASE("atomics-in-two-streams") {
+    tally<<<1, 8, 0, left>>>(d_a), tally<<<1, 8, 0, right>>>(d_a);
+    cudaMemcpy(&one, d_a, sizeof one, out);
+    assert(one == 16);
+  }
+
+  // Errors
+  CASE("unchecked-launch") {
+    twice<<<1, 2048>>>(d_a, d_b, n);  // error unchecked-error
+    CHECK(cudaDeviceSynchronize());
+    cudaMemcpy(h_a, d_b, size, out);
+  }
+  CASE("checked-launch") {
+    twice<<<n / 512, 512>>>(d_a, d_b, n);  // warning invalid-call
+    CHECK(cudaGetLastError());
+  }
+  CASE("unchecked-call") {
+    cudaSetDevice(1);  // warning unchecked-error
+  }
+  CASE("expected-error") {
+    if (cudaSetDevice(1) != cudaSuccess) puts("one device");
+    cudaError_t error = cudaMalloc(&d_c, 1ull << 40);
+    assert(error == cudaErrorMemoryAllocation);
+  }
+
+  // Advice
+  CASE("round-trips") {
+    for (int i = 0; i < 8; i++) {
+      cudaMemcpy(d_a, h_a, size, in);  // warning copy-in-loop
+      bump<<<1, N>>>(d_a);
+      cudaMemcpy(h_a, d_a, size, out);
+    }
+  }
+  CASE("constant-sent-again") {
+    for (int i = 1; i < 9; i++) {
+      cudaMemcpy(d_a, h_a, size, in);  // warning copy-in-loop
+      twice<<<1, N>>>(d_a, d_b, i);
+    }
+    cudaMemcpy(&one, d_b, sizeof one, out);
+  }
+  CASE("one-by-one") {
+    for (int i = 0; i < n; i++) cudaMemcpy(h_a + i, d_a + i, sizeof(float), out);  // warning copy-in-loop
+  }
+  CASE("benchmark") {
+    for (int i = 0; i < 8; i++) {
+      cudaMemcpy(d_a, h_a, size, in);
+      twice<<<1, N>>>(d_a, d_b, n);
+      cudaMemcpy(pinned, d_b, size, out);
+    }
+  }
+  CASE("clock-without-wait") {
+    clock_t began = clock();
+    bump<<<1, N>>>(shared);
+    printf("%ld\n", clock() - began);  // warning missing-wait
+  }
+  CASE("events-without-wait") {
+    cudaEventRecord(start), bump<<<1, N>>>(shared), cudaEventRecord(stop);
+    cudaEventElapsedTime(&one, start, stop);  // warning unchecked-error
+  }
+  CASE("times-the-host-meanwhile") {
+    double setup = now() - now();
+    bump<<<1, N>>>(shared);
+    printf("%f %f\n", setup, now() - now());
+  }
+  CASE("timed") {
+    double began = now();
+    cudaEventRecord(start);
+    twice<<<1, N>>>(d_a, d_b, n);
+    cudaEventRecord(stop), cudaEventSynchronize(stop);
+    double ended = now();
+    cudaEventElapsedTime(&one, start, stop);
+    printf("%g %g\n", one / 1e3, ended - began);
+  }
+
+  // With two devices
+  CASE("other-device") {
+    CHECK(cudaSetDevice(1));
+    cudaMalloc(&d_c, size);
+    twice<<<1, N>>>(d_a, d_c, n);  // error foreign-pointer at kernel
+  }
+  CASE("peer") {
+    CHECK(cudaSetDevice(1));
+    CHECK(cudaDeviceEnablePeerAccess(0, 0));
+    bump<<<1, N>>>(d_a);
+    twice<<<1, N - 1>>>(d_a + 1, shared, n);
+    CHECK(cudaDeviceSynchronize());
+    assert(shared[7] == 2);
+  }
+
+  cudaFree(d_a), cudaFree(d_b), cudaFree(shared), cudaFreeHost(pinned);
+}
