@@ -17,6 +17,7 @@ COMMANDS = {
     ),
     "exercise": ("write, prove and hand out exercises", "hetero_lab.commands.exercise"),
     "grade": ("grade notebooks and source files in bulk, without running them", "hetero_lab.commands.grade"),
+    "nvcc": ("compile and link a program, with the flags of NVIDIA's compiler", "hetero_lab.commands.nvcc"),
     "run": ("build and run a CUDA, C++, C or Python program", "hetero_lab.commands.run"),
     "serve-program": (
         "be the device of a built program, which starts this itself",
@@ -41,6 +42,14 @@ def _print_alike_everywhere() -> None:
             stream.reconfigure(encoding="utf-8", errors=stream.errors, newline="")
 
 
+def _parted(words: list[str]) -> tuple[list[str], list[str]]:
+    """What follows -- is a program's own, and nvcc's flags follow rules that argparse does not know."""
+    if words[:1] == ["nvcc"] and not {"-h", "--help"} & set(words):
+        return words[:1], words[1:]
+    end = words.index("--") if words[:1] == ["run"] and "--" in words else len(words)
+    return words[:end], words[end + 1 :]
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     _print_alike_everywhere()
     words = list(sys.argv[1:] if argv is None else argv)
@@ -53,9 +62,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         command = commands.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
         if words[:1] == [name]:
             import_module(module).add_arguments(command)
-    # What follows -- is a program's own.
-    end = words.index("--") if words[:1] == ["run"] and "--" in words else len(words)
-    arguments = parser.parse_args(words[:end], argparse.Namespace(passed_on=words[end + 1 :]))
+    own, passed_on = _parted(words)
+    arguments = parser.parse_args(own, argparse.Namespace(passed_on=passed_on))
     if arguments.version:
         print(f"hetero-lab {metadata.version('hetero-lab')}")
         return 0

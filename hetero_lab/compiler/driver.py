@@ -70,8 +70,7 @@ def _compile(bundle: Bundle, instance: str = "") -> Module:
         portable = replace(listing, source=replace(listing.source, include_dirs=(), headers=()))
         module = in_worker(_build, replace(bundle, listing=portable), instance)
         cache.store(key, module)
-    kernels = {name: replace(kernel, listing=listing) for name, kernel in module.kernels.items()}
-    return replace(module, listing=listing, kernels=kernels)
+    return module.pointing_into(listing)
 
 
 def checked_bundle(source: Source, search: Sequence[str] | None = None) -> Bundle:

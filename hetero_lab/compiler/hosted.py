@@ -28,7 +28,8 @@ _AS_GCC = {
     " -Wno-error=int-conversion -Wno-error=incompatible-function-pointer-types -Wno-error=return-mismatch"
     " -Wno-deprecated-non-prototype",
     "c++": "-std=gnu++17 -Wno-register -Wno-error=c++11-narrowing -Wno-reserved-user-defined-literal"
-    " -Wno-vla-cxx-extension -Wno-writable-strings -Wno-deprecated-declarations -fno-strict-return"
+    " -Wno-vla-cxx-extension -Wno-writable-strings -Wno-dynamic-exception-spec -fno-strict-return"
+    " -D_LIBCPP_DISABLE_DEPRECATION_WARNINGS"
     " -D_LIBCPP_ENABLE_CXX17_REMOVED_RANDOM_SHUFFLE -D_LIBCPP_ENABLE_CXX17_REMOVED_UNARY_BINARY_FUNCTION"
     " -D_LIBCPP_ENABLE_CXX17_REMOVED_AUTO_PTR -D_LIBCPP_ENABLE_CXX17_REMOVED_BINDERS",
 }
@@ -36,8 +37,11 @@ _CUDA = "-fdeclspec -fcuda-allow-variadic-functions -target-sdk-version=12.0 -Wn
 _HOST = (
     "-disable-llvm-verifier -relaxed-aliasing -debug-info-kind=line-tables-only -dwarf-version=4"
     " -fdebug-compilation-dir=/"
+    # Or two calls of one function could become one, which has no line.
+    " -mllvm -enable-tail-merge=false -mllvm -simplifycfg-sink-common=false"
+    " -mllvm -simplifycfg-hoist-common=false"
 )
-_FOR_THE_HOST_ALONE = re.compile(r"-O.*")
+_FOR_THE_HOST_ALONE = re.compile(r"-O.*|-target-feature|\+.*")
 _SLOW_TO_PARSE = re.compile(r"(?!c(?!hrono|omplex|ondition))[a-z_]+|bits/stdc\+\+\.h")
 """Not <cstdio> and its like, which would only make more sets to precompile."""
 

@@ -1,6 +1,6 @@
 """What compiling a source gives."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from hetero_lab import ir
 from hetero_lab.core.diagnostics import Diagnostic
@@ -31,3 +31,8 @@ class Module:
     def source(self) -> Source:
         """With its text cleaned."""
         return self.listing.source
+
+    def pointing_into(self, listing: Listing) -> "Module":
+        """With a listing that has all of its own files."""
+        kernels = {name: replace(kernel, listing=listing) for name, kernel in self.kernels.items()}
+        return replace(self, listing=listing, kernels=kernels)

@@ -12,3 +12,7 @@ class Refusal(Exception):
     def __init__(self, message: str, location: Location | None = None) -> None:
         super().__init__(message)
         self.location = location
+
+
+class Undefined(Refusal):
+    """Of a function or variable that another file of a whole program may define."""

@@ -39,10 +39,10 @@ def _is_found(name: str, includer: str, files: Container[str], of_the_host: bool
     return is_ours or is_among(name, includer, files)
 
 
-def _rewritten(listing: Listing, change: Callable[[str, str, str], str | None]) -> Listing:
+def rewritten(listing: Listing, change: Callable[[str, str, str], str | None]) -> Listing:
     """`change(file, directive, rest)` gives the line to put in a directive's place, or None to keep it."""
 
-    def rewritten(file: str, text: str) -> str:
+    def each(file: str, text: str) -> str:
         pieces, end = [], 0
         for token, directive, rest in directives(text):
             if (line := change(file, directive, rest)) is not None:
@@ -53,7 +53,7 @@ def _rewritten(listing: Listing, change: Callable[[str, str, str], str | None]) 
                 end = token.end
         return "".join(pieces) + text[end:]
 
-    return with_texts(listing, rewritten)
+    return with_texts(listing, each)
 
 
 def without_missing_headers(part: DevicePart, warn: bool, has_host_headers: bool = False) -> Listing:
@@ -85,7 +85,7 @@ def without_missing_headers(part: DevicePart, warn: bool, has_host_headers: bool
             return None
         return f'#warning "{SKIPPED}{name}"' if warn else ""
 
-    return _rewritten(listing, change)
+    return rewritten(listing, change)
 
 
 def for_survey(listing: Listing, has_host_headers: bool) -> Listing:
@@ -97,4 +97,4 @@ def for_survey(listing: Listing, has_host_headers: bool) -> Listing:
         is_missing = found and not _is_found(found[1] or found[2], file, files, has_host_headers)
         return "" if is_missing or directive in ("line", "error") or directive.isdigit() else None
 
-    return _rewritten(listing, change)
+    return rewritten(listing, change)

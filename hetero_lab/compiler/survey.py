@@ -10,7 +10,6 @@ from hetero_lab.compiler.host.abridging import abridged
 from hetero_lab.compiler.host.parting import DevicePart, device_part
 from hetero_lab.compiler.host.tree import declarations_in
 from hetero_lab.compiler.languages import front_end
-from hetero_lab.compiler.languages.records import HostRules
 from hetero_lab.compiler.places import Places
 from hetero_lab.compiler.skipping import for_survey, without_missing_headers
 from hetero_lab.compiler.source.includes import Bundle
@@ -24,7 +23,9 @@ _LATE_ALIGNAS = re.compile(
 """nvcc takes `__shared__ alignas(16)`, but clang wants it the other way round."""
 
 
-def _surveyed(bundle: Bundle, rules: HostRules, instance: str, scratch: Path) -> DevicePart:
+def surveyed(bundle: Bundle, instance: str, scratch: Path) -> DevicePart:
+    rules = front_end(bundle.listing).host
+    assert rules is not None
     shown = abridged(for_survey(bundle.listing, bundle.has_host_headers))
     output = clashes.parse(replace(bundle, listing=shown), scratch)
     if output.tree is None:
@@ -66,11 +67,11 @@ def _attempt(bundle: Bundle, instance: str, scratch: Path) -> tuple[DevicePart, 
     code = "\n".join(map(only_code, texts_of(bundle.listing).values()))
     plain = [] if instance else rules.plain_kernels(code)
     if plain is None or rules.signs.search(re.sub(r"(?m)^[ \t]*#.*", "", code)):
-        return compiled(_surveyed(bundle, rules, instance, scratch))
+        return compiled(surveyed(bundle, instance, scratch))
     whole = DevicePart(bundle.listing, kernels=[("", None, name) for name in plain])
     if (first := compiled(whole))[1].assembly is not None:
         return first
-    part = _surveyed(bundle, rules, instance, scratch)
+    part = surveyed(bundle, instance, scratch)
     return compiled(part) if plain or part.listing != whole.listing else first
 
 

@@ -6,6 +6,7 @@ from typing import Literal
 from hetero_lab.compiler.module import Module
 from hetero_lab.compiler.source.includes import Bundle
 from hetero_lab.core.diagnostics import Diagnostic
+from hetero_lab.core.source import Location
 
 HostLanguage = Literal["cuda", "c++", "c"]
 
@@ -18,8 +19,6 @@ class TranslationUnit:
     """The folders of `-I`, named as the bundle's files are."""
     options: tuple[str, ...] = ()
     """For clang, such as `-std=c++20` and `-O2`."""
-    relocatable: bool = False
-    """Whether its device code may use that of other files, as with nvcc's `-rdc`."""
 
 
 @dataclass(frozen=True)
@@ -33,9 +32,19 @@ class Stamp:
 
 
 @dataclass(frozen=True)
+class DeviceCode:
+    assembly: str = field(repr=False)
+    module: Module | None
+    """None if it uses the device code of another file."""
+    diagnostics: tuple[Diagnostic, ...]
+    needs: dict[str, Location | None]
+    """The flags without which nvcc would refuse it, each with the first place that needs it."""
+
+
+@dataclass(frozen=True)
 class CompiledUnit:
     code: bytes = field(repr=False)
     """An object file."""
-    module: Module | None
-    """None for plain C and C++, and for device code that is yet to be linked."""
+    device: DeviceCode | None
+    """None for plain C and C++."""
     diagnostics: tuple[Diagnostic, ...]

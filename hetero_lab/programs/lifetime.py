@@ -18,7 +18,8 @@ def program_starts(program: RunningProgram, call: Fields) -> None:
     if call.page_bytes in (1 << 12, 1 << 14, 1 << 16):
         program.host.page_bytes = call.page_bytes
     if program.identify:
-        program.built = program.identify(Path(os.fsdecode(CALLS.ffi.string(call.executable))))
+        built = program.identify(Path(os.fsdecode(CALLS.ffi.string(call.executable))))
+        program.built = built and built.for_backend(program.backend.name)
 
 
 @CALLS.handler

@@ -48,7 +48,7 @@ def test_the_wheel_suits_every_python_of_its_platform_and_is_complete(wheel):
 
 
 @pytest.mark.parametrize("source", ["wheel", "git"])
-def test_a_new_environment_runs_the_lesson(source, request, tmp_path_factory):
+def test_a_new_environment_runs_a_program_and_the_lesson(source, request, tmp_path_factory):
     home = tmp_path_factory.mktemp("my course")
     target = request.getfixturevalue("wheel") if source == "wheel" else f"git+{ROOT.as_uri()}"
     venv.create(home / "venv", symlinks=os.name != "nt")
@@ -79,6 +79,11 @@ def test_a_new_environment_runs_the_lesson(source, request, tmp_path_factory):
     )
     assert Path(where.strip()).is_relative_to(home)
     assert (home / "venv/share/jupyter/labextensions/hetero-lab/package.json").is_file()
+
+    # With only the environment on the path, there is no other compiler or linker.
+    bare = student | {"PATH": str(scripts)}
+    run(scripts / "hetero-lab", "nvcc", ROOT / "benchmarks/kernels/building.cu", "-o", "a", cwd=home, **bare)
+    assert run(home / "a", cwd=home, **bare) == "0 wrong, off by 0\n"
 
     run(scripts / "hetero-lab", "start", "lessons", "--copy-only", cwd=home, **student)
     run(scripts / "jupyter", "execute", "--inplace", LESSON, cwd=home / "lessons", **student)

@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import TypeVar
 
 from hetero_lab.compiler import cache, limits
 from hetero_lab.compiler.driver import checked_bundle, in_worker
 from hetero_lab.compiler.module import Module
 from hetero_lab.compiler.target import this_machine
-from hetero_lab.compiler.units import CompiledUnit, HostLanguage, Stamp, TranslationUnit
-from hetero_lab.core.source import Source
+from hetero_lab.compiler.units import CompiledUnit, DeviceCode, HostLanguage, Stamp, TranslationUnit
+from hetero_lab.core.source import Listing, Source
+
+T = TypeVar("T")
 
 
 def unit_of(source: Source, language: HostLanguage, search: Sequence[str] = ()) -> TranslationUnit:
@@ -29,10 +32,22 @@ def _compile(unit: TranslationUnit, stamp: Stamp, libraries: Sequence[Path], scr
     return passes.compile_unit(unit, stamp, libraries, scratch)
 
 
-def _device_module(unit: TranslationUnit, libraries: Sequence[Path], scratch: Path) -> Module:
+def _device_code(unit: TranslationUnit, libraries: Sequence[Path], scratch: Path) -> DeviceCode:
     from hetero_lab.compiler.native import passes
 
-    return passes.device_module(unit, libraries, scratch)
+    return passes.device_code(unit, libraries, scratch)
+
+
+def _joined(assemblies: Mapping[str, str], listing: Listing, scratch: Path) -> Module:
+    from hetero_lab.compiler.native import joining
+
+    return joining.joined(assemblies, listing, scratch)
+
+
+def _device_text(units: Sequence[TranslationUnit], kernels: Sequence[str], scratch: Path) -> Listing:
+    from hetero_lab.compiler.native import hardware
+
+    return hardware.device_text(units, kernels, scratch)
 
 
 def _key(*parts: object) -> str:
@@ -43,20 +58,46 @@ def _state_of(libraries: Sequence[Path]) -> list[tuple[str, int]]:
     return sorted((path.name, path.stat().st_size) for folder in libraries for path in folder.rglob("*.h*"))
 
 
+def _cached(key: str, kind: type[T], function: Callable[..., T], *arguments: object) -> T:
+    if (made := cache.load(key, kind)) is None:
+        made = in_worker(function, *arguments, seconds=limits.PROGRAM_SECONDS)
+        cache.store(key, made)
+    return made
+
+
 def compile_unit(unit: TranslationUnit, stamp: Stamp, libraries: Sequence[Path]) -> CompiledUnit:
     """`libraries` are further folders of headers. Raises `CompileError` or `MachineError`."""
-    key = _key(unit, stamp, _state_of(libraries))
-    if not (compiled := cache.load(key, CompiledUnit)):
-        compiled = in_worker(_compile, unit, stamp, libraries, seconds=limits.PROGRAM_SECONDS)
-        cache.store(key, compiled)
-        if compiled.module:
-            cache.store(_key(unit), compiled.module)
+    compiled = _cached(
+        _key(unit, stamp, _state_of(libraries)), CompiledUnit, _compile, unit, stamp, libraries
+    )
+    if compiled.device:
+        cache.store(_key(unit), compiled.device)
     return compiled
 
 
-def device_module(unit: TranslationUnit, libraries: Sequence[Path]) -> Module:
-    """The kernels of a unit that has compiled, though perhaps on another machine."""
-    if not (module := cache.load(_key(unit), Module)):
-        module = in_worker(_device_module, unit, libraries, seconds=limits.PROGRAM_SECONDS)
-        cache.store(_key(unit), module)
-    return module
+def device_modules(
+    units: Mapping[str, TranslationUnit], listing: Listing, libraries: Sequence[Path]
+) -> dict[str, Module]:
+    """For each CUDA file among those that have compiled, though perhaps on another machine.
+
+    If any uses another's device code, all get one and the same module.
+    """
+    codes = {
+        key: _cached(_key(unit), DeviceCode, _device_code, unit, libraries)
+        for key, unit in units.items()
+        if unit.language == "cuda"
+    }
+    modules = {key: code.module.pointing_into(listing) for key, code in codes.items() if code.module}
+    if len(modules) == len(codes):
+        return modules
+    assemblies = {key: code.assembly for key, code in codes.items()}
+    return dict.fromkeys(codes, _cached(_key(assemblies, listing), Module, _joined, assemblies, listing))
+
+
+def for_hardware(module: Module, units: Sequence[TranslationUnit]) -> Module:
+    """Its kernels get the text that a real device's compiler needs."""
+    names = [kernel.signature.name for kernel in module.kernels.values()]
+    text = _cached(_key(units, names), Listing, _device_text, units, names)
+    return replace(
+        module, kernels={name: replace(it, device_text=text) for name, it in module.kernels.items()}
+    )

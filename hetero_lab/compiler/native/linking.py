@@ -16,6 +16,12 @@ from hetero_lab.core.source import Listing, Location
 _ERROR = re.compile(r"error: (.*)((?:\n(?:>>>|    note:).*)*)")
 _PLACE = re.compile(r"^>>> (?:referenced by|defined at) (?:.* \((?=/|C:))?(.*?):(\d+)\)?$", re.MULTILINE)
 _API = {"cuda": "CUDA's runtime API", "cublas": "cuBLAS", "cu": "CUDA's driver API", "cl": "OpenCL"}
+_MISSING = re.compile(r"error: undefined symbol: (.*)")
+
+
+class LinkError(CompileError):
+    missing: frozenset[str] = frozenset()
+    """The names that nothing defines."""
 
 
 def _undefined(symbol: str) -> str:
@@ -31,7 +37,8 @@ def _undefined(symbol: str) -> str:
 
 def _worded(message: str, details: str, places: Places) -> Diagnostic:
     found = [places.locate(path, int(line)) for path, line in _PLACE.findall(details)]
-    first, *others = [*dict.fromkeys(filter(None, found))] or [None]
+    known = [*dict.fromkeys(filter(None, found))]
+    first, others = next(iter(known), None), known[1:]
     kind, _, symbol = message.partition(": ")
 
     def said(message: str, location: Location | None, *notes: Diagnostic) -> Diagnostic:
@@ -47,16 +54,23 @@ def _worded(message: str, details: str, places: Places) -> Diagnostic:
     return said(message, None)
 
 
-def link(inputs: Sequence[str], recipe: Path, executable: Path, listing: Listing) -> None:
-    """`inputs` are objects, archives, `-L` and `-l`. `recipe` holds the rest of the linker's command."""
+def archive(objects: Sequence[Path], library: Path) -> None:
+    if (ending := toolchain.link(["ar", "rcs", str(library), *map(str, objects)])).status:
+        raise CompileError(ending.printed.partition("error: ")[2].strip())
+
+
+def link(inputs: Sequence[Path], recipe: Path, executable: Path, listing: Listing) -> None:
+    """`inputs` are objects and libraries. `recipe` holds the rest of the linker's command."""
     command: list[str] = []
     for word in json.loads(recipe.read_text(encoding="utf-8")):
         word = word.replace("{folder}", str(recipe.parent)).replace("{output}", str(executable))
-        command += inputs if word == "{inputs}" else [word]
+        command += map(str, inputs) if word == "{inputs}" else [word]
     ending = toolchain.link(command)
     if ending.crashed:
         raise MachineError(f"the linker failed. {ending}")
     if ending.status:
         places = Places(listing)
         errors = [_worded(message, details, places) for message, details in _ERROR.findall(ending.printed)]
-        raise CompileError(dict.fromkeys(errors))
+        failure = LinkError(dict.fromkeys(errors))
+        failure.missing = frozenset(_MISSING.findall(ending.printed))
+        raise failure

@@ -11,10 +11,12 @@ from hetero_lab.compiler import clang, hosted, limits, messages, pipeline
 from hetero_lab.compiler.llvm.assembly import Assembly
 from hetero_lab.compiler.llvm.debug import Debug
 from hetero_lab.compiler.module import Module
-from hetero_lab.compiler.native import wording
+from hetero_lab.compiler.native import nvcc_flags, wording
 from hetero_lab.compiler.places import Places
-from hetero_lab.compiler.units import CompiledUnit, Stamp, TranslationUnit
+from hetero_lab.compiler.refusal import Undefined
+from hetero_lab.compiler.units import CompiledUnit, DeviceCode, Stamp, TranslationUnit
 from hetero_lab.core.diagnostics import CompileError, Diagnostic
+from hetero_lab.core.source import Listing
 
 _MANAGED = ', section "hl_managed"'
 """clang knows `__managed__` only in HIP, so our header marks it."""
@@ -34,15 +36,28 @@ def _host_pass(unit: TranslationUnit, stamp: Stamp, libraries: Sequence[Path], s
     return clang.compiled([*command, "-emit-obj"], limits.PROGRAM_CLANG_SECONDS)
 
 
-def device_module(unit: TranslationUnit, libraries: Sequence[Path], scratch: Path) -> Module:
-    command = hosted.command(unit, "device", scratch, libraries=libraries)
-    output = clang.compiled([*command, "-emit-llvm"], limits.PROGRAM_CLANG_SECONDS)
-    diagnostics = _diagnostics(unit, output)
-    assembly = Assembly(output.assembly or "")
+def module_of(assembly: Assembly, listing: Listing, diagnostics: Sequence[Diagnostic] = ()) -> Module:
     marked = {name for name in assembly.names("@") if _MANAGED in assembly.definitions[name]}
-    module = pipeline.module_of(assembly, Debug(assembly, Places(unit.bundle.listing)), "", diagnostics)
+    try:
+        module = pipeline.module_of(assembly, Debug(assembly, Places(listing)), "", diagnostics)
+    except CompileError as error:
+        raise CompileError(map(wording.for_programs, error.diagnostics)) from error.__context__
     managed = frozenset(name for name, variable in module.variables.items() if variable.symbol in marked)
     return replace(module, managed=managed)
+
+
+def device_code(unit: TranslationUnit, libraries: Sequence[Path], scratch: Path) -> DeviceCode:
+    command = hosted.command(unit, "device", scratch, libraries=libraries)
+    output = clang.compiled([*command, "-emit-llvm"], limits.PROGRAM_CLANG_SECONDS)
+    listing, diagnostics, text = unit.bundle.listing, _diagnostics(unit, output), output.assembly or ""
+    assembly = Assembly(text)
+    needs = nvcc_flags.needed(assembly, listing)
+    try:
+        return DeviceCode(text, module_of(assembly, listing, diagnostics), diagnostics, needs)
+    except CompileError as error:
+        if not isinstance(cause := error.__cause__, Undefined):
+            raise
+        return DeviceCode(text, None, diagnostics, {**needs, "-rdc=true": cause.location})
 
 
 def compile_unit(
@@ -52,9 +67,9 @@ def compile_unit(
     with ThreadPoolExecutor(1) as pool:
         host = pool.submit(_host_pass, unit, stamp, libraries, on_host)
         try:
-            module = device_module(unit, libraries, scratch) if unit.language == "cuda" else None
+            device = device_code(unit, libraries, scratch) if unit.language == "cuda" else None
         except CompileError:
             _diagnostics(unit, host.result())  # the same mistakes, with no echo from the device's side
             raise
-    found = (*_diagnostics(unit, host.result()), *(module.diagnostics if module else ()))
-    return CompiledUnit(host.result().code or b"", module, tuple(dict.fromkeys(found)))
+    found = (*_diagnostics(unit, host.result()), *(device.diagnostics if device else ()))
+    return CompiledUnit(host.result().code or b"", device, tuple(dict.fromkeys(found)))

@@ -79,7 +79,7 @@ def _check_size(size: int, what: str) -> None:
         )
 
 
-def _along(name: str, includer: str, search: Sequence[str]) -> list[list[str]]:
+def along(name: str, includer: str, search: Sequence[str]) -> list[list[str]]:
     """A program may well be named `vector`, and lie beside a source that includes <vector>."""
     folders = [posixpath.dirname(includer), *search] if "." in name and not is_absolute(name) else []
     return [[posixpath.normpath(posixpath.join(it, name.replace("\\", "/")))] for it in folders]
@@ -114,7 +114,7 @@ def gather(source: Source, search: Sequence[str] | None = None) -> Bundle:
             if search is None:
                 choices = [candidates(name, includer) for name in names]
             else:
-                choices = [options for name in names for options in _along(name, includer, search)]
+                choices = [options for name in names for options in along(name, includer, search)]
             for options in choices:
                 for name in options:
                     if name in (embedded if directive == "embed" else included):

@@ -141,10 +141,15 @@ def _object(source: Path, target: Any, headers: list[Path]) -> Path:
     return made
 
 
+def _files_in(folder: Path) -> list[Path]:
+    """In the same order on every system."""
+    return sorted(filter(Path.is_file, folder.rglob("*")), key=Path.as_posix)
+
+
 def _doors(target: Any) -> None:
-    files = [path for path in sorted(PROGRAMS.rglob("*")) if OUTPUT.parent not in path.parents]
+    files = [path for path in _files_in(PROGRAMS) if OUTPUT.parent not in path.parents]
     headers = [path for path in files if path.suffix in (".h", ".hpp", ".inc")]
-    headers += sorted(path for path in (_COMPILER / "headers" / "toolkit").rglob("*") if path.is_file())
+    headers += _files_in(_COMPILER / "headers" / "toolkit")
     objects = [_object(path, target, headers) for path in files if path.suffix in _STANDARDS]
     names, stamp = " ".join(path.name for path in objects), OUTPUT / "doors.stamp"
     if stamp.exists() and stamp.read_text(encoding="utf-8") == names:

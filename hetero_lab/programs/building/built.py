@@ -8,8 +8,9 @@ from pathlib import Path
 
 from hetero_lab import ir
 from hetero_lab.compiler import Module
-from hetero_lab.compiler.native.driver import device_module
+from hetero_lab.compiler.native.driver import device_modules, for_hardware
 from hetero_lab.compiler.places import Places
+from hetero_lab.compiler.units import TranslationUnit
 from hetero_lab.core.diagnostics import CompileError, Diagnostic
 from hetero_lab.core.source import Listing, Location
 from hetero_lab.programs.building import calls, stamps
@@ -22,19 +23,33 @@ from hetero_lab.programs.building.sources import listing_of
 class Built:
     executable: Path
     listing: Listing = field(repr=False)
+    units: Mapping[str, TranslationUnit] = field(repr=False)
     modules: Mapping[str, Module] = field(repr=False)
-    """For each CUDA file, by the text that it gives to `__cudaRegisterFatBinary`."""
+    """For each CUDA file, by the text that it gives to `__cudaRegisterFatBinary`. Files whose device code
+    was joined have one and the same, where a kernel's or a static's symbol ends with a dot and that text."""
     lines: LineTable = field(repr=False)
     diagnostics: tuple[Diagnostic, ...] = ()
     """Warnings and notes."""
 
     def kernel(self, key: str, symbol: str) -> ir.Kernel | None:
-        return next((it for it in self.modules[key].kernels.values() if it.symbol == symbol), None)
+        kernels = {it.symbol: it for it in self.modules[key].kernels.values()}
+        return kernels.get(f"{symbol}.{key}") or kernels.get(symbol)
 
     def variable(self, key: str, symbol: str) -> str | None:
         """The name in `Module.variables` for a linker's name."""
-        variables = self.modules[key].variables
-        return next((name for name, it in variables.items() if it.symbol == f"@{symbol}"), None)
+        names = {it.symbol: name for name, it in self.modules[key].variables.items()}
+        return names.get(f"@{symbol}.{key}") or names.get(f"@{symbol}")
+
+    def for_backend(self, name: str) -> Built:
+        """For `cuda`, with kernels that NVIDIA's compiler can take. The simulator does without that work."""
+        if name.partition(":")[0] != "cuda":
+            return self
+        modules: dict[str, Module] = {}
+        for key, module in self.modules.items():
+            if key not in modules:
+                keys = [other for other, it in self.modules.items() if it is module]
+                modules |= dict.fromkeys(keys, for_hardware(module, [self.units[other] for other in keys]))
+        return replace(self, modules=modules)
 
     def locate(self, address: int) -> Location | None:
         """For a call, give its return address less one. None for an instruction of a library."""
@@ -51,10 +66,5 @@ def load(executable: Path) -> Built:
     if not (units := stamps.units_in(data)):
         raise CompileError(f"{executable} has no code that hetero-lab compiled")
     listing = listing_of(list(units.values()))
-    modules = {}
-    for key, unit in units.items():
-        if unit.language == "cuda":
-            module = device_module(unit, include_folders())
-            kernels = {name: replace(kernel, listing=listing) for name, kernel in module.kernels.items()}
-            modules[key] = replace(module, listing=listing, kernels=kernels)
-    return Built(executable.absolute(), listing, modules, LineTable(data, Places(listing)))
+    modules = device_modules(units, listing, include_folders())
+    return Built(executable.absolute(), listing, units, modules, LineTable(data, Places(listing)))

@@ -40,8 +40,6 @@ class Sources:
     """(name, text) of includable files that are not on disk, such as other cells."""
     options: tuple[str, ...] = ()
     """For clang, such as `-std=c++20` and `-O2`."""
-    relocatable: bool = True
-    """Whether device code may use that of other files, for which nvcc needs `-rdc`."""
     every_path_as: HostLanguage | None = None
     """As with nvcc's `-x`."""
 
@@ -61,19 +59,24 @@ def _name(path: Path | str, root: Path) -> str:
         raise CompileError(f"{path} must be on the same drive as {root}") from None
 
 
-def _root(paths: Sequence[Path]) -> Path:
+def root_of(paths: Sequence[Path]) -> Path:
     """The folder that files are named from: the working one, unless they are all somewhere else."""
     if not paths or any(not path.is_absolute() or path.is_relative_to(Path.cwd()) for path in paths):
         return Path.cwd()
     return paths[0].parent
 
 
-def _text(path: Path) -> str:
+def read_file(path: Path, most: int = -1) -> bytes:
     try:
         with path.open("rb") as file:
-            return source_text(file.read(limits.SOURCE_BYTES + 1))
+            return file.read(most)
     except OSError as error:
         raise CompileError(f"{path} cannot be read: {error.strerror}") from None
+
+
+def _text(path: Path) -> str:
+    try:
+        return source_text(read_file(path, limits.SOURCE_BYTES + 1))
     except NotText as error:
         raise CompileError(f"{path} {error}") from None
 
@@ -84,7 +87,7 @@ def _options(options: Iterable[str], language: HostLanguage) -> tuple[str, ...]:
 
 
 def units_of(sources: Sources) -> list[TranslationUnit]:
-    root = _root(sources.compiled)
+    root = root_of(sources.compiled)
     folders = [it for it in sources.include_dirs if not any(Path(it, name).exists() for name in _REPLACED)]
     search = [_name(folder, root) for folder in folders]
     blank = Source("", "cuda", sources.defines, (str(root),), sources.headers)

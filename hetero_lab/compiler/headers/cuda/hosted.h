@@ -30,7 +30,7 @@
 namespace std {
 template <class A, class B>
 __HL_BUILTIN void swap(A &a, B &b)
-    __attribute__((diagnose_if(true, "nvcc refuses std::swap in device code; use a third variable", "warning"))) {
+    __attribute__((diagnose_if(true, "nvcc 13 rejects std::swap in device code; use a third variable", "warning"))) {
   A held = static_cast<A &&>(a);
   a = static_cast<B &&>(b);
   b = static_cast<A &&>(held);

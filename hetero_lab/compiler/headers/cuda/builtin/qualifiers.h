@@ -8,7 +8,12 @@
 #define CUDA_VERSION 13000
 #define CUDART_VERSION 13000
 
+#if defined(__HL_HOSTED) && !defined(__CUDA_ARCH__)
+// On the host a kernel is a stub that launches it. With no lines of its own, that belongs to the <<< >>>.
+#define __global__ __attribute__((global, nodebug))
+#else
 #define __global__ __attribute__((global))
+#endif
 #define __device__ __attribute__((device))
 #define __host__ __attribute__((host))
 #define __shared__ __attribute__((shared))

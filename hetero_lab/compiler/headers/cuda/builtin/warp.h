@@ -105,6 +105,12 @@ __HL_BUILTIN unsigned __activemask() { return __hl::narrow(__hl_warp_active()); 
       __hl::is_number<__remove_cv(T)>, \
       "a shuffle moves one number: shuffle each member by itself, or use a cooperative group's shfl")
 
+#ifdef __HL_HOSTED
+#define __HL_BEFORE_9(name) __attribute__((deprecated("nvcc 13 rejects this; use " #name "_sync, with a mask")))
+#else
+#define __HL_BEFORE_9(name)
+#endif
+
 // The forms without _sync are from before CUDA 9. They take whichever lanes are running. The value is a
 // reference, so that clang does not warn when only the lane that is read has set it.
 #define __HL_SHUFFLE(name, source)                                                                       \
@@ -118,6 +124,7 @@ __HL_BUILTIN unsigned __activemask() { return __hl::narrow(__hl_warp_active()); 
                          #name "_sync");                                                                 \
   }                                                                                                      \
   template <class T>                                                                                     \
+  __HL_BEFORE_9(name)                                                                                    \
   __HL_BUILTIN auto name(const T &value, int n, int width = __hl_warp_width()) __HL_SHUFFLES_NUMBERS {   \
     return __hl::shuffle(__hl_warp_active(), value, __hl::source(n, __hl::checked_width(width)),         \
                          #name "_sync");                                                                 \
@@ -139,11 +146,13 @@ __HL_BUILTIN int __all_sync(unsigned mask, int predicate) {
 __HL_BUILTIN int __uni_sync(unsigned mask, int predicate) {
   return __hl::all_match<int>(__hl::lanes(mask), predicate != 0, "__uni_sync");
 }
-__HL_BUILTIN unsigned __ballot(int predicate) {
+__HL_BEFORE_9(__ballot) __HL_BUILTIN unsigned __ballot(int predicate) {
   return __hl::narrow(__hl_warp_ballot(__hl_warp_active(), predicate, "__ballot_sync"));
 }
-__HL_BUILTIN int __any(int predicate) { return __hl::any(__hl_warp_active(), predicate, "__any_sync"); }
-__HL_BUILTIN int __all(int predicate) { return !__any(!predicate); }
+__HL_BEFORE_9(__any) __HL_BUILTIN int __any(int predicate) {
+  return __hl::any(__hl_warp_active(), predicate, "__any_sync");
+}
+__HL_BEFORE_9(__all) __HL_BUILTIN int __all(int predicate) { return !__any(!predicate); }
 
 template <class T>
 __HL_BUILTIN unsigned __match_any_sync(unsigned mask, T value) {
