@@ -160,7 +160,7 @@ def _spares(layout: Layout, bytecode: Bytecode) -> dict[int, Contents]:
 
 def _start_of(array: NDArray[np.uint8] | None) -> Any:
     """The cast lets go of the buffer, which crashes the collector if a traceback holds it in a cycle."""
-    return ffi.NULL if array is None else ffi.cast("uint8_t *", ffi.from_buffer(array))
+    return ffi.NULL if array is None else ffi.cast("uint8_t *", ffi.from_buffer(array.data))
 
 
 def _pointers(contents: Contents | None) -> tuple[Any, Any]:

@@ -26,7 +26,7 @@ Table = NDArray[np.int64]
 
 _ESTIMATED = ("instructions", "item_instructions", "flops", "branches", "divergent_branches")
 _OF_LINES = np.isin(NAMES, ("instructions", "item_instructions", "flops", "barriers"))
-_LONG_STEPS, _SHARE, _FEWEST_GROUPS = 400_000, 16, 4
+_LONG_STEPS, _SHARE, _FEWEST_GROUPS = 400_000, 32, 2
 _TOLERANCE = 0.05
 """How far the sample's instructions, scaled up, may be from the launch's."""
 _row = attrgetter(*NAMES)
