@@ -4,7 +4,7 @@ It changes no result and no counter. Only the models of time, energy and occupan
 """
 
 import weakref
-from collections import Counter
+from collections import Counter, defaultdict
 
 from hetero_lab import ir
 from hetero_lab.core.signature import Signature
@@ -23,13 +23,14 @@ _REMEMBERED = 8
 
 
 def _block_work(block: ir.Block, steps: list[MachineStep]) -> BlockWork:
-    work, flops = Counter[str](), Counter[str]()
+    work, flops = defaultdict[str, float](float), Counter[str]()
     for step in steps:
-        work.update(step.work)
+        for pipe, count in step.work.items():
+            work[pipe] += count
         if isinstance(step.source, ir.Op) and step.name in _FLOPS:
             flops[_PRECISIONS[step.source.result.type.size]] += _FLOPS[step.name]
     return BlockWork(
-        work,  # type: ignore[arg-type]
+        dict(work),  # type: ignore[arg-type]
         flops,
         accesses=tuple(step for step in steps if step.kind in ("load", "store", "atomic")),
         shuffles=sum(max(step.words, 1) for step in steps if step.kind == "shuffle"),

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
+from heapq import heappop, heappush
 from operator import attrgetter
 
 from hetero_lab import ir
@@ -15,24 +16,25 @@ from hetero_lab.simulator.device_code.scheduling import Straight, is_operand, is
 _FAR, _NEAR, _ARITHMETIC = 100, 20, 5
 """The cycles that the assembler allows for a result."""
 _REACH = 30
-"""How many instructions a step may overtake, unless it leads to a far load."""
-_ODD = 1.6
-"""For a loaded word. Most go to odd registers, away from the sums in the even ones, and leave gaps."""
+"""How many instructions a step may overtake, unless it leads to a far load that no store holds up."""
+_FAR_WORD, _NEAR_WORD = 1.6, 2
+"""What a loaded word takes. Most go to odd registers, away from sums in the even ones, and leave gaps."""
 _ACCESSES = ("load", "store", "atomic")
 _LINEAR = ("add", "sub", "shl", "address")
 _SHORT_LOOP, _LONG_LOOP = 60, 120
+"""In instructions: the longest that are unrolled further, if the lanes' rounds differ or are known."""
 
-_SINGLE = {"fdiv": 7, "sqrt": 4, "pow": 9, "atan2": 11, "sdiv": 6, "srem": 6, "udiv": 4, "urem": 4}
-_SINGLE |= dict.fromkeys(("sin", "cos", "tan"), 13)
-_SINGLE |= dict.fromkeys(("fmod", "remainder", "lgamma", "tgamma", "hypot"), 6)
-_DOUBLE = {"fdiv": 14, "sqrt": 9, "rsqrt": 4, "exp": 4, "exp2": 4, "log": 11, "pow": 17, "atan2": 15}
-_DOUBLE |= dict.fromkeys(("sin", "cos", "tan"), 16)
+_NARROW = {"fdiv": 7, "sqrt": 4, "pow": 9, "atan2": 11, "sdiv": 6, "srem": 6, "udiv": 4, "urem": 4}
+_NARROW |= dict.fromkeys(("sin", "cos", "tan"), 13)
+_NARROW |= dict.fromkeys(("fmod", "remainder", "lgamma", "tgamma", "hypot"), 6)
+_WIDE = {"fdiv": 14, "sqrt": 9, "rsqrt": 4, "exp": 4, "exp2": 4, "log": 11, "pow": 17, "atan2": 15}
+_WIDE |= dict.fromkeys(("sin", "cos", "tan"), 16) | dict.fromkeys(DIVISIONS, 14)
 """About what NVRTC 13.0 gives a kernel of one such operation beyond one of an addition."""
 
 
 def temporaries(step: MachineStep) -> int:
     """The registers inside a long operation. Most are for its rare cases, such as the sine of 1e30."""
-    if step.instructions <= 4:
+    if len(step.work) < 2 or step.instructions <= 4:
         return 0
     if step.kind == "atomic":
         return 6 if step.users else 3
@@ -42,8 +44,8 @@ def temporaries(step: MachineStep) -> int:
     if step.source.approximate or (step.name in DIVISIONS and by_constant):
         return 2 * step.words
     if step.source.result.type.size == 8:
-        return _DOUBLE.get(step.name, 9 if step.instructions > 20 else 4)
-    return _SINGLE.get(step.name, 2) - (step.name == "fdiv" and by_constant)
+        return _WIDE.get(step.name, 9 if step.instructions > 20 else 4)
+    return _NARROW.get(step.name, 2) - (step.name == "fdiv" and by_constant)
 
 
 def is_scaled_address(step: MachineStep) -> bool:
@@ -65,7 +67,7 @@ class _Copy:
 
 def _words(step: MachineStep) -> float:
     if step.kind == "load":
-        return 0 if is_operand(step) else _ODD if landing(step) == 1 else landing(step)
+        return 0 if is_operand(step) else max(landing(step), _FAR_WORD if step.reads_far else _NEAR_WORD)
     if step.words or step.space != "global":
         return step.words
     # The warp's own registers cannot be multiplied into an address, nor can an access take one from them.
@@ -124,7 +126,7 @@ def _by_start(straight: Straight, latest: dict[MachineStep, _Copy]) -> list[_Cop
     """Each step starts as soon as its inputs, earlier stores and its reach allow."""
     urgent: set[MachineStep] = set()
     for step in reversed(straight.steps):
-        if step in urgent or step.reads_far:
+        if step in urgent or (step.reads_far and not step.after):
             urgent.update(step.inputs, [step])
     copies, recent = [], deque([0.0], maxlen=_REACH)
     wall = stored = last = 0.0
@@ -162,6 +164,7 @@ def surge(straight: Straight, outliving: set[MachineStep]) -> float:
         for given in copy.inputs:
             given.uses += 1
     busy: list[_Copy] = []
+    working: list[tuple[float, float]] = []
     now = most = 0.0
     for copy in copies:
         done = copy.inputs
@@ -171,6 +174,12 @@ def surge(straight: Straight, outliving: set[MachineStep]) -> float:
         for given in done:
             given.uses -= 1
             now -= 0 if given.uses else given.words
-        most = max(most, now + max(copy.words, temporaries(copy.step)))
+        while working and working[0][0] <= copy.start:
+            now -= heappop(working)[1]
+        inside = max(temporaries(copy.step) - copy.words, 0)
+        most = max(most, now + copy.words + inside)
+        if inside and not is_wall(copy.step):  # long operations without a branch are interleaved
+            heappush(working, (copy.end, inside / 2))
+            now += inside / 2
         now += copy.words if copy.uses else 0
     return most

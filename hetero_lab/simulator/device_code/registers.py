@@ -1,8 +1,8 @@
 """Estimates a kernel's registers, and what is spilled where they do not suffice.
 
 The values that are alive at once set the least. An assembler spends more on speed, but only up to the next
-number at which fewer warps would fit on a compute unit. The weights in `_wish` and `wanted` were fitted to
-what NVRTC 13.0 gives for sm_90, as docs/devices.md says.
+number at which fewer warps would fit on a compute unit. The weights here were fitted to what
+NVRTC 13.0 gives for sm_90, as docs/devices.md says.
 """
 
 from collections import Counter
@@ -21,7 +21,8 @@ from hetero_lab.simulator.device_code.scheduling import Straight, is_operand, la
 
 _RESERVED = 3
 """The stack pointer, and two that the hardware keeps."""
-_FEWEST = 8
+_FEWEST, _MOST = 8, 255
+"""An assembler has no fewer, and from there on none to spare."""
 _FEWEST_LANDINGS, _MOST_LANDINGS = 4, 24
 _KEPT_INDICES = 4
 _CHEAP = {"simple", "integer", "multiply"}
@@ -40,10 +41,8 @@ class Pressure:
     """Those that could not be worked out again."""
     indices: int
     """Further ones that could, from ids and arguments."""
-    surge: float
-    """Further ones, if the steps overlap as far as they can."""
-    local: int
-    """The words that it loads from local memory."""
+    loaded: int
+    """The words that it loads. A far one counts twice."""
     wish: float
     """All that an assembler would take, if they cost nothing."""
     fresh: int
@@ -118,28 +117,29 @@ def _is_warps_own(step: MachineStep) -> bool:
     return number and step.uniform and not step.words and bool(step.users)
 
 
-def _loop_totals(straights: list[Straight], counts: Callable[[MachineStep], bool]) -> Counter[Loop | None]:
-    """Each loop has those of the loops inside it too."""
-    totals = Counter[Loop | None]()
-    for straight in straights:
-        count, loop = sum(map(counts, straight.steps)), straight.loop
-        while loop:
-            totals[loop] += count
-            loop = loop.parent
-    return totals
-
-
-def _wish(indices: int, surge: float, uniform: float, addresses: int, wrapping: int, loads: int) -> float:
-    """What an assembler takes beyond the values. The last two count over the stretch's whole loop."""
+def _gaps(steps: list[MachineStep]) -> float:
+    """An allocator with room aligns pairs, and is slow to use a register again that memory has had."""
+    pointers = {it for step in steps for it in step.inputs if it.name == "argument" and it.pointee}
     return (
-        5.3  # the reserved ones, and gaps between aligned pairs
-        + 1.1 * indices
-        + 0.74 * max(surge - 3, 0)  # a small one fits in the gaps
-        + 0.82 * uniform  # most end up in ordinary registers after all
-        + 0.71 * addresses
-        + 1.3 * wrapping  # each such index is stepped on its own
-        + 0.7 * sqrt(loads)
+        0.56 * sum(map(overlap.is_scaled_address, steps))
+        + 0.38 * len(pointers)
+        + 1.25 * any("double" in step.work for step in steps)
+        + 0.3 * min(sum(step.kind == "store" and step.space == "global" for step in steps), 6)
+        + 0.9 * min(sum(step.kind == "shuffle" for step in steps), 5)
     )
+
+
+def _loop_extras(straights: list[Straight]) -> dict[Loop | None, float]:
+    """A loop steps its addresses in registers of their own, above all those whose index may wrap round."""
+    loads, wrapping = Counter[Loop](), Counter[Loop]()
+    for straight in straights:
+        far = sum(step.reads_far for step in straight.steps)
+        wraps, loop = sum(step.name == "wrapping address" for step in straight.steps), straight.loop
+        while loop:
+            loads[loop] += far
+            wrapping[loop] += wraps
+            loop = loop.parent
+    return {None: 0} | {loop: sqrt(loads[loop]) + 1.1 * wrapping[loop] for loop in loads}
 
 
 def pressures(straights: list[Straight]) -> list[Pressure]:
@@ -147,33 +147,38 @@ def pressures(straights: list[Straight]) -> list[Pressure]:
     cheap = _recomputable(lifetimes)
     needed = _alive(lifetimes, lambda step: 0 if step in cheap else step.words)
     spare = _alive(lifetimes, lambda step: step.words if step in cheap else 0)
-    uniform = _alive(lifetimes, _is_warps_own)
-    wrapping = _loop_totals(straights, lambda step: step.name == "wrapping address")
-    loads = _loop_totals(straights, lambda step: step.reads_far)
+    uniform, extras = _alive(lifetimes, _is_warps_own), _loop_extras(straights)
+    fixed = _RESERVED + 0.85 + 0.6 * sum(step.name == "own id" for step in lifetimes)
     found, end = [], 0
     for straight in straights:
         steps, loop = straight.steps, straight.loop
         start, end = end, end + len(steps)
-        before = start - 1  # for the first stretch, the end, where nothing is alive
+        before = start - 1  # for the first stretch that is the kernel's end, where nothing is alive either
         hard = [
             count + max(overlap.temporaries(step) - step.words, 0)
             for count, step in zip(needed[start:end], steps, strict=True)
         ]
-        values = max(hard, default=0)
-        indices = max(map(add, hard, spare[start:end]), default=0) - values
+        values, tight = max(hard, default=0), max(map(add, hard, spare[start:end]), default=0)
         earlier = {given for step in steps for given in step.inputs if lifetimes[given][0] < start}
-        outliving = {step for step in (*steps, *earlier) if lifetimes[step][1] >= end}
-        surge = max(needed[before] + spare[before] + overlap.surge(straight, outliving) - values - indices, 0)
-        addresses = sum(map(overlap.is_scaled_address, steps))
-        kept = uniform[before] + (max(uniform[start:end], default=0) if loop else 0)
-        wish = values + _wish(indices, surge, kept, addresses, wrapping[loop], loads[loop])
-        local = sum(landing(it) for it in steps if it.kind == "load" and not (it.reads_far or is_operand(it)))
-        earlier -= cheap
+        invariant = {given for given in earlier if not _encloses(loop, given)}
+
+        surge = 0.0
+        if tight < _MOST:
+            outliving = {step for step in (*steps, *earlier) if lifetimes[step][1] >= end}
+            eager = needed[before] + spare[before] + overlap.surge(straight, outliving)
+            surge = max(eager - tight - 3, 0)  # a small one fits in the gaps
+        # Most of what a warp could keep once ends up in ordinary registers after all.
+        kept = uniform[before] - sum(map(_is_warps_own, invariant))
+        kept += max(uniform[start:end], default=0) if loop else 0
+        wish = fixed + tight + 0.75 * surge + 0.83 * kept + _gaps(steps) + extras[loop]
+
+        loads = (step for step in steps if step.kind == "load" and not is_operand(step))
+        loaded = sum(landing(load) * (1 + load.reads_far) for load in loads)
         joined = {given for step in steps if step.kind == "join" for given in step.inputs}
-        read = sum(given.words for given in earlier - joined if not _encloses(loop, given))
-        passing = max(needed[before] - sum(given.words for given in earlier), 0)
+        read = sum(given.words for given in invariant - cheap - joined)
+        passing = max(needed[before] - sum(given.words for given in earlier - cheap), 0)
         fresh, changed = max(values - needed[before], 0), max(values - read - passing, 0)
-        found.append(Pressure(values, indices, surge, local, wish, fresh, changed, read))
+        found.append(Pressure(values, tight - values, loaded, wish, fresh, changed, read))
     return found
 
 
@@ -190,8 +195,7 @@ def _next_step(needed: int, model: DeviceModel) -> int:
 
 def _worthwhile(need: Pressure) -> int:
     """Up to this many, an assembler would rather have fewer warps than wait for loads or redo indices."""
-    overlapping = sqrt(min(need.local, 64)) + sqrt(min(need.surge, 64))
-    return int(need.values + 1.22 * need.indices + 0.44 * overlapping)
+    return int(1.02 * need.values + 1.35 * need.indices + sqrt(min(need.loaded, 64)) - 3.5)
 
 
 def wanted(needs: list[Pressure], model: DeviceModel) -> tuple[int, int]:

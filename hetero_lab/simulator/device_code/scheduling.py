@@ -101,12 +101,14 @@ def _copies(straight: Straight) -> int:
         return 1
     steps = straight.steps
     loads = [step for step in steps if step.kind == "load"]
-    sources = Counter((step.name, step.source.at) for step in steps if step.source and step.kind != "join")
     joins = {step for step in steps if step.kind == "join"}
     counted = any(step.name == "add" and len(step.inputs) == 1 and step.inputs[0] in joins for step in steps)
     small = sum(step.instructions for step in steps) <= (_MOST_UNROLLED if loads else _MOST_UNROLLED / 3)
     wraps = any(step.name == "wrapping address" for step in steps)
-    return _COPIES if counted and small and not wraps and _COPIES in sources.values() else 1
+    if wraps or not (counted and small):
+        return 1
+    sources = Counter((step.name, step.source.at) for step in steps if step.source and step.kind != "join")
+    return _COPIES if _COPIES in sources.values() else 1
 
 
 def saved_by_unrolling(steps: list[MachineStep]) -> float:
@@ -172,8 +174,9 @@ def _gathered(steps: list[MachineStep]) -> Iterator[MachineStep]:
 
 def is_wall(step: MachineStep) -> bool:
     """Whether nothing moves across it."""
-    if isinstance(step.source, ir.Op):
-        return recipes.branches(step.source, step.work)
+    if step.kind == "compute":
+        long = len(step.work) > 1
+        return long and isinstance(step.source, ir.Op) and recipes.branches(step.source, step.work)
     return step.kind in ("barrier", "grid barrier", "fence", "branch")
 
 
