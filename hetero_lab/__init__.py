@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from hetero_lab.api.devices import device
     from hetero_lab.api.grading import Grade, grade
     from hetero_lab.api.kernel import Kernel
+    from hetero_lab.api.opencl_platform import opencl_platform
     from hetero_lab.api.program import Program, compile
     from hetero_lab.api.program_run import run
     from hetero_lab.api.queue import Queue
@@ -39,6 +40,7 @@ __all__ = [
     "compile",
     "device",
     "grade",
+    "opencl_platform",
     "run",
     "sweep",
     "timeline",
@@ -62,6 +64,7 @@ _EXPORTS = {
     "compile": "api.program",
     "device": "api.devices",
     "grade": "api.grading",
+    "opencl_platform": "api.opencl_platform",
     "run": "api.program_run",
     "sweep": "api.sweep",
     "timeline": "api.timeline",

@@ -34,8 +34,8 @@ class Sink:
                     print(f"warning in {record.signature.name}: {finding}", file=sys.stderr)
 
     def cautioned(self, finding: Finding) -> None:
-        """Tell of a warning that is not a kernel's."""
-        print(f"warning: {finding}", file=sys.stderr)
+        """Tell of a finding that raises nothing, and belongs to no Run yet."""
+        print(f"{finding.severity}: {finding}", file=sys.stderr)
 
     def shown(self, job: Job) -> None:
         """A run has been displayed, and its warnings with it."""

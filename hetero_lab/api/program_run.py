@@ -129,10 +129,10 @@ def sources_of(
     return Sources(paths=paths, defines=macros, include_dirs=folders, every_path_as=every)
 
 
-def settings_of(keywords: Mapping[str, Any]) -> LaunchOptions:
+def settings_of(keywords: Mapping[str, Any], caller: str = "hl.run") -> LaunchOptions:
     for name in keywords.keys() - set(_SETTINGS):
         raise LaunchError(
-            f"hl.run has no keyword {name}=. For every launch it takes: {', '.join(_SETTINGS)}."
+            f"{caller} has no keyword {name}=. For every launch it takes: {', '.join(_SETTINGS)}."
         )
     return checked(LaunchOptions(**keywords), "cuda")
 

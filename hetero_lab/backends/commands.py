@@ -63,8 +63,8 @@ class Rows:
     """A box of bytes within pitched memory. Its rows do not overlap, and neither do its slices."""
 
     width: int
-    height: int
-    row_pitch: int
+    height: int = 1
+    row_pitch: int = 0
     depth: int = 1
     slice_pitch: int = 0
 
@@ -87,6 +87,14 @@ class Rows:
         """A view of the box, as (depth, height, width)."""
         pitches = self.slice_pitch * (self.depth > 1), self.row_pitch * (self.height > 1), 1
         return np.ndarray((self.depth, self.height, self.width), np.uint8, data, 0, pitches)
+
+    def meets(self, start: int, other: "Rows", other_start: int) -> bool:
+        """Whether two boxes that begin at these places share a byte."""
+        if max(start, other_start) >= min(start + self.extent, other_start + other.extent):
+            return False
+        others = other.starts + (other_start - start)
+        begun, ended = np.searchsorted(self.starts, [others + other.width, others - self.width + 1])
+        return bool((begun > ended).any())
 
     def at(self, memory: Memory, offset: int) -> "Span":
         return Span(memory, offset, self.extent, self if self.extent > self.size else None)

@@ -1,5 +1,6 @@
 """OpenCL C on any installed device."""
 
+import os
 from pathlib import Path
 
 from hetero_lab.backends.native.backend import NativeBackend, Runtime, open_native
@@ -25,7 +26,13 @@ def _describe(kernel: CompiledKernel, launch: Launch) -> Build:
     return Build(text, kernel.signature.name, variables)
 
 
-_RUNTIME = Runtime("opencl", ("opencl",), "hetero_lab.backends.native.opencl_driver", _describe)
+def _environment() -> dict[str, str]:
+    """A program may have been told to load only our own platform, which needs this backend to serve it."""
+    only_ours = "libhetero-lab" in os.environ.get("OCL_ICD_VENDORS", "")
+    return {"HETERO_LAB_REAL_DEVICES": "1", **({"OCL_ICD_VENDORS": ""} if only_ours else {})}
+
+
+_RUNTIME = Runtime("opencl", ("opencl",), "hetero_lab.backends.native.opencl_driver", _describe, _environment)
 
 
 def open_backend(number: str | None) -> NativeBackend:

@@ -63,6 +63,9 @@ def _run_script(arguments: argparse.Namespace, settings: LaunchOptions) -> Progr
             own = own.tb_next
         traceback.print_exception(type(error), error, own)
         status = 1
+    program.status = status
+    for handler in program.on_end:
+        handler()
     sys.stdout.flush()
     return replace(program.outcome(), name=script.name, returncode=status)
 

@@ -19,6 +19,7 @@ LIBRARY = {
     },
 }
 """The headers of libc++ that a kernel can use, each with those that programs expect it to bring."""
+_LIBRARY_BEGIN = "builtin/library_begin.h"
 _STD = re.compile(r"\bstd\b")
 _ONLY_INCLUDES = re.compile(r'#include "(.*)"\n')
 """The text that stands for a program's file."""
@@ -59,8 +60,10 @@ def preamble(listing: Listing, instance: str, hidden: Sequence[str]) -> str:
     if front_end(listing).implies_library and any(map(_STD.search, texts)):
         maybe |= LIBRARY.keys()
     lines = [*(f"#define {name} __hl_{name}" for name in hidden), f'#include "{HEADERS}/{folder}/prelude.h"']
-    if library := sorted({each for name in maybe for each in LIBRARY.get(name, ())}):
-        names = ("builtin/library_begin.h", *library, "builtin/library_end.h")
+    library = sorted({each for name in maybe for each in LIBRARY.get(name, ())})
+    # OpenCL C has none, though a header that it shares with C++ may name some under an #if.
+    if library and any(_LIBRARY_BEGIN in our_headers(each) for each in front_end(listing).headers):
+        names = (_LIBRARY_BEGIN, *library, "builtin/library_end.h")
         lines += [f"#include <{name}>" for name in names]
     lines += [f"#include <{name}>" for name in sorted(surely & our_headers(folder) - {*_ORDER_MATTERS})]
     return "\n".join([*lines, *(f"#undef {name}" for name in hidden), ""])

@@ -1,6 +1,7 @@
 """What a program has done so far: its findings, its launches, and the steps of its timeline."""
 
 from collections import Counter, deque
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -35,6 +36,8 @@ class _Queued:
 class Journal:
     def __init__(self, backend: Backend) -> None:
         self._backend = backend
+        self.listener: Callable[[Finding], None] | None = None
+        """Hears of each new finding."""
         self.clear()
 
     def clear(self) -> None:
@@ -59,6 +62,8 @@ class Journal:
             self._findings[key] = replace(known, finding=counted)
         elif len(self._findings) < _MOST_FINDINGS * (2 if finding.severity == "error" else 1):
             self._findings[key] = PlacedFinding(finding, launch, index)
+            if self.listener:
+                self.listener(finding)
             return True
         return False
 

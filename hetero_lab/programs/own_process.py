@@ -6,9 +6,12 @@ import linecache
 import sys
 import traceback
 from pathlib import Path
+from types import FrameType
 
+from hetero_lab.backends.protocol import Backend
 from hetero_lab.core.errors import HeteroLabError
 from hetero_lab.programs.channel.within import OwnHost
+from hetero_lab.programs.journal import Journal
 from hetero_lab.programs.running import NOWHERE, RunningProgram
 from hetero_lab.runtime import registry
 from hetero_lab.runtime.history import CallSite
@@ -17,10 +20,19 @@ from hetero_lab.runtime.options import LaunchOptions
 _LIBRARIES = ("hetero_lab", "pyopencl", "pytools", "contextlib", "functools", "runpy")
 
 
+def _is_a_librarys(frame: FrameType) -> bool:
+    generated = frame.f_code.co_filename.startswith("<generated")  # by pytools, for each kernel
+    return generated or str(frame.f_globals.get("__name__")).partition(".")[0] in _LIBRARIES
+
+
 class _PythonProgram(RunningProgram):
+    def start_afresh(self, backend: Backend, settings: LaunchOptions | None) -> None:
+        """What it has made stays on the backend that it was made on."""
+        self.backend, self.journal, self._settings = backend, Journal(backend), settings
+
     def stack(self) -> list[CallSite]:
         frame = inspect.currentframe()
-        while frame and str(frame.f_globals.get("__name__")).partition(".")[0] in _LIBRARIES:
+        while frame and _is_a_librarys(frame):
             frame = frame.f_back
         if frame is None:
             return [NOWHERE]
@@ -32,7 +44,7 @@ class _PythonProgram(RunningProgram):
 
 class OwnProcess:
     def __init__(self) -> None:
-        self.program: RunningProgram | None = None
+        self.program: _PythonProgram | None = None
 
     def begin(
         self, backend: registry.Choice | None = None, settings: LaunchOptions | None = None
@@ -41,6 +53,8 @@ class OwnProcess:
         if self.program is None:
             self.program = _PythonProgram(registry.resolve(backend), None, settings)
             self.program.host = OwnHost(self.program.dispatch, _tell)
+        else:
+            self.program.start_afresh(registry.resolve(backend), settings)
         return self.program
 
 

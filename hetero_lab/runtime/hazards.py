@@ -29,14 +29,10 @@ class _Noted:
     atomic: bool
 
     def meets(self, span: Span) -> bool:
-        if max(self.start, span.offset) >= min(self.end, span.offset + span.nbytes):
-            return False
-        if not (self.rows or span.rows):
-            return True
-        own, other = self.rows or Rows(self.end - self.start, 1, 0), span.rows or Rows(span.nbytes, 1, 0)
-        starts, others = self.start + own.starts, span.offset + other.starts
-        begun, ended = np.searchsorted(starts, [others + other.width, others - own.width + 1])
-        return bool((begun > ended).any())
+        if self.rows or span.rows:
+            own, other = self.rows or Rows(self.end - self.start), span.rows or Rows(span.nbytes)
+            return own.meets(self.start, other, span.offset)
+        return max(self.start, span.offset) < min(self.end, span.offset + span.nbytes)
 
 
 _noted: weakref.WeakKeyDictionary[Memory, dict[Lane, deque[_Noted]]] = weakref.WeakKeyDictionary()

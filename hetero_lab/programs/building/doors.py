@@ -5,11 +5,12 @@ from pathlib import Path
 from hetero_lab.compiler.target import this_machine
 from hetero_lab.core.errors import MachineError
 from hetero_lab.programs.building import ahead
+from hetero_lab.programs.building.khronos import khronos_folders
 
 
 def include_folders() -> tuple[Path, ...]:
     """Those that every program has, besides the compiler's own."""
-    return tuple(sorted(ahead.PROGRAMS.glob("*/include")))
+    return (*sorted(ahead.PROGRAMS.glob("*/include")), *khronos_folders())
 
 
 def built_ahead(path: Path) -> Path:

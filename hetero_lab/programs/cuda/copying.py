@@ -23,7 +23,6 @@ from hetero_lab.runtime.queue_model.device import look
 
 KINDS = ("HostToHost", "HostToDevice", "DeviceToHost", "DeviceToDevice", "Default")
 UNKNOWN_ROOM = 2**64 - 1
-_WIDE_TYPES = re.compile(r"(?:unsigned )?(?:float|double|short|int\b|long|size_t|u?int[136])|unsigned$")
 
 
 @dataclass
@@ -129,7 +128,7 @@ def _check_room(side: CopySide, size: Size) -> None:
         block.size if block else sizes.heap_size(cuda.listing, size.site, side.text),
     )
     fits = 0 <= side.offset <= block.nbytes - extent if block else extent <= side.room
-    suspect = not fits if block else _WIDE_TYPES.match(size.unit or "")
+    suspect = not fits if block else size.is_wide
     if short and suspect and short.lacks_sizeof_of(size):
         row = f"{side.does} {extent:,} bytes of it", site
         cause = sizes.missing_sizeof(side.name, short, f"{side.name} gets", size.unit or "", row)

@@ -16,6 +16,7 @@ from hetero_lab.runtime.history import CallSite
 
 _BRACKETS = r"\((?:[^()]|\([^()]*\))*\)"
 _SIZEOF = re.compile(rf"\bsizeof\s*({_BRACKETS}|\*?\w+)")
+_WIDE_TYPES = re.compile(r"(?:unsigned |cl_u?)?(?:float|double|short|int\b|long|size_t|u?int[136])|unsigned$")
 _DEEPEST = 3
 _SMALL = 16
 """A plain number up to this is as likely to be the size of an element as their count."""
@@ -32,6 +33,11 @@ class Size:
     """All but the `sizeof`, sorted."""
     unit: str | None
     """What its `sizeof` is of."""
+
+    @property
+    def is_wide(self) -> bool:
+        """Whether its `sizeof` is surely more than 1."""
+        return bool(_WIDE_TYPES.match(self.unit or ""))
 
     def lacks_sizeof_of(self, other: "Size") -> bool:
         """Whether the two are written alike, but for a `sizeof` that only the other has."""

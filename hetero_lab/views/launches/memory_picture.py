@@ -19,7 +19,7 @@ _ROWS_TOP = 96
 
 
 @dataclass(frozen=True)
-class _Rows:
+class _PictureRows:
     count: int
 
     @property
@@ -77,7 +77,9 @@ def _wire(request: Request, lane: LaneAccess, x: float, y: float, sideways: bool
     return tag("path", class_="wire", d=f"M{start:.1f} {top}C{bend} {x:.1f} {y:.1f}", data_lanes=lane.lane)
 
 
-def _cell(kind: str, lanes: Sequence[LaneAccess], x: float, width: float, rows: _Rows, row: int) -> Markup:
+def _cell(
+    kind: str, lanes: Sequence[LaneAccess], x: float, width: float, rows: _PictureRows, row: int
+) -> Markup:
     """The bytes that some lanes asked for, with the lane's number where there is room."""
     mark = str(lanes[0].lane) if len(lanes) == 1 else f"\N{MULTIPLICATION SIGN}{len(lanes)}"
     size = min(9.5, (width - 2) / (0.72 * len(mark)))
@@ -113,7 +115,7 @@ def _lines(request: Request, waste: str) -> tuple[float, list[Markup]]:
     wanted = Counter(byte // sector for byte in {b for start, stop, _ in pieces for b in range(start, stop)})
     firsts = {start // line: lanes[0] for start, _, lanes in reversed(pieces)}
     row_of = {number: row for row, number in enumerate(sorted(firsts))}
-    rows = _Rows(len(row_of))
+    rows = _PictureRows(len(row_of))
     ground, wires = [hatching(waste, "amber")], []
     sectors, cells, gaps = [], [], []
     for number, row in row_of.items():
@@ -173,7 +175,7 @@ def _banks(request: Request) -> tuple[float, list[Markup]]:
     for lane in request.lanes:
         for number in range(lane.address // word, (lane.address + request.site.size - 1) // word + 1):
             slots[lane.wavefront, number % banks].append(lane)
-    rows = _Rows(max(max(row for row, _ in slots) + 1, request.cost))
+    rows = _PictureRows(max(max(row for row, _ in slots) + 1, request.cost))
     header = _ROWS_TOP - 10
     parts = [label("banks", _LEFT - 10, header, "end")]
     parts += [
