@@ -14,6 +14,16 @@
 typedef void (*Entry)(const char *name, void *fields, size_t nbytes);
 typedef uint64_t (*Callback)(uint64_t, uint64_t, uint64_t, uint64_t, uint64_t, uint64_t);
 
+// What within.py gives: its function, and four of the interpreter's.
+struct own_python {
+  Entry handle;
+  int (*take_interpreter)(void);
+  void (*set_exception_aside)(void **, void **, void **);
+  void (*restore_exception)(void *, void *, void *);
+  void (*leave_interpreter)(int);
+};
+
+static const struct own_python *own_python;
 static const char *usual_python;
 static Entry entry;
 static uint64_t connected_process;
@@ -125,6 +135,16 @@ static void call_over_pipes(const char *name, void *fields, size_t nbytes) {
   hl_system_unlock();
 }
 
+// A destructor may call while an exception is on its way up, which the handler's code would swallow.
+static void call_own_python(const char *name, void *fields, size_t nbytes) {
+  void *kind, *value, *trace;
+  int state = own_python->take_interpreter();
+  own_python->set_exception_aside(&kind, &value, &trace);
+  own_python->handle(name, fields, nbytes);
+  own_python->restore_exception(kind, value, trace);
+  own_python->leave_interpreter(state);
+}
+
 static bool on_fault(struct program_faults *fault) {
   HL_CALL(program_faults, fault);
   if (fault->resume) return true;
@@ -150,7 +170,8 @@ static void find_python(bool is_first) {
   unsigned long long first, second;
   if (!is_first && hl_system_variable("HETERO_LAB_ENTRY", text, sizeof text) &&
       sscanf(text, "%llu,%llu", &first, &second) == 2 && first == hl_system_process()) {
-    entry = (Entry)(uintptr_t)second;
+    own_python = strstr(text, ",python") ? (const struct own_python *)(uintptr_t)second : NULL;
+    entry = own_python ? call_own_python : (Entry)(uintptr_t)second;
     return;
   }
   entry = call_over_pipes;

@@ -19,6 +19,8 @@ from hetero_lab.programs.channel.host import BadHostPointer, Host, Permission
 from hetero_lab.programs.channel.pipes import CALLS, Dispatch
 
 _NULL_PAGES = 1 << 16
+_HELPERS = ("PyGILState_Ensure", "PyErr_Fetch", "PyErr_Restore", "PyGILState_Release")
+"""As in channel.c's `struct own_python`."""
 
 
 class OwnHost(Host):
@@ -32,8 +34,10 @@ class OwnHost(Host):
         self._collects, self._is_finalizing = True, sys.is_finalizing
         self._maps: dict[int, mmap.mmap] = {}
         self._entry = self._ffi.callback("void(const char*, void*, size_t)", self._enter)
-        ctypes.pythonapi.Py_IncRef(ctypes.py_object(self._entry))  # C may call it until the very end
-        os.environ["HETERO_LAB_ENTRY"] = f"{os.getpid()},{int(self._ffi.cast('uintptr_t', self._entry))}"
+        helpers = (ctypes.cast(getattr(ctypes.pythonapi, name), ctypes.c_void_p) for name in _HELPERS)
+        table = (ctypes.c_void_p * 5)(int(self._ffi.cast("uintptr_t", self._entry)), *helpers)
+        ctypes.pythonapi.Py_IncRef(ctypes.py_object((self._entry, table)))  # C may call until the very end
+        os.environ["HETERO_LAB_ENTRY"] = f"{os.getpid()},{ctypes.addressof(table)},python"
 
     def _take_turn(self) -> None:
         """The collector could run a destructor that calls the door, in the middle of a handler."""

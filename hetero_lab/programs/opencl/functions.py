@@ -1,13 +1,13 @@
 """Turns the words of a call into the parameters of the Python function with its name.
 
 A parameter's annotation says what its word is: a handle of some class, an `int` of 64 bits, a `Uint` or an
-`Int` of 32, or the three words of a `Waits`.
+`Int` of 32, or the three words of a `WaitList`.
 """
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from types import NoneType
-from typing import Any, NewType, TypeVar, get_args, get_type_hints
+from typing import Annotated, Any, TypeVar, get_args, get_type_hints
 
 import numpy as np
 
@@ -19,15 +19,15 @@ from hetero_lab.programs.opencl.names import argument_text
 from hetero_lab.programs.opencl.objects import ClChild, ClError, ClEvent, ClObject, ClQueue, require
 from hetero_lab.programs.opencl.state import ClState
 
-Uint = NewType("Uint", int)
-Int = NewType("Int", int)
+Uint = Annotated[int, "cl_uint"]
+Int = Annotated[int, "cl_int"]
 Handler = TypeVar("Handler", bound=Callable[..., object])
 
 _MOST_LISTED = 1 << 20
 
 
 @dataclass(frozen=True)
-class Waits:
+class WaitList:
     """The last three parameters of most clEnqueue functions."""
 
     events: list[ClEvent]
@@ -105,13 +105,13 @@ class ClCall:
             found[name], address = self.words(address + 8, 1, "properties")[0], address + 16
         return found
 
-    def event(self, queue: ClQueue, command: CommandType, waits: Waits, *used: ClChild) -> ClEvent:
+    def event(self, queue: ClQueue, command: CommandType, waits: WaitList, *used: ClChild) -> ClEvent:
         for it in (*used, *waits.events):
             why = f"{it.name} and {queue.name} belong to different contexts"
             require(it.context is queue.context, why, Status.INVALID_CONTEXT)
         return ClEvent(queue.context, queue, command, waits=waits.events, made=self.program.site)
 
-    def enqueue(self, event: ClEvent, waits: Waits, blocking: int = False, barrier: bool = False) -> None:
+    def enqueue(self, event: ClEvent, waits: WaitList, blocking: int = False, barrier: bool = False) -> None:
         self.state.commands.enqueue(event, barrier)
         if waits.address:
             self.put(waits.address, u64(self.handles.add(event).handle))
@@ -125,19 +125,19 @@ def as_given(properties: dict[int, int], address: int) -> tuple[int, ...]:
 _Decoder = Callable[[ClCall, Sequence[int]], object]
 
 
-def _waits(call: ClCall, words: Sequence[int]) -> Waits:
+def _waits(call: ClCall, words: Sequence[int]) -> WaitList:
     events = call.listed(ClEvent, words[0] % 2**32, words[1], Status.INVALID_EVENT_WAIT_LIST)
-    return Waits(events, words[2])
+    return WaitList(events, words[2])
 
 
 def _decoder(annotation: Any) -> tuple[int, _Decoder]:
     """With the number of words that it takes."""
-    if annotation is Waits:
+    if annotation is WaitList:
         return 3, _waits
     if annotation is int:
         return 1, lambda call, words: words[0]
     if annotation in (Uint, Int):
-        least = -(2**31) * (annotation is Int)
+        least = -(2**31) * (annotation == Int)
         return 1, lambda call, words: (words[0] - least) % 2**32 + least
     if NoneType in get_args(annotation):
         kind = get_args(annotation)[0]
@@ -147,7 +147,7 @@ def _decoder(annotation: Any) -> tuple[int, _Decoder]:
 
 class ApiFunction:
     def __init__(self, handler: Callable[..., Any]) -> None:
-        hints = get_type_hints(handler)
+        hints = get_type_hints(handler, include_extras=True)
         self._handler, self._gives = handler, hints.pop("return")
         self._decoders = [_decoder(annotation) for annotation in list(hints.values())[1:]]
         self.makes = self._gives not in (NoneType, bytes, Answers)

@@ -7,7 +7,7 @@ import numpy as np
 from hetero_lab.programs.channel.host import Permission
 from hetero_lab.programs.mistakes import finding
 from hetero_lab.programs.opencl.constants import CommandType, Mem, Status
-from hetero_lab.programs.opencl.functions import ClCall, Waits
+from hetero_lab.programs.opencl.functions import ClCall, WaitList
 from hetero_lab.programs.opencl.objects import Box, ClError, ClMemory, ClQueue, HostBox, require
 from hetero_lab.runtime.ordering import Entry, Lane
 
@@ -39,7 +39,7 @@ def read(
     call: ClCall,
     queue: ClQueue,
     command: CommandType,
-    waits: Waits,
+    waits: WaitList,
     box: Box,
     host: HostBox,
     blocking: int,
@@ -74,7 +74,7 @@ def write(
     call: ClCall,
     queue: ClQueue,
     command: CommandType,
-    waits: Waits,
+    waits: WaitList,
     box: Box,
     host: HostBox,
     blocking: int,
@@ -97,7 +97,9 @@ def write(
     call.enqueue(event, waits, blocking)
 
 
-def copy(call: ClCall, queue: ClQueue, command: CommandType, waits: Waits, source: Box, target: Box) -> None:
+def copy(
+    call: ClCall, queue: ClQueue, command: CommandType, waits: WaitList, source: Box, target: Box
+) -> None:
     event = call.event(queue, command, waits, source.memory, target.memory)
     if source.meets(target):
         raise ClError(
@@ -114,7 +116,9 @@ def copy(call: ClCall, queue: ClQueue, command: CommandType, waits: Waits, sourc
     call.enqueue(event, waits)
 
 
-def fill(call: ClCall, queue: ClQueue, command: CommandType, waits: Waits, box: Box, pattern: bytes) -> None:
+def fill(
+    call: ClCall, queue: ClQueue, command: CommandType, waits: WaitList, box: Box, pattern: bytes
+) -> None:
     event = call.event(queue, command, waits, box.memory)
 
     def action(lane: Lane, after: Sequence[Entry]) -> Entry:

@@ -163,8 +163,8 @@ class Usage:
         )
         self._fetched |= bool(record.result.stdout)
         if (profile := inside(record.result).profile) is None:
-            for memory in (it for it in arguments if isinstance(it, ClMemory)):
-                self._copies.changed(memory.whole)
+            for given in (it for it in arguments if isinstance(it, ClMemory)):
+                self._copies.changed(given.whole)
             return
         for region in profile.regions:
             if region.parameter is not None and isinstance(memory := arguments[region.parameter], ClMemory):

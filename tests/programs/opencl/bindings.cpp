@@ -1,6 +1,5 @@
 // Today's C++ bindings or, with -DFIRST, the first ones.
 #ifdef FIRST
-#define __CL_ENABLE_EXCEPTIONS
 #include <CL/cl.hpp>
 #else
 #include <CL/cl2.hpp>

@@ -149,5 +149,5 @@ def test_todays_bindings():
 
 
 def test_the_first_bindings(capsys):
-    assert hl.run(HERE / "bindings.cpp", defines={"FIRST": 1}).findings == ()
+    assert hl.run(HERE / "bindings.cpp", defines={"FIRST": 1, "__CL_ENABLE_EXCEPTIONS": 1}).findings == ()
     assert capsys.readouterr() == ("42 on NVIDIA H200 (simulated)\n", "")

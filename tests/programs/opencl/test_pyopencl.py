@@ -50,6 +50,11 @@ assert run.work_items() is not None
 print(run)
 assert platform.run().seconds == 0
 
+try:  # the buffer is released while the exception is on its way
+    None + cl.Buffer(cl.create_some_context(interactive=False), cl.mem_flags.READ_WRITE, 4)
+except TypeError:
+    pass
+
 platform = hl.opencl_platform("sim:t4")
 assert "T4" in twice(64)[0]
 (finding,) = platform.run().findings

@@ -8,7 +8,7 @@ from hetero_lab.programs.opencl import transfers
 from hetero_lab.programs.opencl.api import memory
 from hetero_lab.programs.opencl.api.devices import alignment, capacities
 from hetero_lab.programs.opencl.constants import Cl, CommandType, Status
-from hetero_lab.programs.opencl.functions import ClCall, Uint, Waits, as_given, function
+from hetero_lab.programs.opencl.functions import ClCall, Uint, WaitList, as_given, function
 from hetero_lab.programs.opencl.objects import Box, ClContext, ClError, ClMemory, ClQueue, HostBox, require
 from hetero_lab.runtime.allocations import Residence
 
@@ -87,7 +87,7 @@ def clEnqueueReadBuffer(
     offset: int,
     nbytes: int,
     address: int,
-    waits: Waits,
+    waits: WaitList,
 ) -> None:
     box = line_of(call, buffer, offset, nbytes, 4)
     transfers.read(
@@ -104,7 +104,7 @@ def clEnqueueWriteBuffer(
     offset: int,
     nbytes: int,
     address: int,
-    waits: Waits,
+    waits: WaitList,
 ) -> None:
     box = line_of(call, buffer, offset, nbytes, 4, writes=True)
     transfers.write(
@@ -121,7 +121,7 @@ def clEnqueueCopyBuffer(
     source_offset: int,
     target_offset: int,
     nbytes: int,
-    waits: Waits,
+    waits: WaitList,
 ) -> None:
     boxes = line_of(call, source, source_offset, nbytes, 5), box_of(call, target, target_offset, Rows(nbytes))
     transfers.copy(call, queue, CommandType.COPY_BUFFER, waits, *boxes)
@@ -136,7 +136,7 @@ def clEnqueueFillBuffer(
     each: int,
     offset: int,
     nbytes: int,
-    waits: Waits,
+    waits: WaitList,
 ) -> None:
     fits = each.bit_count() == 1 and each <= _LARGEST_PATTERN
     require(fits, f"a pattern's size is a power of two up to {_LARGEST_PATTERN}, not {each:,}")
@@ -181,7 +181,7 @@ def _with_host(reads: bool) -> None:
         host_row_pitch: int,
         host_slice_pitch: int,
         address: int,
-        waits: Waits,
+        waits: WaitList,
     ) -> None:
         box = box_of(call, buffer, *_rectangle(call, origin, region, row_pitch, slice_pitch))
         offset, rows = _rectangle(call, host_origin, region, host_row_pitch, host_slice_pitch)
@@ -207,7 +207,7 @@ def clEnqueueCopyBufferRect(
     source_slice_pitch: int,
     target_row_pitch: int,
     target_slice_pitch: int,
-    waits: Waits,
+    waits: WaitList,
 ) -> None:
     first = box_of(
         call, source, *_rectangle(call, source_origin, region, source_row_pitch, source_slice_pitch)

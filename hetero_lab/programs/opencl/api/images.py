@@ -12,7 +12,7 @@ from hetero_lab.programs.opencl.api import memory
 from hetero_lab.programs.opencl.api.buffers import box_of, pitched
 from hetero_lab.programs.opencl.api.devices import LARGEST_IMAGE, LARGEST_LINE, LARGEST_VOLUME
 from hetero_lab.programs.opencl.constants import Cl, CommandType, MemoryType, Status
-from hetero_lab.programs.opencl.functions import ClCall, Uint, Waits, as_given, counted, function
+from hetero_lab.programs.opencl.functions import ClCall, Uint, WaitList, as_given, counted, function
 from hetero_lab.programs.opencl.objects import (
     Box,
     ClContext,
@@ -200,7 +200,7 @@ def _with_host(reads: bool) -> None:
         row_pitch: int,
         slice_pitch: int,
         address: int,
-        waits: Waits,
+        waits: WaitList,
     ) -> None:
         box = pixels_of(call, image, origin, region)
         size = box.rows.width, box.rows.height, box.rows.depth
@@ -232,7 +232,7 @@ def clEnqueueCopyImage(
     source_origin: int,
     target_origin: int,
     region: int,
-    waits: Waits,
+    waits: WaitList,
 ) -> None:
     same = shape_of(source).format == shape_of(target).format
     require(same, f"{source.name} and {target.name} have different formats", Status.IMAGE_FORMAT_MISMATCH)
@@ -249,7 +249,7 @@ def clEnqueueCopyImageToBuffer(
     origin: int,
     region: int,
     offset: int,
-    waits: Waits,
+    waits: WaitList,
 ) -> None:
     source = pixels_of(call, image, origin, region)
     target = box_of(call, buffer, offset, Rows(source.rows.size))
@@ -265,7 +265,7 @@ def clEnqueueCopyBufferToImage(
     offset: int,
     origin: int,
     region: int,
-    waits: Waits,
+    waits: WaitList,
 ) -> None:
     target = pixels_of(call, image, origin, region)
     source = box_of(call, buffer, offset, Rows(target.rows.size))
@@ -274,7 +274,7 @@ def clEnqueueCopyBufferToImage(
 
 @function
 def clEnqueueFillImage(
-    call: ClCall, queue: ClQueue, image: ClMemory, colour: int, origin: int, region: int, waits: Waits
+    call: ClCall, queue: ClQueue, image: ClMemory, colour: int, origin: int, region: int, waits: WaitList
 ) -> None:
     pixel = shape_of(image).format.pixel(call.read(colour, 16, "the colour"))
     transfers.fill(call, queue, CommandType.FILL_IMAGE, waits, pixels_of(call, image, origin, region), pixel)
@@ -300,7 +300,7 @@ def clCreateSamplerWithProperties(call: ClCall, context: ClContext, address: int
         Cl.SAMPLER_FILTER_MODE: Cl.FILTER_NEAREST,
     }
     properties = call.properties(address, list(usual), Status.INVALID_VALUE)
-    sampler = clCreateSampler(call, context, *map(Uint, (usual | properties).values()))
+    sampler = clCreateSampler(call, context, *(usual | properties).values())
     sampler.properties = as_given(properties, address)
     return sampler
 

@@ -12,7 +12,7 @@ from hetero_lab.programs.arguments import HostArgument
 from hetero_lab.programs.opencl.api.devices import capacities
 from hetero_lab.programs.opencl.api.kernels import described, local_bytes
 from hetero_lab.programs.opencl.constants import CommandType, MemoryType, Status
-from hetero_lab.programs.opencl.functions import ClCall, Uint, Waits, function
+from hetero_lab.programs.opencl.functions import ClCall, Uint, WaitList, function
 from hetero_lab.programs.opencl.objects import (
     ClError,
     ClKernel,
@@ -105,7 +105,7 @@ def _launch(
     queue: ClQueue,
     kernel: ClKernel,
     command: CommandType,
-    waits: Waits,
+    waits: WaitList,
     offset: list[int] | None,
     total: list[int],
     local: list[int] | None,
@@ -153,7 +153,7 @@ def clEnqueueNDRangeKernel(
     offset: int,
     total: int,
     local: int,
-    waits: Waits,
+    waits: WaitList,
 ) -> None:
     require(
         1 <= dimensions <= 3,
@@ -167,5 +167,5 @@ def clEnqueueNDRangeKernel(
 
 
 @function
-def clEnqueueTask(call: ClCall, queue: ClQueue, kernel: ClKernel, waits: Waits) -> None:
+def clEnqueueTask(call: ClCall, queue: ClQueue, kernel: ClKernel, waits: WaitList) -> None:
     _launch(call, queue, kernel, CommandType.TASK, waits, None, [1], [1])

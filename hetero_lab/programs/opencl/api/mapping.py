@@ -13,7 +13,7 @@ from hetero_lab.programs.opencl.answers import u64
 from hetero_lab.programs.opencl.api.buffers import line_of
 from hetero_lab.programs.opencl.api.images import pixels_of, shape_of
 from hetero_lab.programs.opencl.constants import CommandType, Execution, MapFlag, Status
-from hetero_lab.programs.opencl.functions import ClCall, Uint, Waits, function
+from hetero_lab.programs.opencl.functions import ClCall, Uint, WaitList, function
 from hetero_lab.programs.opencl.host_memory import Complaint
 from hetero_lab.programs.opencl.objects import Box, ClError, ClMapping, ClMemory, ClQueue, HostBox, require
 from hetero_lab.programs.opencl.transfers import check_host_access
@@ -50,7 +50,7 @@ def _guard(
 
 
 def _map(
-    call: ClCall, queue: ClQueue, command: CommandType, waits: Waits, box: Box, flags: int, blocking: int
+    call: ClCall, queue: ClQueue, command: CommandType, waits: WaitList, box: Box, flags: int, blocking: int
 ) -> HostBox:
     memory, state = box.memory, call.state
     event = call.event(queue, command, waits, memory)
@@ -106,7 +106,7 @@ def clEnqueueMapBuffer(
     flags: int,
     offset: int,
     nbytes: int,
-    waits: Waits,
+    waits: WaitList,
 ) -> int:
     box = line_of(call, buffer, offset, nbytes, 5, writes=flags != MapFlag.READ)
     return _map(call, queue, CommandType.MAP_BUFFER, waits, box, flags, blocking).address
@@ -123,7 +123,7 @@ def clEnqueueMapImage(
     region: int,
     row_pitch: int,
     slice_pitch: int,
-    waits: Waits,
+    waits: WaitList,
 ) -> int:
     box, shape = pixels_of(call, image, origin, region), shape_of(image)
     require(row_pitch and (slice_pitch or not shape.slice_pitch(box.rows)), "a pitch's address is NULL")
@@ -135,7 +135,7 @@ def clEnqueueMapImage(
 
 @function
 def clEnqueueUnmapMemObject(
-    call: ClCall, queue: ClQueue, memory: ClMemory, address: int, waits: Waits
+    call: ClCall, queue: ClQueue, memory: ClMemory, address: int, waits: WaitList
 ) -> None:
     state = call.state
     event = call.event(queue, CommandType.UNMAP_MEM_OBJECT, waits, memory)
@@ -158,7 +158,7 @@ def clEnqueueUnmapMemObject(
             state.usage.changed(box)
             data = state.host_memory.take(mapping.host)
             if memory.place.allocation.mapped:
-                _shared(box).flat = data
+                _shared(box)[...] = data.reshape(box.rows.depth, box.rows.height, -1)
             else:
                 entry = call.program.copy(lane, box.span, data, after, memory.name)
         if not memory.mappings:

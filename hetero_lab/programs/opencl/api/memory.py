@@ -6,7 +6,7 @@ from hetero_lab.programs.opencl.answers import Answers, numbered, u32, u64
 from hetero_lab.programs.opencl.api.contexts import add_destructor
 from hetero_lab.programs.opencl.api.devices import shares_memory
 from hetero_lab.programs.opencl.constants import CommandType, Mem, MemoryType, Status
-from hetero_lab.programs.opencl.functions import ClCall, Uint, Waits, counted, function
+from hetero_lab.programs.opencl.functions import ClCall, Uint, WaitList, counted, function
 from hetero_lab.programs.opencl.names import variable_at
 from hetero_lab.programs.opencl.objects import Box, ClContext, ClError, ClMemory, ClQueue, HostBox, require
 from hetero_lab.programs.opencl.transfers import check_host_box
@@ -56,7 +56,7 @@ def create(call: ClCall, context: ClContext, flags: int, rows: Rows, address: in
     name, lane = variable_at(program) or f"the {noun}", context.devices[0].lane
     if address:
         check_host_box(call, host, "the host's array", filled=False)
-    mapped = shares_memory(context.backend) and bool(flags & (Mem.USE_HOST_PTR | Mem.ALLOC_HOST_PTR))
+    mapped = shares_memory(context.backend)
     try:
         allocation = program.allocate(lane, rows.size, name, mapped=mapped, backend=context.backend)
     except (LaunchError, MemoryError) as error:
@@ -66,7 +66,7 @@ def create(call: ClCall, context: ClContext, flags: int, rows: Rows, address: in
     memory.host_pointer = address if flags & Mem.USE_HOST_PTR else 0
     if address:
         state.host_memory.order(host, "the host's array", True, lane, ())
-    if address and mapped:
+    if memory.host_pointer and mapped:
         allocation.memory.map(0, rows.size)[:] = state.host_memory.take(host)
     elif address:
         whole = Box(memory, 0, Rows(rows.size)).span
@@ -99,7 +99,7 @@ def clSetMemObjectDestructorCallback(call: ClCall, memory: ClMemory, notify: int
 
 @function
 def clEnqueueMigrateMemObjects(
-    call: ClCall, queue: ClQueue, count: Uint, address: int, flags: int, waits: Waits
+    call: ClCall, queue: ClQueue, count: Uint, address: int, flags: int, waits: WaitList
 ) -> None:
     """Every device of the platform has the same memory."""
     require(count and address, "it got no buffers")

@@ -3,7 +3,16 @@
 from hetero_lab.programs.opencl.answers import Answers, numbered, u32, u64
 from hetero_lab.programs.opencl.api.devices import nanoseconds
 from hetero_lab.programs.opencl.constants import Cl, CommandType, Execution, QueueFlag, Status
-from hetero_lab.programs.opencl.functions import ClCall, Int, Uint, Waits, answer, as_given, counted, function
+from hetero_lab.programs.opencl.functions import (
+    ClCall,
+    Int,
+    Uint,
+    WaitList,
+    answer,
+    as_given,
+    counted,
+    function,
+)
 from hetero_lab.programs.opencl.objects import ClContext, ClDevice, ClError, ClEvent, ClQueue, require
 
 counted(ClQueue, "CommandQueue")
@@ -67,7 +76,7 @@ def clWaitForEvents(call: ClCall, count: Uint, address: int) -> None:
     call.awaited = _events(call, count, address)
 
 
-def _mark(call: ClCall, queue: ClQueue, command: CommandType, waits: Waits) -> None:
+def _mark(call: ClCall, queue: ClQueue, command: CommandType, waits: WaitList) -> None:
     event = call.event(queue, command, waits)
     if not (waits.events or queue.in_order):
         event.waits = list(queue.pending)
@@ -75,29 +84,29 @@ def _mark(call: ClCall, queue: ClQueue, command: CommandType, waits: Waits) -> N
 
 
 @function
-def clEnqueueMarkerWithWaitList(call: ClCall, queue: ClQueue, waits: Waits) -> None:
+def clEnqueueMarkerWithWaitList(call: ClCall, queue: ClQueue, waits: WaitList) -> None:
     _mark(call, queue, CommandType.MARKER, waits)
 
 
 @function
-def clEnqueueBarrierWithWaitList(call: ClCall, queue: ClQueue, waits: Waits) -> None:
+def clEnqueueBarrierWithWaitList(call: ClCall, queue: ClQueue, waits: WaitList) -> None:
     _mark(call, queue, CommandType.BARRIER, waits)
 
 
 @function
 def clEnqueueMarker(call: ClCall, queue: ClQueue, address: int) -> None:
     require(address, "the event's address is NULL")
-    _mark(call, queue, CommandType.MARKER, Waits([], address))
+    _mark(call, queue, CommandType.MARKER, WaitList([], address))
 
 
 @function
 def clEnqueueBarrier(call: ClCall, queue: ClQueue) -> None:
-    _mark(call, queue, CommandType.BARRIER, Waits([], 0))
+    _mark(call, queue, CommandType.BARRIER, WaitList([], 0))
 
 
 @function
 def clEnqueueWaitForEvents(call: ClCall, queue: ClQueue, count: Uint, address: int) -> None:
-    _mark(call, queue, CommandType.BARRIER, Waits(_events(call, count, address), 0))
+    _mark(call, queue, CommandType.BARRIER, WaitList(_events(call, count, address), 0))
 
 
 @function
