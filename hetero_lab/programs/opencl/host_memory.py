@@ -30,7 +30,7 @@ class _Guard:
 
 
 @dataclass
-class _InFlight:
+class _HostTransfer:
     box: HostBox
     name: str
     inward: bool
@@ -42,7 +42,7 @@ class HostMemory:
     def __init__(self, program: RunningProgram, commands: Commands) -> None:
         self._program, self._commands = program, commands
         self._guards: list[_Guard] = []
-        self._in_flight: dict[ClEvent, _InFlight] = {}
+        self._in_flight: dict[ClEvent, _HostTransfer] = {}
         program.on_fault.append(self._touched)
 
     def guard(
@@ -108,7 +108,7 @@ class HostMemory:
             elif inward:
                 self._commands.wait([event])
 
-    def _race(self, name: str, inward: bool, event: ClEvent, other: _InFlight) -> None:
+    def _race(self, name: str, inward: bool, event: ClEvent, other: _HostTransfer) -> None:
         verbs = {True: "reads", False: "fills"}
         rows = (
             (f"a copy {verbs[inward]} it", self._program.site),
@@ -122,7 +122,7 @@ class HostMemory:
     def begin(self, event: ClEvent, box: HostBox, name: str, sent: Bytes | None) -> None:
         """A transfer that does not block. `sent` is what a write took from the host."""
         checksum = None if sent is None else zlib.crc32(sent.data)
-        self._in_flight[event] = _InFlight(box, name, sent is not None, checksum)
+        self._in_flight[event] = _HostTransfer(box, name, sent is not None, checksum)
         if sent is None and box.rows.extent == box.rows.size:
             self.guard(box.address, box.rows.size, lambda verb: self.too_early(verb, name, event))
 

@@ -17,7 +17,7 @@ _UNCHECKED = "Nothing looks at this status. Compare it with CL_SUCCESS, and stop
 
 
 @dataclass(frozen=True)
-class _Refused:
+class _RefusedCall:
     function: str
     error: ClError
     site: CallSite
@@ -40,7 +40,7 @@ class _Refused:
 class Refusals:
     def __init__(self, program: RunningProgram) -> None:
         self._program = program
-        self._excused: _Refused | None = None
+        self._excused: _RefusedCall | None = None
         """The last one that the program may have dealt with."""
         self._is_latest = False
         self._has_told = False
@@ -50,7 +50,7 @@ class Refusals:
         self._is_latest = self._is_latest and function.startswith(_TIDYING)
 
     def refused(self, function: str, error: ClError, makes: bool = False) -> None:
-        refused = _Refused(function, error, self._program.site)
+        refused = _RefusedCall(function, error, self._program.site)
         if error.follows and self._excused and not self._excused.function.endswith("Info"):
             self._tell(self._excused, ignored=self._program.built is not None)
         if error.follows and self._has_told:
@@ -73,7 +73,7 @@ class Refusals:
             self._ignored[function, site] = is_ignored(built.listing, site.location, function, makes)
         return self._ignored[function, site]
 
-    def _tell(self, refused: _Refused, ignored: bool) -> None:
+    def _tell(self, refused: _RefusedCall, ignored: bool) -> None:
         self._program.report(refused.finding(ignored))
         self._excused, self._has_told = None, True
 

@@ -28,7 +28,7 @@ from hetero_lab.runtime.record import Record
 
 
 @dataclass(frozen=True)
-class _Written:
+class _KernelOutput:
     """By a kernel."""
 
     name: str
@@ -41,7 +41,7 @@ class Usage:
     def __init__(self, program: RunningProgram) -> None:
         self._program = program
         self._copies = habits.Copies(program.report)
-        self._result: _Written | None = None
+        self._result: _KernelOutput | None = None
         self._fetched = False
         """Whether anything that a kernel did has reached the host."""
         self._launch: SetArguments | None = None
@@ -198,7 +198,7 @@ class Usage:
                 )
         if region.written:
             self._copies.changed(memory.whole)
-            self._result = _Written(memory.name, kernel, site)
+            self._result = _KernelOutput(memory.name, kernel, site)
 
     def timed(self) -> None:
         """A benchmark wants only the time."""

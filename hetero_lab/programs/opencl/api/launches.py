@@ -30,7 +30,7 @@ from hetero_lab.runtime.options import LaunchOptions
 from hetero_lab.runtime.ordering import Entry, Lane
 
 
-class _Pixels(Resident):
+class _ResidentImage(Resident):
     """An image, in the shape that its findings and pictures use."""
 
     def __init__(self, place: Residence, image: ImageShape) -> None:
@@ -53,7 +53,9 @@ class _Pixels(Resident):
 def _for_runtime(argument: KernelArgument) -> HostArgument:
     if not isinstance(argument, ClMemory):
         return argument
-    return Unchecked(_Pixels(argument.place, argument.image).bind) if argument.image else argument.place
+    return (
+        Unchecked(_ResidentImage(argument.place, argument.image).bind) if argument.image else argument.place
+    )
 
 
 def _arguments(call: ClCall, kernel: ClKernel) -> list[KernelArgument]:
