@@ -76,13 +76,13 @@ class _CudaMemory:
 
 
 @dataclass(frozen=True)
-class _CudaStream:
+class _DriverStream:
     owner: _Owned
     compute_units: int
 
 
 @dataclass(frozen=True)
-class _CudaKernel:
+class _DriverKernel:
     library: _Owned
     handle: Any
     function: Any
@@ -120,10 +120,10 @@ def open_driver(index: int) -> Driver:
         listed = ", ".join(f"cuda:{number} ({Device(number).name})" for number in range(count))
         raise LaunchError(f"there is no cuda:{index}. This machine has {listed}.")
     nvrtc.toolkit()
-    return _Cuda(index, count)
+    return _CudaDriver(index, count)
 
 
-class _Cuda:
+class _CudaDriver:
     def __init__(self, index: int, device_count: int) -> None:
         device = Device(index)
         device.set_current()
@@ -169,10 +169,10 @@ class _Cuda:
             return list(slices[:count])
         return []
 
-    def stream(self, counts: tuple[int, ...], index: int) -> _CudaStream:
+    def stream(self, counts: tuple[int, ...], index: int) -> _DriverStream:
         flags = cu.CUstream_flags.CU_STREAM_NON_BLOCKING
         if not counts:
-            return _CudaStream(
+            return _DriverStream(
                 _Owned(_checked(cu.cuStreamCreate(flags)), cu.cuStreamDestroy), self.facts.compute_units
             )
         if (counts, index) not in self._parts:
@@ -182,14 +182,14 @@ class _Cuda:
             default = cu.CUgreenCtxCreate_flags.CU_GREEN_CTX_DEFAULT_STREAM
             self._parts[counts, index] = _checked(cu.cuGreenCtxCreate(description, self._device, default))
         stream = _checked(cu.cuGreenCtxStreamCreate(self._parts[counts, index], flags, 0))
-        return _CudaStream(_Owned(stream, cu.cuStreamDestroy), counts[index])
+        return _DriverStream(_Owned(stream, cu.cuStreamDestroy), counts[index])
 
-    def build(self, build: Build) -> _CudaKernel:
+    def build(self, build: Build) -> _DriverKernel:
         code, symbols = nvrtc.compile_cubin(build, self._architecture)
         loaded = _checked(cu.cuLibraryLoadData(code, [], [], 0, [], [], 0))
         return self._kernel(_Owned(loaded, cu.cuLibraryUnload, code), build, symbols)
 
-    def beside(self, first: _CudaKernel, build: Build) -> _CudaKernel:
+    def beside(self, first: _DriverKernel, build: Build) -> _DriverKernel:
         _, symbols = nvrtc.compile_cubin(build, self._architecture)
         try:
             for name in symbols.keys() - {build.name}:
@@ -198,7 +198,7 @@ class _Cuda:
         except LaunchError:  # an instance of a template is only in its own library
             return self.build(build)
 
-    def _kernel(self, library: _Owned, build: Build, symbols: dict[str, bytes]) -> _CudaKernel:
+    def _kernel(self, library: _Owned, build: Build, symbols: dict[str, bytes]) -> _DriverKernel:
         handle = _checked(cu.cuLibraryGetKernel(library.handle, symbols[build.name]))
         # This also loads it, which would otherwise count as the first launch's time.
         function = _checked(cu.cuKernelGetFunction(handle))
@@ -211,12 +211,12 @@ class _Cuda:
         limit = names.CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES
         _checked(cu.cuKernelSetAttribute(limit, dynamic, handle, self._device))
         # The driver takes a kernel in a function's place, and finds the function for the stream's context.
-        return _CudaKernel(
+        return _DriverKernel(
             library, cu.CUfunction(int(handle)), function, build, symbols, threads, dynamic, registers
         )
 
     @functools.cached_property
-    def _pause(self) -> _CudaKernel:
+    def _pause(self) -> _DriverKernel:
         return self.build(Build(Path(__file__).with_name("pause.cu").read_text("utf-8"), "pause"))
 
     def allocate(self, nbytes: int, zeroed: bool) -> _CudaMemory:
@@ -252,34 +252,34 @@ class _Cuda:
     def image(self, form: ImageFormat) -> None:
         raise LaunchError("images are OpenCL's. In CUDA, pass the pixels as an array.")
 
-    def variable(self, kernel: _CudaKernel, name: str, nbytes: int) -> _CudaMemory:
+    def variable(self, kernel: _DriverKernel, name: str, nbytes: int) -> _CudaMemory:
         if name not in kernel.symbols:  # the compiler found that nothing needs it
             return self.allocate(nbytes, zeroed=False)
         pointer, _ = _checked(cu.cuLibraryGetGlobal(kernel.library.handle, kernel.symbols[name]))
         return _CudaMemory(int(pointer), kernel.library)
 
     def write(
-        self, stream: _CudaStream, target: DeviceAddress, host: Bytes, after: Sequence[_CudaTicket]
+        self, stream: _DriverStream, target: DeviceAddress, host: Bytes, after: Sequence[_CudaTicket]
     ) -> _CudaTicket:
         arguments = pointer_to(target), host.ctypes.data, target.nbytes, stream.owner.handle
         return self._timed(stream, after, cu.cuMemcpyHtoDAsync, arguments)
 
     def read(
-        self, stream: _CudaStream, source: DeviceAddress, host: Bytes, after: Sequence[_CudaTicket]
+        self, stream: _DriverStream, source: DeviceAddress, host: Bytes, after: Sequence[_CudaTicket]
     ) -> _CudaTicket:
         arguments = host.ctypes.data, pointer_to(source), source.nbytes, stream.owner.handle
         return self._timed(stream, after, cu.cuMemcpyDtoHAsync, arguments)
 
     def copy(
-        self, stream: _CudaStream, target: DeviceAddress, source: DeviceAddress, after: Sequence[_CudaTicket]
+        self, stream: _DriverStream, target: DeviceAddress, source: DeviceAddress, after: Sequence[_CudaTicket]
     ) -> _CudaTicket:
         arguments = pointer_to(target), pointer_to(source), source.nbytes, stream.owner.handle
         return self._timed(stream, after, cu.cuMemcpyAsync, arguments)
 
     def launch(
         self,
-        stream: _CudaStream,
-        kernel: _CudaKernel,
+        stream: _DriverStream,
+        kernel: _DriverKernel,
         geometry: Geometry,
         values: Sequence[Value],
         shared_bytes: int,
@@ -295,7 +295,7 @@ class _Cuda:
         return self._timed(stream, after, cu.cuLaunchKernel, (*arguments, 0), self._pause)
 
     def _check_fit(
-        self, stream: _CudaStream, kernel: _CudaKernel, geometry: Geometry, shared_bytes: int
+        self, stream: _DriverStream, kernel: _DriverKernel, geometry: Geometry, shared_bytes: int
     ) -> None:
         name, title, size = kernel.build.name, self.facts.title, geometry.group_size
         if size > kernel.max_group_size:
@@ -322,11 +322,11 @@ class _Cuda:
 
     def _timed(
         self,
-        stream: _CudaStream,
+        stream: _DriverStream,
         after: Sequence[_CudaTicket],
         command: Callable[..., Any],
         arguments: tuple[Any, ...],
-        pause: _CudaKernel | None = None,
+        pause: _DriverKernel | None = None,
     ) -> _CudaTicket:
         handle, anchor = stream.owner.handle, self._recent_anchor()
         start, end = _event(), _event()

@@ -14,6 +14,8 @@ from hetero_lab.simulator import MAX_BYTES
 _CAPABILITIES = {"h200": (9, 0), "t4": (7, 5), "g80": (1, 0)}
 _AS_COMPILED = (8, 0)
 _BUS_BITS = 1024
+_SIMULATED_BYTES = 4 * MAX_BYTES
+"""Not the card's, which a program might try to fill. One launch still takes only MAX_BYTES."""
 _ALWAYS = {
     "MaxGridDimX": 2**31 - 1,
     "MaxGridDimY": 65535,
@@ -85,7 +87,7 @@ def card_of(backend: Backend) -> Card:
     model = model_of(backend) or load_model(DEFAULT_MODEL)
     if not (isinstance(backend, NativeBackend) and (facts := backend.facts).cuda_attributes):
         title = model.title if model_of(backend) else backend.name
-        return Card(title, backend.limits.max_bytes or MAX_BYTES, _attributes(model), model)
+        return Card(title, _SIMULATED_BYTES, _attributes(model), model)
     real = {name: facts.cuda_attributes.get(number, 0) for number, name in ATTRIBUTES.items()}
     # The program's own memory is in another process than the driver.
     real |= dict.fromkeys(("PageableMemoryAccess", "ClusterLaunch"), 0)
