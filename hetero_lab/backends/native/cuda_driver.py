@@ -271,7 +271,11 @@ class _CudaDriver:
         return self._timed(stream, after, cu.cuMemcpyDtoHAsync, arguments)
 
     def copy(
-        self, stream: _DriverStream, target: DeviceAddress, source: DeviceAddress, after: Sequence[_CudaTicket]
+        self,
+        stream: _DriverStream,
+        target: DeviceAddress,
+        source: DeviceAddress,
+        after: Sequence[_CudaTicket],
     ) -> _CudaTicket:
         arguments = pointer_to(target), pointer_to(source), source.nbytes, stream.owner.handle
         return self._timed(stream, after, cu.cuMemcpyAsync, arguments)
