@@ -59,7 +59,7 @@ class Hotspot:
 
     turns: float
     lasting: bool
-    """Whether it grew all through the launch, so that more groups would make it longer."""
+    """Whether groups from all over the grid join it, so that more groups would make it longer."""
 
 
 @dataclass(frozen=True)
@@ -149,13 +149,13 @@ def read(report: Any, bytecode: Bytecode) -> Traffic:
     scale = sum(sites[i].requests for i in atomics) / max(watched, 1)
     hotspots = []
     for spot in report.hotspots:
-        lasting = 2 * spot.span >= report.atomics_watched - 1
+        lasting = 2 * spot.span >= report.hotspots[2].span
         hotspots.append(Hotspot(spot.turns * (scale if lasting else 1), lasting))
     return Traffic(
         tuple(sites),
         hotspots[0],
         hotspots[1],
-        report.atomic_turns * scale,
+        hotspots[2].turns,
         report.longest_warp,
         report.slowest_warps / max(report.groups_done, 1),
     )

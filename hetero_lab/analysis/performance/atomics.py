@@ -9,6 +9,8 @@ from hetero_lab.simulator.traffic import SLICE_LINES
 
 _WHOLE_LINES = 0.78
 """A turn of a request for whole lines, beside one of a scattered request."""
+_CONVOY = 0.6
+"""Warps that add floats to the same few words fall into step, and keep a slice this much longer."""
 _STRADDLED = 1.5
 """The slices that a moving hot spot covers, beyond its own length."""
 _FIRST_TRY, _RETRIES = 0.52, 0.38
@@ -57,9 +59,10 @@ def global_cycles(evidence: Observations) -> float:
         waves = ceil(evidence.on_busiest_unit / evidence.resident)
         places = min(places * scale, length / waves + _STRADDLED)
     slices = _at_busiest_slice(traffic.atomic_turns * scale, places, model) * model.delays.atomic
-    if traffic.atomic_turns > 3 * sum(seen.lines for *_, seen in sites) and not any(
-        site.counters.atomic_collisions for _, site, _ in sites
-    ):
-        slices *= _WHOLE_LINES
     sector, floats = traffic.hottest_sector, any(_is_float(info.instruction) for info, *_ in sites)
+    collisions = sum(site.counters.atomic_collisions for _, site, _ in sites)
+    if not collisions and traffic.atomic_turns > 3 * sum(seen.lines for *_, seen in sites):
+        slices *= _WHOLE_LINES
+    elif floats and sector.lasting:
+        slices *= 1 + _CONVOY * collisions / sum(seen.requests for *_, seen in sites) / model.warp_width
     return max(slices, floats * sector.turns * (scale if sector.lasting else 1) * model.delays.float_atomic)

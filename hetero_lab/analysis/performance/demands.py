@@ -8,8 +8,8 @@ from hetero_lab.analysis.performance import atomics
 from hetero_lab.analysis.performance.evidence import Observations
 from hetero_lab.simulator.device_code import MachineStep, Stretch
 
-_PRIVATE_LINE_COST = 1.5
-"""A line of private memory that leaves the unit, beside one of global memory."""
+_PRIVATE_BYTE_COST, _PRIVATE_LINE_COST = 0.9, 1.6
+"""A byte and a line of private memory that leaves the unit, beside those of global memory."""
 _ATOMIC_SHARE = 2 / 3
 """What an atomic whose result nobody wants costs the L2 cache, beside a store."""
 _GATHERED_LINES, _LOST_LINES = 4, 8
@@ -57,7 +57,7 @@ def _add_private(
     share = 1 if stores else evidence.private_l1_misses
     nbytes, lines = share * sectors * evidence.model.sector_bytes, share * lines
     if stores:
-        demands.l2_written_bytes += nbytes
+        demands.l2_written_bytes += nbytes * _PRIVATE_BYTE_COST
         demands.l2_written_lines += lines * _PRIVATE_LINE_COST
     else:
         demands.l2_read_bytes += nbytes

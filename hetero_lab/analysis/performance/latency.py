@@ -11,9 +11,13 @@ from hetero_lab.ir.flow import Loop
 from hetero_lab.simulator.device_code import Flight, MachineStep, Stretch
 
 _LEAST_SHARE = 0.5
-_SPREAD = 0.11
+_SPREAD = 0.1
 """Delays vary, so the slowest of twice as many loads takes this much longer."""
-_FLIGHTS_IN_STEP, _L1_DELAYS_IN_STEP = 4, 5
+_SHARED_MISSES = 0.65
+"""Where all warps read the same words, the share of the way to memory that each of them waits for."""
+_BETWEEN_GROUPS = 0.7
+"""The rest of the time between two groups is their own first and last instructions."""
+_FLIGHTS_IN_STEP, _L1_DELAYS_IN_STEP = 8, 10
 """How long the warps of a group keep in step, after a barrier or the start has lined them up."""
 
 
@@ -66,10 +70,8 @@ class _SlowestWarp:
 
     def meeting(self, stretch: Stretch) -> float:
         evidence, model = self._evidence, self._model
-        if stretch.wait == "grid barrier":
-            return max(model.delays.grid_barrier, evidence.groups * model.delays.float_atomic)
-        arrivals = evidence.occupancy.warps_per_group * model.warp_width / model.rates.barrier
-        return arrivals / 2 if stretch.wait else 0
+        cycles = max(model.delays.grid_barrier, evidence.groups * model.delays.float_atomic)
+        return cycles if stretch.wait == "grid barrier" else 0
 
     def _arrays_written(self, loop: Loop) -> set[object]:
         accesses = (step for block in loop.blocks for step in self._code.blocks[block].accesses)
@@ -92,7 +94,9 @@ class _SlowestWarp:
             if (requests := self._evidence.requests(step)).from_l2 and self.times(step.block):
                 share = self._share(step, stretch)
                 beyond_l1[step.pointee] += share * requests.from_l2
-                beyond_l2[step.pointee] += share * requests.from_memory
+                beyond_l2[step.pointee] += (
+                    share * requests.from_memory * (_SHARED_MISSES if step.uniform else 1)
+                )
                 crowd += share * requests.from_l2 * sqrt(requests.lines / requests.far)
         # Loads from one array take turns to miss, while those from several mostly miss in the same round.
         from_l2, from_memory = (blend(0, *it.values(), power=3) for it in (beyond_l1, beyond_l2))
@@ -138,8 +142,7 @@ def waits(evidence: Observations) -> Waits:
     )
     in_step = far * min(_FLIGHTS_IN_STEP * (barriers + 1) / (flights or 1), 1)
     in_step += min(near, (barriers + 1) * _L1_DELAYS_IN_STEP * delays.l1)
-    # Half of the time between two groups is their own first and last instructions.
-    fixed, (slowest, longest) = meetings + delays.group / 2, _unevenness(evidence, warp)
+    fixed, (slowest, longest) = meetings + delays.group * _BETWEEN_GROUPS, _unevenness(evidence, warp)
     return Waits(
         apart=(near + far) * slowest - in_step * min(slowest, 1),
         together=in_step * min(slowest, 1) + fixed,

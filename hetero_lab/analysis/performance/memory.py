@@ -54,8 +54,11 @@ def _array_flow(
     unfilled = written * sum(traffic.unfilled_sectors for traffic in seen)
     holes = min(2 * (1 - stored / dirty_sectors), 1) * unfilled if dirty_sectors > stored else 0
     # Sectors that are written one by one leave the cache a line at a time, if the cache can gather them.
+    # It cannot where each was fetched by itself first.
     again = written * sum(flow.old_sectors for flow in dirtied)
-    gathered = max(dirty_sectors * model.sector_bytes / model.line_bytes, min(holes + again, dirty_lines))
+    gathered = max(
+        dirty_sectors * model.sector_bytes / model.line_bytes, min(holes + again + read_lines, dirty_lines)
+    )
     return (
         read_sectors + dirty_sectors + holes,
         dirty_sectors,

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from math import ceil
 
-_BURSTINESS = 0.5
+_BURSTINESS = 0.4
 """Requests come in bursts, so they wait this much longer than if they came at random."""
 _OWN_WAIT = 1 / 3
 """The share of the time for its own requests to memory that a warp spends waiting, beyond their delay."""

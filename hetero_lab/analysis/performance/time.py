@@ -14,9 +14,11 @@ from hetero_lab.analysis.performance.queueing import blend, wave
 from hetero_lab.core.performance import Cause
 from hetero_lab.devices.model import DeviceModel, Pipe
 
+_TAIL = 0.6
+"""The share of the longest warp's extra work that is left when the others have finished."""
 _OWN_STORES = 0.4
 """The share of the time for its own stores that a warp waits."""
-_SIMPLE_AS_INTEGER = 0.25
+_SIMPLE_AS_INTEGER = 0.2
 """The share of the simple instructions that go to the integer pipe even where it is the busiest."""
 
 
@@ -44,7 +46,7 @@ def _cause_of_passes(demands: Demands) -> Cause:
 def _through_l2(demands: Demands, nbytes: float, lines: float, model: DeviceModel) -> float:
     """The time, at these rates for reads. A write pays more nearly for both its bytes and its lines."""
     reads = blend(demands.l2_read_bytes / nbytes, demands.l2_read_lines / lines)
-    writes = blend(demands.l2_written_bytes / nbytes, demands.l2_written_lines / lines, power=3)
+    writes = blend(demands.l2_written_bytes / nbytes, demands.l2_written_lines / lines, power=4)
     return reads + writes * model.write_cost
 
 
@@ -74,6 +76,9 @@ def predict(evidence: Observations, demands: Demands) -> tuple[float, dict[Cause
     storing = _OWN_STORES * demands.l2_written_lines * model.write_cost / model.rates.l2_lines / groups / rows
     queues = (blend(*instructions.values()), passes, l2, memory), wait.apart + storing, wait.together, rows
     cycles = full * wave(*queues, resident) + (wave(*queues, rest) if rest else 0)
+    # The launch's longest warp goes on alone, unless it began early enough.
+    late = min(resident / on_unit + wait.longest / cycles, 1)
+    cycles += _TAIL * late * max(wait.longest - wait.apart - wait.together, 0)
     cycles = blend(max(cycles, wait.longest), on_unit * model.delays.dispatch, demands.atomic_cycles)
 
     of_group: dict[Cause, float] = {"dispatch": model.delays.dispatch, "l2": l2, "memory": memory}

@@ -151,7 +151,7 @@ def recipe(op: ir.Op) -> Work:
     name, given, result = op.name, op.operands[-1 if op.name == "select" else 0].type, op.result.type
     if name in ("sitofp", "uitofp", "fconvert", "fptosi", "fptoui"):
         quick = not name.startswith("fpto") and max(given.size, result.size) <= 4
-        return INTEGER if quick and (given.is_float or given.size == 4) else SPECIAL
+        return INTEGER if quick else SPECIAL
     if not given.is_float or name == "select":
         wide = given.size == 8
         return _INTEGERS[name][wide] if name in _INTEGERS else times(INTEGER, 1 + wide)

@@ -408,8 +408,11 @@ def _fills_64_bits(step: MachineStep) -> bool:
 
 def _note_overtaking(steps: list[MachineStep]) -> None:
     """In `t = a[i]; a[i] = b[i];` nothing makes the store wait for the load of a[i]."""
+
+    def place(access: MachineStep) -> Hashable:
+        return access.inputs[:1], round(access.displacement / _WIDEST)
+
     unawaited: dict[Hashable, MachineStep] = {}
-    places: dict[MachineStep, Hashable] = {}
     waited: set[MachineStep] = set()
     for step in steps:
         if step.name == "order":
@@ -421,12 +424,12 @@ def _note_overtaking(steps: list[MachineStep]) -> None:
             if (given := pending.pop()) not in waited and given.block == step.block and given.kind != "join":
                 waited.add(given)
                 pending += given.inputs
-                unawaited.pop(places.get(given), None)
-        place = step.inputs[:1], step.displacement
+                if given.kind == "load":
+                    unawaited.pop(place(given), None)
         if step.kind == "store":
-            step.overtakes = unawaited.pop(place, None)
+            step.overtakes = unawaited.pop(place(step), None)
         elif step.reads_far:
-            unawaited[place], places[step] = step, place
+            unawaited[place(step)] = step
 
 
 def _varies(step: MachineStep) -> bool:

@@ -250,7 +250,7 @@ typedef struct {
 } CacheCount;
 
 typedef struct {
-  uint64_t turns, span;  // span counts the watched atomic requests from its first turn to its last
+  uint64_t turns, span;  // span is from the lowest group that took a turn to the highest
 } Hotspot;
 
 typedef struct {
@@ -334,8 +334,8 @@ typedef struct {
   List printed;  // uint64_t: a site, then its values
   List events, lane_records, touches;
   CacheCount *cache_counts;
-  Hotspot hotspots[2];  // the busiest sector, and the busiest slice
-  uint64_t atomics_watched, atomic_turns, longest_warp;
+  Hotspot hotspots[3];  // the busiest sector, the busiest slice, and all together
+  uint64_t longest_warp;
   uint64_t slowest_warps;  // the instructions of each group's longest warp, summed
   Busiest busiest[4];      // the warps with the most global requests, local requests, instructions and flops
 } Report;

@@ -18,12 +18,12 @@ typedef struct {
 } Line;
 
 typedef struct {
-  uint32_t turns, since;
+  uint32_t turns, lowest, highest;  // the last two are groups
 } Queue;
 
 struct Caches {
   Line *lines;
-  Queue *queues[2];  // for each sector, and for each slice of the L2 cache
+  Queue *queues[3], all;  // for each sector, for each slice of the L2 cache, and one that takes every turn
   uint64_t bytes, effort, rests_in;
   uint32_t l1_time, l2_time;  // they count the lines and the sectors that have come in
   unsigned sector_shift, line_shift;
@@ -51,6 +51,7 @@ void open_caches(Engine *e) {
   c->line_shift = first_lane(l->caches->line_bytes);
   const uint64_t lines = (c->bytes >> c->line_shift) + 1;
   c->lines = allocate(e, lines < bit(TABLE_BITS) ? lines : bit(TABLE_BITS), sizeof(Line));
+  c->queues[2] = &c->all;
   e->report.cache_counts = allocate(e, e->program.site_count, sizeof(CacheCount));
 }
 
@@ -182,12 +183,12 @@ static unsigned deepest_bank(const Device *d, const Access *access, bool shared)
   return deepest;
 }
 
-static void join_queue(Engine *e, int kind, uint64_t index) {
+static void join_queue(Engine *e, int kind, uint64_t index, uint32_t group) {
   Queue *queue = &e->caches->queues[kind][index];
   Hotspot *hottest = &e->report.hotspots[kind];
-  if (!queue->turns++) queue->since = (uint32_t)e->report.atomics_watched;
-  if (queue->turns > hottest->turns)
-    *hottest = (Hotspot){queue->turns, e->report.atomics_watched - queue->since};
+  if (!queue->turns++ || group < queue->lowest) queue->lowest = group;
+  if (group > queue->highest) queue->highest = group;
+  if (queue->turns > hottest->turns) *hottest = (Hotspot){queue->turns, queue->highest - queue->lowest};
 }
 
 // One turn serves different words of a sector together, but each word only once.
@@ -200,7 +201,7 @@ static void queue_atomics(Engine *e, const Access *access, uint64_t base, bool c
   // Two slices take turns with the halves of two such lengths. Each array is taken to start such a pair.
   const uint64_t first_slice = ((base >> (shifts[1] + 1)) + access->region->storage) * 2;
   uint8_t turn[MAX_WARP_WIDTH];
-  e->report.atomics_watched++;
+  const uint32_t group = (uint32_t)access->warp->group->id;
   for (int i = 0; i < (combined ? 1 : access->count); i++) {
     const uint64_t address = base + access->at[i];
     uint8_t taken = 0;
@@ -210,11 +211,11 @@ static void queue_atomics(Engine *e, const Access *access, uint64_t base, bool c
       if (!((address ^ (base + access->at[j])) >> c->sector_shift) && turn[j] > taken) taken = turn[j];
     }
     if (turn[i] <= taken) continue;
-    join_queue(e, 0, address >> shifts[0]);
-    join_queue(
-        e, 1,
-        first_slice + (access->at[i] >> shifts[1] & ~UINT64_C(1)) + (access->at[i] >> (shifts[1] - 1) & 1));
-    e->report.atomic_turns++;
+    join_queue(e, 0, address >> shifts[0], group);
+    const uint64_t pair = access->at[i] >> shifts[1] & ~UINT64_C(1),
+                   half = access->at[i] >> (shifts[1] - 1) & 1;
+    join_queue(e, 1, first_slice + pair + half, group);
+    join_queue(e, 2, 0, group);
   }
 }
 

@@ -158,6 +158,13 @@ __HL_LIBC __hl::real<A, B> remquo(A a, B b, int *quotient) {
 }
 __HL_LIBC float remquof(float x, float y, int *quotient) { return remquo(x, y, quotient); }
 
+// NVRTC multiplies where the exponent is an int, though not for 2.0 and not in powf.
+template <class T, class Real = __hl::real<T, int>>
+__HL_LIBC Real pow(T base, int n) {
+  Real x = base;
+  return __hl::pick(n == 2, x * x, __hl::pick(n == 3, x * x * x, __hl_pow(x, Real(n))));
+}
+
 __HL_LIBC float fdividef(float x, float y) { return x / y; }
 
 // The fast forms are exact here. They keep the card's special cases, but not its errors.
