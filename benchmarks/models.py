@@ -100,7 +100,10 @@ if __name__ == "__main__":
         "course",
         "first_trial",
         "second_trial",
-        "unseen",
+        "third_trial",
+        "kinds",
+        "operations",
+        "rehearsal",
     ):
         accuracy(each)
     if not sys.argv[1:]:

@@ -117,8 +117,10 @@ def _site(seen: Any, counted: Any) -> SiteTraffic:
         return _NO_ACCESS
     private_scale = private.requests / max(seen.private_requests, 1)
     scale = requests.requests / max(seen.requests, 1)
+    # The requests that were watched may have had more lanes than the rest.
+    moved = min(scale, requests.units / max(seen.l2.new_sectors, 1)) if scale > 1 else scale
     l2, fetched, dirtied = (
-        TrafficFlow(flow.lines * scale, flow.new_sectors * scale, flow.old_sectors * scale)
+        TrafficFlow(flow.lines * moved, flow.new_sectors * moved, flow.old_sectors * moved)
         for flow in (seen.l2, seen.fetched, seen.dirtied)
     )
     return SiteTraffic(
@@ -129,7 +131,7 @@ def _site(seen: Any, counted: Any) -> SiteTraffic:
         l2=l2,
         fetched=fetched,
         dirtied=dirtied,
-        unfilled_sectors=seen.unfilled_sectors * scale,
+        unfilled_sectors=seen.unfilled_sectors * moved,
         local_turns=seen.local_turns * local.requests / max(seen.local_atomics, 1),
         constant_passes=constants.units,
         private_passes=seen.private_passes * private_scale,
@@ -145,8 +147,8 @@ def read(report: Any, bytecode: Bytecode) -> Traffic:
         for i, site in enumerate(bytecode.sites)
     ]
     atomics = [i for i, site in enumerate(bytecode.sites) if site.kind == "atomic"]
-    watched = sum(report.cache_counts[i].requests for i in atomics)
-    scale = sum(sites[i].requests for i in atomics) / max(watched, 1)
+    watched = sum(report.cache_counts[i].l2.new_sectors for i in atomics)
+    scale = sum(sites[i].l2.sectors for i in atomics) / max(watched, 1)
     hotspots = []
     for spot in report.hotspots:
         lasting = 2 * spot.span >= report.hotspots[2].span

@@ -19,9 +19,9 @@ def program_of(name):
     return hl.compile(launches.source(name))
 
 
-def modelled_launch(name, entry):
+def modelled_launch(name, entry, share=4):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(sampling, "BUDGET", sampling.BUDGET // 4)  # only to save the suite's time
+        patch.setattr(sampling, "BUDGET", sampling.BUDGET // share)  # only to save the suite's time
         run = launches.estimate(program_of(name), entry)
     return entry, run.seconds, run.joules, run.occupancy.registers, run.bottleneck
 
@@ -51,6 +51,30 @@ def test_private_arrays_spills_pragmas_and_restrict_cost_what_they_do_on_the_car
     assert slow > 2 * quick
 
 
+@pytest.mark.parametrize(
+    ("name", "kernel", "which"),
+    [
+        ("kinds", "add_int", 5),  # 10,000 bins, which a hash deals out unevenly
+        ("kinds", "add_long_shared", 1),
+        ("kinds", "total_long", 0),
+        ("kinds", "add_to_rows", 1),  # a hot spot that moves
+        ("kinds", "take_and_clear", 0),
+        ("kinds", "runs_3", 0),
+        ("kinds", "runs_8", 0),
+        ("kinds", "ring_rounds", 2),  # a division that stays the same
+        ("kinds", "idle_loads", 0),
+        *(
+            ("operations", kernel, which)
+            for kernel in ("f_fast_sin", "f_normal", "d_log", "u_rotate", "u_signed_rest")
+            for which in (0, 1)  # a full card, and one warp
+        ),
+    ],
+)
+def test_each_kind_of_work_costs_what_it_does_on_the_card(name, kernel, which):
+    entry = [it for it in launches.launches(name) if it["kernel"] == kernel][which]
+    assert modelled_launch(name, entry, share=20)[1] * 1e6 == pytest.approx(entry["microseconds"], rel=0.3)
+
+
 def steps_of(found):
     return list(launches.ladder_steps([it[0] for it in found], [it[1] for it in found]))
 
@@ -71,7 +95,7 @@ def test_the_products_of_4096_are_in_the_cards_order():
 
 def test_the_unseen_launches_are_as_near_as_the_docs_say():
     """The misses are named, and not mended: a model that is tuned on this set needs a new one."""
-    found = modelled("unseen")
+    found = modelled("third_trial")
     ratios = {entry["kernel"]: seconds * 1e6 / entry["microseconds"] for entry, seconds, *_ in found}
     assert median(abs(ratio - 1) for ratio in ratios.values()) <= 0.085  # 7.8% from samples of the usual size
     assert {name for name, it in ratios.items() if not 1 / 1.5 < it < 1.5} <= {

@@ -41,6 +41,27 @@ def test_fast_functions_and_known_divisors_are_cheaper():
     assert size("y[t] = t % 32u;") < size("y[t] = t % 33u;") < size("y[t] = t % (unsigned)n;") - 8
 
 
+def test_a_fast_function_is_as_cheap_in_a_macro():
+    assert size("\n#define WAVE(v) __sinf(v)\ny[t] = WAVE(x[t]);") == size("y[t] = __sinf(x[t]);")
+
+
+def test_a_square_by_pow_is_a_product_only_with_an_int_exponent_as_under_nvrtc():
+    assert size("y[t] = pow(x[t], 2);") + 50 < size("y[t] = powf(x[t], 2);")
+
+
+@pytest.mark.parametrize(
+    ("body", "count"),
+    [
+        ("float v = x[t]; x[t] = y[t]; y[t] = v;", 1),
+        ("float v = x[t]; y[t] = v; x[t] = 0;", 0),
+        ("x[t] += y[t];", 0),
+    ],
+)
+def test_a_store_overtakes_only_a_load_that_nothing_has_waited_for(body, count):
+    accesses = [step for block in code_of(kernel_of(body)).blocks.values() for step in block.accesses]
+    assert sum(step.overtakes is not None for step in accesses) == count
+
+
 def test_a_remainder_by_a_doubling_stride_is_a_division_as_under_nvcc():
     loop = "for (unsigned d = 1; d < n; d *= 2) if ({} == 0) y[t] += 1;"
     assert size(loop.format("t % (2 * d)")) > size(loop.format("(t & (2 * d - 1))")) + 10

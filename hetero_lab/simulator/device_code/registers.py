@@ -23,7 +23,7 @@ _RESERVED = 3
 """The stack pointer, and two that the hardware keeps."""
 _FEWEST, _MOST = 8, 255
 """An assembler has no fewer, and from there on none to spare."""
-_FEWEST_LANDINGS, _MOST_LANDINGS = 4, 24
+_FEWEST_LANDINGS, _MOST_LANDINGS = 10, 24
 _KEPT_INDICES = 4
 _CHEAP = {"simple", "integer", "multiply"}
 _RELOADING = 8
@@ -211,7 +211,7 @@ def wanted(needs: list[Pressure], model: DeviceModel) -> tuple[int, int]:
 def room(need: Pressure, allowed: int) -> int:
     """The registers in which a stretch's loads can land."""
     free = allowed - need.peak - 0.7 * max(need.indices - _KEPT_INDICES, 0)
-    return min(max(round(0.9 * free), _FEWEST_LANDINGS), _MOST_LANDINGS)
+    return min(max(round(0.7 * free), _FEWEST_LANDINGS), _MOST_LANDINGS)
 
 
 def spilled(straight: Straight, need: Pressure, limit: int) -> tuple[float, float]:

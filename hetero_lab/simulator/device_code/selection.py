@@ -289,7 +289,9 @@ class Selection:
             return self._emit(
                 "compute", "vote", recipes.MATCH if i.kind == "match" else recipes.INTEGER, [step], 1
             )
-        if i.kind == "reduce" and i.result.type is ir.Type.I32 and self._kernel.signature.language == "cuda":
+        # `__reduce_add_sync` and `__syncthreads_count` are single instructions.
+        native = i.mask is not None or (step is not None and step.name == "zext")
+        if i.kind == "reduce" and i.result.type is ir.Type.I32 and native:
             return self._emit("compute", "vote", recipes.SPECIAL, [step], 1)
         moves = recipes.times(recipes.SIMPLE, max(words, 1))
         for _ in range(_SHUFFLES[i.scope] if i.combine else 0):

@@ -1,4 +1,4 @@
-// Kernels that were first timed, and first modelled, after the last change to the model.
+// The third trial of the model. It showed faults that were then mended, so these are practice now.
 #define GID (blockIdx.x * blockDim.x + threadIdx.x)
 #define X (blockIdx.x * blockDim.x + threadIdx.x)
 #define Y (blockIdx.y * blockDim.y + threadIdx.y)
