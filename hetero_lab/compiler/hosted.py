@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 
@@ -14,6 +15,7 @@ from hetero_lab.compiler.languages import cuda
 from hetero_lab.compiler.places import DEFINES_FILE, HEADERS, SOURCES, ZIG, user_path
 from hetero_lab.compiler.preamble import included_headers, our_headers
 from hetero_lab.compiler.precompiled import Precompiled
+from hetero_lab.compiler.source.spellings import respelled
 from hetero_lab.compiler.target import this_machine
 from hetero_lab.compiler.units import Stamp, TranslationUnit
 
@@ -42,20 +44,25 @@ _HOST = (
     " -mllvm -simplifycfg-hoist-common=false"
 )
 _FOR_THE_HOST_ALONE = re.compile(r"-O.*|-target-feature|\+.*")
+_UNDER_OPENCL_HPP = "array functional iterator limits memory mutex string utility vector"
 _SLOW_TO_PARSE = re.compile(r"(?!c(?!hrono|omplex|ondition))[a-z_]+|bits/stdc\+\+\.h")
 """Not <cstdio> and its like, which would only make more sets to precompile."""
 
 
 def _preamble(unit: TranslationUnit) -> str:
     """The headers that mean the same wherever they are included, so that they can be precompiled."""
-    surely = included_headers(unit.bundle.listing)[1]
+    if unit.language == "c":
+        return ""
+    maybe, surely = included_headers(unit.bundle.listing)
+    if any(name.startswith("CL/") and name.endswith(".hpp") for name in maybe):
+        maybe |= set(_UNDER_OPENCL_HPP.split())
     library, ours = toolchain.libcxx_folder(), our_headers("hosted")
-    names = [n for n in surely if _SLOW_TO_PARSE.fullmatch(n) and (n in ours or (library / n).is_file())]
-    names = sorted(names) + (
-        sorted(surely & our_headers() - {"assert.h", "cassert"}) if unit.language == "cuda" else []
-    )
-    first = [f'#include "{HEADERS}/cuda/hosted.h"\n'] * (unit.language == "cuda")
-    return "".join([*first, *(f"#include <{name}>\n" for name in names)]) if unit.language != "c" else ""
+    slow = filter(_SLOW_TO_PARSE.fullmatch, sorted(maybe))
+    lines = [f"#include <{name}>" for name in slow if name in ours or (library / name).is_file()]
+    if unit.has_device_code:
+        lines.insert(0, f'#include "{HEADERS}/cuda/hosted.h"')
+        lines += [f"#include <{name}>" for name in sorted(surely & our_headers() - {"assert.h", "cassert"})]
+    return "".join(f"{line}\n" for line in lines)
 
 
 def _options(unit: TranslationUnit, side: Side) -> list[str]:
@@ -68,8 +75,8 @@ def _options(unit: TranslationUnit, side: Side) -> list[str]:
         options += [each for each in unit.options if not _FOR_THE_HOST_ALONE.fullmatch(each)]
     else:
         options += [*_HOST.split(), *target.code_options(), *unit.options]
-        options += ["-aux-triple", cuda.TRIPLE] * (unit.language == "cuda")
-    if unit.language == "cuda":
+        options += ["-aux-triple", cuda.TRIPLE] * (unit.has_device_code)
+    if unit.has_device_code:
         options += [*_CUDA.split(), "-isystem", f"{HEADERS}/cuda"]
     folders = [
         *(f"{HEADERS}/{it}" for it in _OURS),
@@ -94,7 +101,8 @@ def command(
 ) -> list[str]:
     """All but the action and the file. `libraries` are further folders of headers."""
     before, options = _preamble(unit), _options(unit, side)
-    files = files_of(unit.bundle, instance, before)
+    listing = respelled(unit.bundle.listing) if unit.has_device_code else unit.bundle.listing
+    files = files_of(replace(unit.bundle, listing=listing), instance, before)
     rest = [word for folder in unit.search for word in ("-I", user_path(folder))]
     places = {f"{SOURCES}/libraries/{number}": folder for number, folder in enumerate(libraries)}
     rest += [word for name in places for word in ("-isystem", name)]
@@ -104,8 +112,8 @@ def command(
             f'__attribute__((used, retain)) static const char __hl_stamp[] = "{stamp.text}";\n'.encode()
         )
         rest += ["-include", _STAMP_FILE]
-        rest += ["-fcuda-include-gpubinary", _KEY_FILE] * (unit.language == "cuda")
-    if unit.language == "cuda":
+        rest += ["-fcuda-include-gpubinary", _KEY_FILE] * (unit.has_device_code)
+    if unit.has_device_code:
         files[DEFINES_FILE] += b"#include <assert.h>\n"
     precompiled = Precompiled(options, before, scratch)
     options += ["-ivfsoverlay", str(write_overlay(files, places | precompiled.places, scratch))]

@@ -14,5 +14,5 @@ class Refusal(Exception):
         self.location = location
 
 
-class Undefined(Refusal):
+class DefinedElsewhere(Refusal):
     """Of a function or variable that another file of a whole program may define."""

@@ -13,14 +13,9 @@ from hetero_lab.compiler.languages import front_end
 from hetero_lab.compiler.places import Places
 from hetero_lab.compiler.skipping import for_survey, without_missing_headers
 from hetero_lab.compiler.source.includes import Bundle
+from hetero_lab.compiler.source.spellings import respelled
 from hetero_lab.compiler.source.texts import texts_of, with_texts
 from hetero_lab.compiler.source.tokens import only_code
-
-_LATE_ALIGNAS = re.compile(
-    r"\b((?:(?:extern|static|const|volatile|__(?:shared|device|constant)__) +){1,4})"
-    r"(alignas *\((?:[^()\n]|\([^()\n]*\))*\) *)"
-)
-"""nvcc takes `__shared__ alignas(16)`, but clang wants it the other way round."""
 
 
 def surveyed(bundle: Bundle, instance: str, scratch: Path) -> DevicePart:
@@ -61,9 +56,7 @@ def _attempt(bundle: Bundle, instance: str, scratch: Path) -> tuple[DevicePart, 
 
     if not rules:
         return compiled(DevicePart(bundle.listing))
-    bundle = replace(
-        bundle, listing=with_texts(bundle.listing, lambda _, text: _LATE_ALIGNAS.sub(r"\2\1", text))
-    )
+    bundle = replace(bundle, listing=respelled(bundle.listing))
     code = "\n".join(map(only_code, texts_of(bundle.listing).values()))
     plain = [] if instance else rules.plain_kernels(code)
     if plain is None or rules.signs.search(re.sub(r"(?m)^[ \t]*#.*", "", code)):

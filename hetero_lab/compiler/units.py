@@ -9,6 +9,7 @@ from hetero_lab.core.diagnostics import Diagnostic
 from hetero_lab.core.source import Location
 
 HostLanguage = Literal["cuda", "c++", "c"]
+WITH_DEVICE_CODE: tuple[HostLanguage, ...] = ("cuda",)
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,10 @@ class TranslationUnit:
     """The folders of `-I`, named as the bundle's files are."""
     options: tuple[str, ...] = ()
     """For clang, such as `-std=c++20` and `-O2`."""
+
+    @property
+    def has_device_code(self) -> bool:
+        return self.language in WITH_DEVICE_CODE
 
 
 @dataclass(frozen=True)
@@ -32,7 +37,7 @@ class Stamp:
 
 
 @dataclass(frozen=True)
-class DeviceCode:
+class DeviceSide:
     assembly: str = field(repr=False)
     module: Module | None
     """None if it uses the device code of another file."""
@@ -45,6 +50,6 @@ class DeviceCode:
 class CompiledUnit:
     code: bytes = field(repr=False)
     """An object file."""
-    device: DeviceCode | None
+    device: DeviceSide | None
     """None for plain C and C++."""
     diagnostics: tuple[Diagnostic, ...]

@@ -11,7 +11,7 @@ from hetero_lab.compiler import cache, limits
 from hetero_lab.compiler.driver import checked_bundle, in_worker
 from hetero_lab.compiler.module import Module
 from hetero_lab.compiler.target import this_machine
-from hetero_lab.compiler.units import CompiledUnit, DeviceCode, HostLanguage, Stamp, TranslationUnit
+from hetero_lab.compiler.units import CompiledUnit, DeviceSide, HostLanguage, Stamp, TranslationUnit
 from hetero_lab.core.source import Listing, Source
 
 T = TypeVar("T")
@@ -32,7 +32,7 @@ def _compile(unit: TranslationUnit, stamp: Stamp, libraries: Sequence[Path], scr
     return passes.compile_unit(unit, stamp, libraries, scratch)
 
 
-def _device_code(unit: TranslationUnit, libraries: Sequence[Path], scratch: Path) -> DeviceCode:
+def _device_code(unit: TranslationUnit, libraries: Sequence[Path], scratch: Path) -> DeviceSide:
     from hetero_lab.compiler.native import passes
 
     return passes.device_code(unit, libraries, scratch)
@@ -83,9 +83,9 @@ def device_modules(
     If any uses another's device code, all get one and the same module.
     """
     codes = {
-        key: _cached(_key(unit), DeviceCode, _device_code, unit, libraries)
+        key: _cached(_key(unit), DeviceSide, _device_code, unit, libraries)
         for key, unit in units.items()
-        if unit.language == "cuda"
+        if unit.has_device_code
     }
     modules = {key: code.module.pointing_into(listing) for key, code in codes.items() if code.module}
     if len(modules) == len(codes):

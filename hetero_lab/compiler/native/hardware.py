@@ -8,6 +8,7 @@ from pathlib import Path
 
 from hetero_lab.compiler.skipping import rewritten, without_missing_headers
 from hetero_lab.compiler.source.includes import FILE_NAME, along
+from hetero_lab.compiler.source.spellings import respelled
 from hetero_lab.compiler.survey import surveyed
 from hetero_lab.compiler.units import TranslationUnit
 from hetero_lab.core.source import Listing
@@ -22,7 +23,7 @@ def _without_search(unit: TranslationUnit) -> Listing:
         choices = along(found[1] or found[2], file, unit.search) if found else []
         return next((f'#include "{name}"' for (name,) in choices if name in files), None)
 
-    return rewritten(unit.bundle.listing, change)
+    return rewritten(respelled(unit.bundle.listing), change)
 
 
 def device_text(units: Sequence[TranslationUnit], kernels: Sequence[str], scratch: Path) -> Listing:

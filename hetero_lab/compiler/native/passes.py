@@ -13,8 +13,8 @@ from hetero_lab.compiler.llvm.debug import Debug
 from hetero_lab.compiler.module import Module
 from hetero_lab.compiler.native import nvcc_flags, wording
 from hetero_lab.compiler.places import Places
-from hetero_lab.compiler.refusal import Undefined
-from hetero_lab.compiler.units import CompiledUnit, DeviceCode, Stamp, TranslationUnit
+from hetero_lab.compiler.refusal import DefinedElsewhere
+from hetero_lab.compiler.units import CompiledUnit, DeviceSide, Stamp, TranslationUnit
 from hetero_lab.core.diagnostics import CompileError, Diagnostic
 from hetero_lab.core.source import Listing
 
@@ -46,18 +46,18 @@ def module_of(assembly: Assembly, listing: Listing, diagnostics: Sequence[Diagno
     return replace(module, managed=managed)
 
 
-def device_code(unit: TranslationUnit, libraries: Sequence[Path], scratch: Path) -> DeviceCode:
+def device_code(unit: TranslationUnit, libraries: Sequence[Path], scratch: Path) -> DeviceSide:
     command = hosted.command(unit, "device", scratch, libraries=libraries)
     output = clang.compiled([*command, "-emit-llvm"], limits.PROGRAM_CLANG_SECONDS)
     listing, diagnostics, text = unit.bundle.listing, _diagnostics(unit, output), output.assembly or ""
     assembly = Assembly(text)
     needs = nvcc_flags.needed(assembly, listing)
     try:
-        return DeviceCode(text, module_of(assembly, listing, diagnostics), diagnostics, needs)
+        return DeviceSide(text, module_of(assembly, listing, diagnostics), diagnostics, needs)
     except CompileError as error:
-        if not isinstance(cause := error.__cause__, Undefined):
+        if not isinstance(cause := error.__cause__, DefinedElsewhere):
             raise
-        return DeviceCode(text, None, diagnostics, {**needs, "-rdc=true": cause.location})
+        return DeviceSide(text, None, diagnostics, {**needs, "-rdc=true": cause.location})
 
 
 def compile_unit(
@@ -67,7 +67,7 @@ def compile_unit(
     with ThreadPoolExecutor(1) as pool:
         host = pool.submit(_host_pass, unit, stamp, libraries, on_host)
         try:
-            device = device_code(unit, libraries, scratch) if unit.language == "cuda" else None
+            device = device_code(unit, libraries, scratch) if unit.has_device_code else None
         except CompileError:
             _diagnostics(unit, host.result())  # the same mistakes, with no echo from the device's side
             raise

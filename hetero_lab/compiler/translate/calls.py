@@ -12,7 +12,7 @@ from hetero_lab.compiler.llvm.calls import NO_SUCH_FUNCTION
 from hetero_lab.compiler.llvm.lifetimes import LIFETIME
 from hetero_lab.compiler.llvm.prepare import OPAQUE, STEP
 from hetero_lab.compiler.llvm.syntax import Statement
-from hetero_lab.compiler.refusal import NO_DEVICE_LAUNCH, Refusal, Undefined
+from hetero_lab.compiler.refusal import NO_DEVICE_LAUNCH, DefinedElsewhere, Refusal
 from hetero_lab.compiler.source.texts import texts_of
 from hetero_lab.compiler.translate import bulk, intrinsics
 from hetero_lab.compiler.translate.context import Context
@@ -97,10 +97,10 @@ def _unknown(context: Context, symbol: str) -> Refusal:
         rf"(?<!return)(?<!else)(?<=[\w*&>])[ \t*&]+{re.escape(name.rpartition(':')[2])}\s*\([^()]*\)[\s\w]*;"
     )
     if any(declaration.search(text) for text in texts_of(listing).values()):
-        return Undefined(
+        return DefinedElsewhere(
             f"{name} is declared, but its body is missing; define it in this source or in one it includes"
         )
-    return Undefined(f"{name} has no body here, and is not a built-in function that is supported")
+    return DefinedElsewhere(f"{name} has no body here, and is not a built-in function that is supported")
 
 
 def call(context: Context, statement: Statement) -> Sequence[ir.Operand]:

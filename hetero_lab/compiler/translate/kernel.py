@@ -9,7 +9,7 @@ from hetero_lab import ir
 from hetero_lab.compiler import builtins
 from hetero_lab.compiler.llvm.assembly import Assembly, Function, plain
 from hetero_lab.compiler.llvm.debug import Debug
-from hetero_lab.compiler.refusal import Refusal, Undefined
+from hetero_lab.compiler.refusal import DefinedElsewhere, Refusal
 from hetero_lab.compiler.translate import arithmetic, calls, memory
 from hetero_lab.compiler.translate.context import Context, Handler
 from hetero_lab.compiler.translate.flow import Flow
@@ -48,7 +48,7 @@ def _refuse_undefined_variables(context: Context, blocks: list[ir.Block]) -> Non
         for operand in tidy.operands_of(step):
             if isinstance(operand, ir.Address) and operand.allocation in missing:
                 name = storage.allocations[operand.allocation].name
-                raise Undefined(
+                raise DefinedElsewhere(
                     f"{name} is only declared, so it has no address; define it, or copy its value", step.at
                 )
 

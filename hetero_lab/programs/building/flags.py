@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from hetero_lab.compiler.units import HostLanguage
+from hetero_lab.compiler.units import WITH_DEVICE_CODE, HostLanguage
 from hetero_lab.core.errors import HeteroLabError
 
 # Each flag's spellings are joined by |, and it is known by the first.
@@ -198,7 +198,7 @@ def parse(words: Sequence[str]) -> NvccCommand:
     if "-dc" in command.switches:
         command.switches.add("-rdc=true")
     # With no CUDA file, it may be standing in for gcc.
-    is_cuda = command.language == "cuda" or any(file.suffix == ".cu" for file in command.files)
+    is_cuda = command.language in WITH_DEVICE_CODE or any(file.suffix == ".cu" for file in command.files)
     if is_cuda and "-forward-unknown-to-host-compiler" not in command.switches:
         for word in command.values.get("bare", ()):
             command.warnings.append(f"nvcc rejects {word}; write -Xcompiler {word}")

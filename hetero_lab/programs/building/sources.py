@@ -89,18 +89,18 @@ def _options(options: Iterable[str], language: HostLanguage) -> tuple[str, ...]:
 def units_of(sources: Sources) -> list[TranslationUnit]:
     root = root_of(sources.compiled)
     folders = [it for it in sources.include_dirs if not any(Path(it, name).exists() for name in _REPLACED)]
-    search = [_name(folder, root) for folder in folders]
+    search = [*(_name(folder, root) for folder in folders), *["."] * bool(sources.headers)]
     blank = Source("", "cuda", sources.defines, (str(root),), sources.headers)
     found = []
     if sources.text is not None:
         cell = replace(blank, text=sources.text, first_line=sources.first_line)
-        found.append(unit_of(cell, sources.language, [*search, "."]))
+        found.append(unit_of(cell, sources.language, search))
     for path in sources.compiled:
         if not (language := sources.every_path_as or LANGUAGES.get(path.suffix)):
             raise CompileError(f"{path} is not a kind of file that a program has: .cu, .cpp, .c, .o or .a")
         name = _name(path, root)
         file = replace(blank, text=f'#include "{name}"\n', headers=(*sources.headers, (name, _text(path))))
-        found.append(unit_of(file, language, [*search, *["."] * bool(sources.headers)]))
+        found.append(unit_of(file, language, search))
     return [replace(unit, options=_options(sources.options, unit.language)) for unit in found]
 
 

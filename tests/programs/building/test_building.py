@@ -31,17 +31,18 @@ BOTH_SIDES = """#include <cuda_fp16.h>
 __host__ __device__ float both(float x) {
   return max(x, 1.f) + sqrt(x) + std::pow(x, 2) + abs(-x) + rsqrtf(x);
 }
-template <class T, int N> __global__ void k(T *out) { out[0] = both(N); assert(N); }
+template <class T, int N>
+__global__ void k(T *out) { __shared__ alignas(8) T s; *out = s = both(N); assert(N); }
 template <class F> __global__ void each(F f) { f(); }
 int main() {
   std::vector<float> got(3);
   float *d;
   cudaMalloc(&d, 12);
-  k<float, 4><<<1, 1>>>(d);
+  k<float, 4> << <1, 8 >> 3 >> > (d);
   each<<<1, 1>>>([=] __device__() { d[1] = 1; }); each<<<1, 1>>>([=] __device__() { d[2] = 2; });
   cudaMemcpy(got.data(), d, 12, cudaMemcpyDeviceToHost);
   cudaFree(d);
-  std::cout << got[0] << ' ' << both(4) << ' ' << got[1] << got[2];
+  std::cout << got[0] << ' ' << both(4) << ' ' << got[1] << got[2] << " << <1>> >(";
   for (half h : {__float2half(0.1f), __float2half_ru(0.1f), __float2half_rd(-0.1f), __float2half_rz(1e6f)})
     std::cout << ' ' << std::hex << __half_as_ushort(h);
 }
@@ -82,7 +83,7 @@ def test_a_calls_arguments_are_read_from_the_source(text, found):
 
 
 def test_the_host_and_the_device_share_cudas_functions():
-    assert hl.run(BOTH_SIDES).stdout == "26.5 26.5 12 2e66 2e67 ae67 7bff"
+    assert hl.run(BOTH_SIDES).stdout == "26.5 26.5 12 << <1>> >( 2e66 2e67 ae67 7bff"
 
 
 def test_files_share_device_code_and_keep_their_statics_apart():

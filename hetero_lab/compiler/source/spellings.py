@@ -1,0 +1,30 @@
+"""Respells what nvcc takes and clang does not. No line changes its length."""
+
+import re
+
+from hetero_lab.compiler.source.texts import with_texts
+from hetero_lab.compiler.source.tokens import PROSE
+from hetero_lab.core.source import Listing
+
+_LATE_ALIGNAS = re.compile(
+    r"\b((?:(?:extern|static|const|volatile|__(?:shared|device|constant)__) +){1,4})"
+    r"(alignas *\((?:[^()\n]|\([^()\n]*\))*\) *)"
+)
+"""nvcc takes `__shared__ alignas(16)`, but clang wants it the other way round."""
+_SPACED_LAUNCH = re.compile(
+    rf"{PROSE}|\boperator\s*<<|<<(?P<left> *)<(?P<sizes>[^;{{}}]{{1,500}}?)>>(?P<right> *)>(?=\s*\()"
+)
+"""Visual Studio's formatter writes `<< <` and `>> >`."""
+
+
+def _closed_up(found: re.Match[str]) -> str:
+    return f"<<<{found['left']}{found['sizes']}{found['right']}>>>" if found["sizes"] else found[0]
+
+
+def _respelled(_: str, text: str) -> str:
+    text = _LATE_ALIGNAS.sub(r"\2\1", text)
+    return _SPACED_LAUNCH.sub(_closed_up, text) if re.search("<< +<|>> +>", text) else text
+
+
+def respelled(listing: Listing) -> Listing:
+    return with_texts(listing, _respelled)
