@@ -78,6 +78,8 @@ def _gather_libraries(target: Any, folder: Path) -> None:
     recipe = []
     for word in _LINKS.findall(printed)[-1].replace(str(cache), "{cache}").split():
         path = Path(word.replace("{cache}", str(cache)))
+        if _UNWANTED.fullmatch(word):
+            continue
         if "probe.out" in word:
             recipe.append(word.replace("probe.out", "{output}"))
         elif path.stem == "probe":
@@ -88,9 +90,9 @@ def _gather_libraries(target: Any, folder: Path) -> None:
             recipe.append(word)
     if target.system == "macos":  # zig's own linker has no command line, and needs nothing built for C
         archives = [word for word in recipe if word.endswith(".a") and "compiler_rt" not in word]
-        recipe = ["cc", "-target", target.for_zig, "-o", "{output}", "{inputs}", *archives]
+        recipe = ["cc", "-target", target.for_zig, "-O2", "-o", "{output}", "{inputs}", *archives]
     else:
-        recipe = [word for word in recipe if not _UNWANTED.fullmatch(word)] + _ADDED[target.system]
+        recipe += _ADDED[target.system]
     (folder / RECIPE.name).write_text(json.dumps(recipe), encoding="utf-8")
 
 
