@@ -1,11 +1,11 @@
 """What a kernel does with addresses, as against the pointers in its registers, which carry their region."""
 
-import weakref
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from hetero_lab import ir
 from hetero_lab.core import types
+from hetero_lab.ir.caching import per_kernel
 from hetero_lab.ir.tidy import operands_of
 from hetero_lab.simulator.dataflow import Arrays, Dataflow, is_address, results
 
@@ -100,7 +100,8 @@ def _is_handed_addresses(kernel: ir.Kernel) -> bool:
     return any(in_memory) or any(as_numbers)
 
 
-def _study(kernel: ir.Kernel) -> Addressing:
+@per_kernel
+def addressing_of(kernel: ir.Kernel) -> Addressing:
     flow = Dataflow(kernel)
     accesses = [i for i in flow.instructions() if isinstance(i, ir.Load | ir.Store | ir.Atomic)]
     printed = [
@@ -114,14 +115,3 @@ def _study(kernel: ir.Kernel) -> Addressing:
     named = [written] if written else [flow.arrays([i]) for i in accesses if not isinstance(i, ir.Load)]
     assigned = frozenset(index for arrays in named if arrays for index in arrays[0])
     return Addressing(compared, keeps, sees, follows, written, assigned)
-
-
-_found: dict[int, Addressing] = {}
-
-
-def addressing_of(kernel: ir.Kernel) -> Addressing:
-    """The result is kept for as long as the kernel lives."""
-    if id(kernel) not in _found:
-        _found[id(kernel)] = _study(kernel)
-        weakref.finalize(kernel, _found.pop, id(kernel))
-    return _found[id(kernel)]

@@ -1,6 +1,5 @@
 """A launch's costs, which are those of the compiled code. It runs a second time for them, with no checks."""
 
-import weakref
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -14,6 +13,7 @@ from hetero_lab.core.fates import Fate, Obstacle
 from hetero_lab.core.launch import Launch
 from hetero_lab.core.records import altered
 from hetero_lab.devices import DeviceModel
+from hetero_lab.ir.caching import per_kernel
 from hetero_lab.simulator import machine, scaling
 from hetero_lab.simulator.bytecode import SiteInfo
 from hetero_lab.simulator.exploring import HARMLESS
@@ -50,9 +50,6 @@ class _Known:
     obstacles: dict[int, Obstacle] | None = None
 
 
-_known: dict[int, dict[Target, _Known]] = {}
-
-
 def _pieces_of_sites(kernel: ir.Kernel) -> Iterator[tuple[int, SiteInfo, range]]:
     numbers = {id(access): own for access, own in ir.pieces(kernel)}
     for index, site in enumerate(lower(kernel).sites):
@@ -84,20 +81,20 @@ def _fates(kernel: ir.Kernel, compiled: Compiled, site_of: dict[int, int]) -> It
         yield index, fate
 
 
+@per_kernel
+def _worked_out(kernel: ir.Kernel, target: Target) -> _Known:
+    compiled = optimised(kernel, target)
+    sites = {piece: index for index, _, pieces in _pieces_of_sites(kernel) for piece in pieces}
+    fates = {} if compiled.as_written else dict(_fates(kernel, compiled, sites))
+    return _Known(compiled.as_written or compiled, fates, sites)
+
+
 def _about(kernel: ir.Kernel, model: DeviceModel) -> _Known:
     # The first CUDA cards read local memory a word at a time, and without banks it is ordinary memory.
     target = Target(
         model.warp_width, model.banks > 0 and not model.strict_coalescing, model.unaligned_vectors
     )
-    if id(kernel) not in _known:
-        _known[id(kernel)] = {}
-        weakref.finalize(kernel, _known.pop, id(kernel))
-    if target not in (known := _known[id(kernel)]):
-        compiled = optimised(kernel, target)
-        sites = {piece: index for index, _, pieces in _pieces_of_sites(kernel) for piece in pieces}
-        fates = {} if compiled.as_written else dict(_fates(kernel, compiled, sites))
-        known[target] = _Known(compiled.as_written or compiled, fates, sites)
-    return known[target]
+    return _worked_out(kernel, target)
 
 
 def compiled_for(kernel: ir.Kernel, model: DeviceModel) -> Compiled:

@@ -1,6 +1,5 @@
 """What the engine must watch for undefined behaviour, beyond what it checks in every launch."""
 
-import weakref
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -8,6 +7,7 @@ from itertools import combinations
 
 from hetero_lab import ir
 from hetero_lab.core.source import HelperCall
+from hetero_lab.ir.caching import per_kernel
 from hetero_lab.ir.tidy import operands_of
 from hetero_lab.simulator.dataflow import Arrays, Dataflow
 
@@ -115,16 +115,8 @@ def _calls(flow: Dataflow) -> Iterator[tuple[int, RestrictedCall]]:
             yield from dict.fromkeys(accesses, RestrictedCall(any(meetings))).items()
 
 
-_found: dict[int, Hazards] = {}
-
-
+@per_kernel
 def hazards_of(kernel: ir.Kernel) -> Hazards:
-    """The result is kept for as long as the kernel lives."""
-    if id(kernel) not in _found:
-        flow = Dataflow(kernel)
-        read_only = flow.arrays(i for i in flow.instructions() if isinstance(i, ir.Load) and i.read_only)
-        _found[id(kernel)] = Hazards(
-            _tagged(kernel, flow), frozenset(_rotations(flow)), read_only, dict(_calls(flow))
-        )
-        weakref.finalize(kernel, _found.pop, id(kernel))
-    return _found[id(kernel)]
+    flow = Dataflow(kernel)
+    read_only = flow.arrays(i for i in flow.instructions() if isinstance(i, ir.Load) and i.read_only)
+    return Hazards(_tagged(kernel, flow), frozenset(_rotations(flow)), read_only, dict(_calls(flow)))

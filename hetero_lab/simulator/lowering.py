@@ -1,11 +1,11 @@
 """Lays a kernel's blocks out for the engine, with the copies on their edges and a latch for each loop."""
 
-import weakref
 from collections import defaultdict
 from dataclasses import dataclass, field
 
 from hetero_lab import ir
 from hetero_lab.core.source import Location
+from hetero_lab.ir.caching import per_kernel
 from hetero_lab.ir.flow import Loop, arrange, loops_in, successors
 from hetero_lab.simulator import assembly, passes
 from hetero_lab.simulator.bytecode import Bytecode, Code, LoopInfo, Residency, Segment
@@ -170,6 +170,7 @@ class _Lowering:
         return "on demand" if grid or polls else "alone"
 
 
+@per_kernel
 def _lower(kernel: ir.Kernel, purpose: Purpose) -> Bytecode:
     lowering = _Lowering(kernel, purpose)
     lowering.body(lowering.order, None)
@@ -194,14 +195,6 @@ def _lower(kernel: ir.Kernel, purpose: Purpose) -> Bytecode:
     )
 
 
-_lowered: dict[int, dict[Purpose, Bytecode]] = {}
-
-
 def lower(kernel: ir.Kernel, purpose: Purpose = "results") -> Bytecode:
     """The sites are the same for any purpose. The result is kept for as long as the kernel lives."""
-    if id(kernel) not in _lowered:
-        _lowered[id(kernel)] = {}
-        weakref.finalize(kernel, _lowered.pop, id(kernel))
-    if purpose not in (known := _lowered[id(kernel)]):
-        known[purpose] = _lower(kernel, purpose)
-    return known[purpose]
+    return _lower(kernel, purpose)

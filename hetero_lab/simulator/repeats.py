@@ -1,28 +1,24 @@
 """Tells when a launch must cost exactly what an earlier one did, as in most of a program's loops."""
 
-import weakref
 from collections.abc import Hashable
 
 from hetero_lab import ir
 from hetero_lab.core.inside import inside
 from hetero_lab.core.launch import Launch
 from hetero_lab.devices import DeviceModel
+from hetero_lab.ir.caching import per_kernel
 from hetero_lab.ir.tidy import instructions_of
 from hetero_lab.simulator.costing import compiled_for
 from hetero_lab.simulator.dataflow import Dataflow
 from hetero_lab.simulator.slicing import steering_steps
 
-_ignoring: dict[int, bool] = {}
 
-
+@per_kernel
 def _ignores_data(kernel: ir.Kernel) -> bool:
     """Whether no address and no branch depends on a value from memory."""
-    if id(kernel) not in _ignoring:
-        steering = steering_steps(kernel, Dataflow(kernel), True, {})
-        reads = (step for step in instructions_of(kernel.blocks) if isinstance(step, ir.Load | ir.Atomic))
-        _ignoring[id(kernel)] = not any(id(step) in steering for step in reads)
-        weakref.finalize(kernel, _ignoring.pop, id(kernel))
-    return _ignoring[id(kernel)]
+    steering = steering_steps(kernel, Dataflow(kernel), True, {})
+    reads = (step for step in instructions_of(kernel.blocks) if isinstance(step, ir.Load | ir.Atomic))
+    return not any(id(step) in steering for step in reads)
 
 
 def circumstances(kernel: ir.Kernel, launch: Launch, model: DeviceModel) -> Hashable | None:

@@ -2,6 +2,7 @@
 
 import gc
 import tracemalloc
+import weakref
 from pathlib import Path
 
 import numpy as np
@@ -372,3 +373,12 @@ def test_a_plug_in_refuses_to_set_a_pointer_variable_that_the_kernel_also_writes
     program = hl.compile("__device__ float* p; __global__ void k(float* a) { p = a; *p = 1; }")
     with pytest.raises(hl.LaunchError, match="keeps a pointer in the variable p"):
         program["k"](floats(), grid=1, block=1, backend=Borrowing())
+
+
+def test_nothing_that_is_worked_out_from_a_kernel_keeps_it_alive():
+    kernel = hl.compile("__global__ void k(float* a) { *a += 1; }")["k"]
+    kernel[1, 1](floats())
+    reference = weakref.ref(inside(inside(kernel).compiled))
+    del kernel
+    gc.collect()
+    assert reference() is None

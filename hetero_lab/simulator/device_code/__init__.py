@@ -3,13 +3,13 @@
 It changes no result and no counter. Only the models of time, energy and occupancy see it.
 """
 
-import weakref
 from collections import Counter, defaultdict
 
 from hetero_lab import ir
 from hetero_lab.core.signature import Signature
 from hetero_lab.devices import DeviceModel
 from hetero_lab.devices.occupancy import most_registers
+from hetero_lab.ir.caching import per_kernel
 from hetero_lab.ir.flow import Graph
 from hetero_lab.simulator.device_code import registers, scheduling
 from hetero_lab.simulator.device_code.records import BlockWork, DeviceCode, Flight, MachineStep, Stretch
@@ -112,15 +112,12 @@ def _limit(signature: Signature, model: DeviceModel, group_size: int) -> int:
     return most_registers(model, x * y * z, signature.min_groups or 1)
 
 
-_made: dict[int, _Unallocated] = {}
+_unallocated = per_kernel(_Unallocated)
 
 
 def device_code(kernel: ir.Kernel, model: DeviceModel, group_size: int) -> DeviceCode:
     """The result is kept for as long as the kernel lives."""
-    if id(kernel) not in _made:
-        _made[id(kernel)] = _Unallocated(kernel)
-        weakref.finalize(kernel, _made.pop, id(kernel))
-    made, key = _made[id(kernel)], (model, _limit(kernel.signature, model, group_size))
+    made, key = _unallocated(kernel), (model, _limit(kernel.signature, model, group_size))
     if key not in made.allocated:
         if len(made.allocated) == _REMEMBERED:
             made.allocated.clear()
