@@ -10,6 +10,7 @@ from itertools import count
 from typing import Any, cast
 
 from hetero_lab import ir
+from hetero_lab.ir.flow import successors
 
 _PURE = (ir.Op, ir.Offset, ir.Query, ir.Describe, ir.Phi)
 
@@ -44,20 +45,9 @@ def change_operands(instruction: ir.Instruction, change: Callable[[Any], Any]) -
             setattr(instruction, name, tuple(map(change, held)) if isinstance(held, tuple) else change(held))
 
 
-def _successors(block: ir.Block) -> tuple[int, ...]:
-    end = block.end
-    return (
-        (end.target,)
-        if isinstance(end, ir.Jump)
-        else (end.if_true, end.if_false)
-        if isinstance(end, ir.Branch)
-        else ()
-    )
-
-
 def join_blocks(blocks: Sequence[ir.Block], order: Sequence[int]) -> list[ir.Block]:
     """The blocks in this order, each merged with the one before it where control has no choice."""
-    entries = Counter(target for block in blocks for target in _successors(block))
+    entries = Counter(target for block in blocks for target in successors(block))
     merged_into: dict[int, int] = {}
     for index in range(len(blocks)):
         block = blocks[index]

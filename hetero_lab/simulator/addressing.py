@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from hetero_lab import ir
 from hetero_lab.core import types
 from hetero_lab.ir.caching import per_kernel
-from hetero_lab.ir.tidy import operands_of
-from hetero_lab.simulator.dataflow import Arrays, Dataflow, is_address, results
+from hetero_lab.ir.tidy import operands_of, results_of
+from hetero_lab.simulator.dataflow import Arrays, Dataflow, is_address
 
 _COMPARISONS = ("eq", "ne", "ult", "ule", "slt", "sle")
 
@@ -44,7 +44,7 @@ class _Families:
         derived: set[object] = set()
         for made, _ in flow.definitions.values():
             links = isinstance(made, ir.Offset | ir.Phi) or getattr(made, "name", "") == "select"
-            if links and _is_pointer(result := results(made)[0]):
+            if links and _is_pointer(result := results_of(made)[0]):
                 derived.add(result)
                 for source in filter(_is_pointer, operands_of(made)):
                     self._parents[self._head(source)] = self._head(result)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from hetero_lab import ir
 from hetero_lab.ir.flow import Loop, successors
+from hetero_lab.ir.tidy import results_of
 
 Arrays = tuple[frozenset[int], frozenset[int]] | None
 """The allocations and the parameters through which some accesses may go. None means any at all."""
@@ -13,13 +14,6 @@ Arrays = tuple[frozenset[int], frozenset[int]] | None
 def is_address(operand: ir.Operand) -> bool:
     """Whether it is a constant pointer that may lead somewhere. Null and the numbers of functions cannot."""
     return isinstance(operand, ir.Constant) and operand.type is ir.Type.PTR and operand.bits >= 1 << 36
-
-
-def results(instruction: ir.Instruction) -> tuple[ir.Value, ...]:
-    if isinstance(instruction, ir.Load):
-        return instruction.results
-    result = getattr(instruction, "result", None)
-    return (result,) if result else ()
 
 
 def _sources(instruction: ir.Instruction) -> Iterable[ir.Operand | None]:
@@ -69,7 +63,7 @@ class Dataflow:
             value.id: (instruction, index)
             for index, block in enumerate(kernel.blocks)
             for instruction in (*block.phis, *block.body)
-            for value in results(instruction)
+            for value in results_of(instruction)
         }
 
     def instructions(self, blocks: Iterable[int] | None = None) -> Iterator[ir.Instruction]:
@@ -143,7 +137,7 @@ class Dataflow:
     def stores_decided_by(self, reads: Iterable[ir.Instruction]) -> Iterator[ir.Store]:
         """Those that can come after a branch on one of the reads."""
         tested = set(map(id, self.tested()))
-        pending = [self.definitions[results(i)[0].id][1] for i in reads if id(i) in tested]
+        pending = [self.definitions[results_of(i)[0].id][1] for i in reads if id(i) in tested]
         reached: set[int] = set()
         while pending:
             for index in set(successors(self.blocks[pending.pop()])) - reached:

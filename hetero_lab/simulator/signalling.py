@@ -4,8 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from hetero_lab import ir
+from hetero_lab.ir.tidy import results_of
 from hetero_lab.simulator.bytecode import Signalling
-from hetero_lab.simulator.dataflow import Dataflow, Polling, is_shared_read, results
+from hetero_lab.simulator.dataflow import Dataflow, Polling, is_shared_read
 from hetero_lab.simulator.emitter import flags
 
 _Access = ir.Load | ir.Store | ir.Atomic
@@ -67,7 +68,7 @@ class Signals:
         return [
             read
             for read in self._reads
-            if used.intersection(results(read)) or getattr(read, "order", "") in ("acquire", "acq_rel")
+            if used.intersection(results_of(read)) or getattr(read, "order", "") in ("acquire", "acq_rel")
             if id(read) in tested or id(read) in polled or (atomics and self._overlap(read, atomics))
         ]
 

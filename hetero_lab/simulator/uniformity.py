@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from hetero_lab import ir
 from hetero_lab.ir.flow import arrange, loops_in, successors
-from hetero_lab.ir.tidy import operands_of
-from hetero_lab.simulator.dataflow import Dataflow, results
+from hetero_lab.ir.tidy import operands_of, results_of
+from hetero_lab.simulator.dataflow import Dataflow
 
 _OWN_IDS = ("local_id", "global_id", "lane", "warp", "clock")
 
@@ -42,7 +42,7 @@ class Uniformity:
             chosen = index not in self._headers and any(map(self.varies, self._branches_before(index)))
             self._varying.update(phi.result for phi in block.phis if chosen or self.varies(phi))
             for instruction in filter(self.varies, block.body):
-                self._varying.update(results(instruction))
+                self._varying.update(results_of(instruction))
                 if isinstance(instruction, ir.Store):
                     self._varying_arrays |= {self._private_array(instruction.address)} - {None}
 

@@ -7,9 +7,8 @@ from collections.abc import Iterator
 from hetero_lab import ir
 from hetero_lab.analysis.findings.scene import Scene
 from hetero_lab.core.findings import Evidence, Finding, pinned
-from hetero_lab.ir.tidy import operands_of
+from hetero_lab.ir.tidy import operands_of, results_of
 from hetero_lab.simulator import EngineFault
-from hetero_lab.simulator.dataflow import results
 
 _SIGNS = {
     "add": "+",
@@ -65,7 +64,7 @@ def _spoils_index(scene: Scene, fault: EngineFault) -> bool:
     while pending:
         for user in users.pop(pending.pop(), ()):
             names.add(getattr(user, "name", ""))
-            pending += results(user)
+            pending += results_of(user)
     return "sdiv" in names and names.isdisjoint(_MIXING)
 
 

@@ -7,8 +7,8 @@ from functools import cached_property
 from hetero_lab import ir
 from hetero_lab.core.launch import Geometry
 from hetero_lab.ir.flow import Loop, arrange, loops_in, successors
-from hetero_lab.ir.tidy import operands_of
-from hetero_lab.simulator.dataflow import Dataflow, results
+from hetero_lab.ir.tidy import operands_of, results_of
+from hetero_lab.simulator.dataflow import Dataflow
 
 Point = tuple[int, int]
 """Just before one instruction: a block, and an index into its body, or the body's length for its end."""
@@ -151,7 +151,7 @@ class Control:
             for index, block in enumerate(self.blocks):
                 for instruction in (*block.phis, *block.body):
                     if index in splits or self._varies(instruction, varying):
-                        varying.update(results(instruction))
+                        varying.update(results_of(instruction))
                 end = block.end
                 if index in splits or index in excused:
                     continue

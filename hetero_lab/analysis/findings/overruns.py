@@ -4,8 +4,8 @@ from hetero_lab import ir
 from hetero_lab.analysis.findings.indices import INEQUALITIES, Index, Part, Test, ids_in
 from hetero_lab.analysis.findings.scene import Scene, counted
 from hetero_lab.core import types
+from hetero_lab.ir.tidy import results_of
 from hetero_lab.simulator import EngineFault
-from hetero_lab.simulator.dataflow import results
 
 _NO_GUESS = "Check the index, and the sizes that it is computed from."
 _CHECK_FORMULA = "Check that formula, and test the index itself if it is right."
@@ -107,7 +107,7 @@ class Overrun:
         reads = [made for made in self._sources if isinstance(made, ir.Load | ir.Atomic)]
         if not reads:
             return None
-        numbers = [made for made in reads if results(made)[0].type is not ir.Type.PTR]
+        numbers = [made for made in reads if results_of(made)[0].type is not ir.Type.PTR]
         if not numbers:
             return (
                 f"The pointer is one that {reads[0].at} reads from memory. Check where it was made to point, "
