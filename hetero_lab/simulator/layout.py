@@ -163,11 +163,17 @@ class Layout:
             placed.promised = index in cached or bool(beside and promising & {index, *beside})
             placed.overlapped = bool(beside)
 
-    def _among(self, arrays: Arrays) -> set[int]:
-        if arrays is None or any(
-            self.is_address(given) and given.parameter in arrays[1] and self._bits(given) >= SMALLEST_ADDRESS
+    @cached_property
+    def _given_addresses(self) -> set[int]:
+        """The parameters with a pointer that came as a number, and so may lead anywhere."""
+        return {
+            given.parameter
             for given in (self._kernel.inputs if self._map.follows else ())
-        ):
+            if self.is_address(given) and self._bits(given) >= SMALLEST_ADDRESS
+        }
+
+    def _among(self, arrays: Arrays) -> set[int]:
+        if arrays is None or self._given_addresses & arrays[1]:
             return set(range(len(self.placed)))
         return {
             index
@@ -190,9 +196,9 @@ class Layout:
 
     @property
     def has_overlaps(self) -> bool:
-        """Whether one of the launch's buffers lies behind several regions."""
+        """Whether two of the kernel's arrays may share memory, as one given by its address may with any."""
         named = [it.storage for it in self.placed[: self._named] if it.stored]
-        return len(set(named)) < len(named)
+        return len(set(named)) < len(named) or bool(self._given_addresses)
 
     @property
     def local_bytes(self) -> int:

@@ -41,3 +41,9 @@ __global__ void address_of(float* a, Word* out) { *out = (Word)a; }
 
 __device__ float own[2];
 __global__ void keep_own(float** at) { *at = own; }
+
+__global__ void steer(int* written, int* read, const float* x, float* out) {
+  written[threadIdx.x] = 32 * threadIdx.x;
+  __syncthreads();
+  out[threadIdx.x] = x[read[threadIdx.x]];
+}

@@ -382,3 +382,10 @@ def test_nothing_that_is_worked_out_from_a_kernel_keeps_it_alive():
     del kernel
     gc.collect()
     assert reference() is None
+
+
+@pytest.mark.parametrize("by_address", [(False, False), (False, True), (True, False), (True, True)])
+def test_costs_follow_what_is_written_through_another_pointer_to_the_same_array(k, q, by_address):
+    indices = q.zeros(32, np.int32)
+    pointers = [indices.address if it else indices for it in by_address]
+    assert k["steer"][1, 32](*pointers, floats(1024), floats(32)).counters.global_load_sectors == 4 + 32
