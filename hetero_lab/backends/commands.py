@@ -298,8 +298,8 @@ def merged_views(job: QueuedLaunch) -> tuple[Launch, dict[int, Span]]:
             return replace(argument, pixels=moved(argument.pixels))
         return moved(argument) if isinstance(argument, ArrayArgument) else argument
 
-    given = inside(job.launch).memory.backings.items()
-    backings = {buffer: backing(buffer, it) for buffer, it in given if homes.get(buffer, buffer) == buffer}
+    # A buffer that is left empty keeps its address, or it would take one that was not reserved for it.
+    backings = {buffer: backing(buffer, it) for buffer, it in inside(job.launch).memory.backings.items()}
     launch = replace(job.launch, arguments=tuple(map(rebound, job.launch.arguments)))
     return with_map(launch, backings=backings), merged
 

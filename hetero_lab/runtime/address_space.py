@@ -73,7 +73,8 @@ class AddressSpace:
     @property
     def arrays(self) -> list[DeviceAllocation]:
         """Those that have an address and still exist, in the order in which they got it."""
-        return [array for array in self._arrays.values() if array.usable]
+        references = self._arrays.valuerefs()  # a copy, since another thread may add to them
+        return [array for reference in references if (array := reference()) and array.usable]
 
     @property
     def past(self) -> Sequence[Landmark]:

@@ -47,3 +47,4 @@ __global__ void steer(int* written, int* read, const float* x, float* out) {
   __syncthreads();
   out[threadIdx.x] = x[read[threadIdx.x]];
 }
+__global__ void keep_beside(float* a, float* b, float** at) { __shared__ float tile[8]; tile[0] = *a + *b; *at = tile; }

@@ -389,3 +389,11 @@ def test_costs_follow_what_is_written_through_another_pointer_to_the_same_array(
     indices = q.zeros(32, np.int32)
     pointers = [indices.address if it else indices for it in by_address]
     assert k["steer"][1, 32](*pointers, floats(1024), floats(32)).counters.global_load_sectors == 4 + 32
+
+
+def test_views_that_share_a_buffer_take_no_addresses_from_later_arrays(k, q):
+    d, at = q.array(floats()), slot()
+    k["keep_beside"][1, 1](d[:2], d[2:], at)
+    later = q.array(floats())
+    assert later.address > at[0]
+    assert followed(k, at).title == "dangling pointer to tile"
