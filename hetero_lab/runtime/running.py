@@ -16,7 +16,7 @@ def run_on(
     if isinstance(backend, Simulator):
         return backend.run(kernel, launch, progress)
     unset = inside(launch).memory.unset
-    copies = {index: Contents(data.copy(), unset.get(index)) for index, data in enumerate(launch.buffers)}
+    copies = {index: Contents(data, unset.get(index)).copy() for index, data in enumerate(launch.buffers)}
     result = backend.launch(kernel, with_contents(launch, copies), progress)
     # It does not say which bytes it set.
     return result, copies | {index: Contents(copies[index].data) for index in changeable(kernel, launch)}

@@ -363,13 +363,14 @@ def test_an_estimate_follows_pointers_on_the_device_of_its_arrays_and_changes_no
         k["twice"].estimate(q.empty(4, np.float32), floats(), grid=1, block=4)
 
 
+class Borrowing:
+    name, languages, limits = "borrowing", ("cuda",), plugin.Limits(64, (64, 64, 64))
+
+    def launch(self, kernel, launch, progress):
+        return plugin.simulate(kernel, launch, progress, warp_width=32, resident_groups=1).result
+
+
 def test_a_plug_in_refuses_to_set_a_pointer_variable_that_the_kernel_also_writes_through():
-    class Borrowing:
-        name, languages, limits = "borrowing", ("cuda",), plugin.Limits(64, (64, 64, 64))
-
-        def launch(self, kernel, launch, progress):
-            return plugin.simulate(kernel, launch, progress, warp_width=32, resident_groups=1).result
-
     program = hl.compile("__device__ float* p; __global__ void k(float* a) { p = a; *p = 1; }")
     with pytest.raises(hl.LaunchError, match="keeps a pointer in the variable p"):
         program["k"](floats(), grid=1, block=1, backend=Borrowing())
@@ -397,3 +398,31 @@ def test_views_that_share_a_buffer_take_no_addresses_from_later_arrays(k, q):
     later = q.array(floats())
     assert later.address > at[0]
     assert followed(k, at).title == "dangling pointer to tile"
+
+
+@pytest.mark.parametrize("end", ["overwritten", "dropped"])
+def test_a_run_on_a_view_does_not_hold_the_whole_array(k, q, end):
+    x, runs = floats(1 << 20), []
+    d = q.array(x)
+    k["twice"][1, 4](d[4:8], floats())
+    tracemalloc.start()
+    try:
+        for _ in range(5):
+            if end == "dropped":
+                d = q.zeros(x.size, x.dtype)
+            q.copy(d, x).wait()
+            runs.append(k["twice"][1, 4](d[4:8], floats()))
+        assert tracemalloc.get_traced_memory()[0] < 2 * x.nbytes
+    finally:
+        tracemalloc.stop()
+    assert inputs_of(runs[0])["x"].view("f").tolist() == [4, 5, 6, 7]
+
+
+def test_a_plug_in_s_snapshot_keeps_the_bits_that_were_unset(k):
+    q = hl.Queue(Borrowing())
+    x = q.empty(4, np.float32)
+    q.copy(x[:1], floats(1))
+    run = k["twice"][1, 1](x, floats())
+    q.copy(x[1:3], floats(2))
+    (unset,) = inside(inside(run).launches[0].snapshot.peek()).memory.unset.values()
+    assert np.count_nonzero(unset) == 12

@@ -15,12 +15,15 @@ class ModelledMemory:
     lost = False
 
     def __init__(self, nbytes: int, mapped: bool, zeroed: bool) -> None:
-        self.mapped = mapped
+        self.mapped, self._nbytes = mapped, nbytes
+        self._loans: weakref.WeakValueDictionary[tuple[int, int], Loan] = weakref.WeakValueDictionary()
         self._whole = Contents(
             np.zeros(nbytes, np.uint8), None if zeroed else np.full(nbytes, 0xFF, np.uint8)
         )
         self._unset_bytes = 0 if zeroed else nbytes
-        self._loans: weakref.WeakValueDictionary[tuple[int, int], Loan] = weakref.WeakValueDictionary()
+
+    def __del__(self) -> None:
+        self._give_up()
 
     def address(self) -> None:
         """The runtime's address space chooses one."""
@@ -42,18 +45,23 @@ class ModelledMemory:
         """With `keep`, nobody else will change the arrays, so they need not be copied."""
         end, old = offset + new.data.size, self.look(offset, new.data.size)
         self._unset_bytes += _count(new.unset) - _count(old.unset)
-        if new.data.size == self._whole.data.size and not self.mapped and (keep or self._loans):
+        if new.data.size == self._nbytes and not self.mapped and (keep or self._loans):
+            self._give_up()
             self._whole = new if keep else new.copy()
-            self._loans.clear()
         else:
             self._recall(offset, end)
             old.data[:] = new.data
             if self._whole.unset is None and self._unset_bytes:
-                self._whole = Contents(self._whole.data, np.zeros(self._whole.data.size, np.uint8))
+                self._whole = Contents(self._whole.data, np.zeros(self._nbytes, np.uint8))
             if self._whole.unset is not None:
                 self._whole.unset[offset:end] = 0 if new.unset is None else new.unset
         if not self._unset_bytes:
             self._whole = Contents(self._whole.data)
+
+    def _give_up(self) -> None:
+        """A loan of everything inherits the bytes. One of a part gets a copy, or it would hold them all."""
+        self._loans.pop((0, self._nbytes), None)
+        self._recall(0, self._nbytes)
 
     def _recall(self, start: int, end: int) -> None:
         for key in [key for key in self._loans if max(key[0], start) < min(key[1], end)]:
