@@ -1,6 +1,6 @@
 """The parts of a modelled device that commands compete for: its compute units and its copy engines."""
 
-from bisect import bisect_right, insort
+from bisect import bisect_right
 from collections.abc import Sequence
 
 
@@ -9,28 +9,35 @@ class Engine:
 
     def __init__(self, units: int = 1) -> None:
         self.units = units
-        self._taken: list[tuple[float, float, int]] = []
-        """(end, start, units), in order."""
+        self._changes: list[tuple[float, int]] = []
+        """(moment, units taken), in order. Units that are given back count as negative, and so come first."""
+        self._used = [0]
+        """The units in use before each change, and after the last."""
 
     def earliest(self, ready: float, seconds: float, units: int) -> float:
         """A command may slip into a gap before commands that were queued earlier."""
-        later = self._taken[bisect_right(self._taken, ready, key=lambda taken: taken[0]) :]
-        changes = sorted(
-            [*((end, -count) for end, _, count in later), *((start, count) for _, start, count in later)]
-        )
-        start, used = ready, 0
-        for moment, change in changes:
-            if used + units > self.units:
-                start = max(start, moment)
+        start = ready
+        for index in range(bisect_right(self._changes, (ready, 0)), len(self._changes)):
+            moment, _ = self._changes[index]
+            if self._used[index] + units > self.units:
+                start = moment
             elif moment >= start + seconds:
                 break
-            used += change
         return start
 
     def take(self, start: float, seconds: float, units: int, now: float) -> None:
-        del self._taken[: bisect_right(self._taken, now, key=lambda taken: taken[0])]
-        if seconds:
-            insort(self._taken, (start + seconds, start, units))
+        past = bisect_right(self._changes, (now, 0))
+        del self._changes[:past], self._used[:past]
+        if start + seconds > start:
+            first, last = self._insert(start, units), self._insert(start + seconds, -units)
+            for index in range(first + 1, last + 1):
+                self._used[index] += units
+
+    def _insert(self, moment: float, change: int) -> int:
+        index = bisect_right(self._changes, (moment, change))
+        self._changes.insert(index, (moment, change))
+        self._used.insert(index, self._used[index])
+        return index
 
 
 def reserve(needs: Sequence[tuple[Engine, int]], ready: float, seconds: float, now: float) -> float:
