@@ -30,7 +30,10 @@ class Compilation:
 
     def variables_of(self, kernel: CompiledKernel) -> dict[str, NDArray[Any]]:
         """Those that it uses, and whose values a launch must carry."""
-        return {name: self.variables[name] for name in self.statics.used_by(inside(kernel))}
+        return {
+            name: self.variables[name] if name in self.module.variables else self.statics.value(name)
+            for name in self.statics.used_by(inside(kernel))
+        }
 
 
 @dataclass(eq=False)

@@ -123,7 +123,8 @@ class Program(Mapping[str, Any]):
 
     def _instance(self, name: str) -> Kernel:
         if name not in self._instances:
-            self._instances[name] = self._kernel(name, compiler.instantiate(self._inside.module, name))
+            instance = self._inside.statics.adopt(compiler.instantiate(self._inside.module, name))
+            self._instances[name] = self._kernel(name, instance)
         return self._instances[name]
 
 

@@ -23,6 +23,7 @@ from hetero_lab.compiler.survey import compile_device_part
 from hetero_lab.compiler.translate.kernel import program_variables, translate
 from hetero_lab.compiler.translate.signature import signature
 from hetero_lab.core.diagnostics import CompileError, Diagnostic, diagnostic_in
+from hetero_lab.ir.naming import renamed
 
 _INLINE_AND_PROMOTE = "always-inline,function(sroa,sroa,sroa)"
 """A round of SROA can uncover the next one's work, as when a variable's address was held in another."""
@@ -59,7 +60,8 @@ def module_of(assembly: Assembly, debug: Debug, instance: str, diagnostics: Sequ
     listing = debug.places.listing
     try:
         variables, read_only, statics = program_variables(assembly, debug)
-        kernels = _by_name(_kernels(assembly, debug, instance))
+        names = {it.symbol: name for name, it in variables.items()}
+        kernels = _by_name([renamed(it, names) for it in _kernels(assembly, debug, instance)])
     except Refusal as refusal:
         warnings = [found for found in diagnostics if found.severity == "warning"]
         raise CompileError(

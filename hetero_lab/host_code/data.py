@@ -69,7 +69,7 @@ def blocks(kernel: CompiledKernel, launch: Launch) -> dict[int, HostBuffer]:
         for array in arrays_in(argument):
             if array.nbytes:
                 add(array.buffer, parameter.name, array.dtype, array.shape, None)
-    kinds = {allocation.name: allocation.type for allocation in inside(kernel).allocations}
+    kinds = {allocation.variable: allocation.type for allocation in inside(kernel).allocations}
     for name, buffer in launch.variables:
         scope = name.rpartition("::")[0].rpartition("::")[2].partition("<")[0]
         # No host program can name a function's static variable.

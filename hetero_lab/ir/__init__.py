@@ -397,6 +397,11 @@ class Allocation:
     fixed: bool = False
     """Whether `initial` can never change, so that a compiler may build it into the code."""
 
+    @property
+    def variable(self) -> str | None:
+        """Its name, if a launch may carry a value for it. A function's own arrays may have that name too."""
+        return self.name if self.space in ("global", "constant") and not self.fixed else None
+
 
 @dataclass(frozen=True, slots=True)
 class Input:

@@ -88,7 +88,7 @@ class Reach:
         """The backend's own compiler can fill in a pointer's initialiser, but nothing can carry its value."""
         if not statics.holds_pointers(name):
             return False
-        own = (index for index, it in enumerate(self._kernel.allocations) if it.name == name)
+        own = (index for index, it in enumerate(self._kernel.allocations) if it.variable == name)
         if not self._does.assigned.isdisjoint(own) or not statics.is_initial(name):
             raise self._refusal(f"keeps a pointer in the variable {name}")
         return True

@@ -8,6 +8,7 @@ from hetero_lab import ir
 from hetero_lab.compiler import Module
 from hetero_lab.core import types
 from hetero_lab.core.addresses import Backing, Bytes, FixedData, Landmark, MemoryOutline, ProgramKey
+from hetero_lab.ir.naming import distinct, renamed
 from hetero_lab.runtime.address_space import SPACE, AddressSpace
 
 _Key = tuple[str, bytes | None]
@@ -30,7 +31,10 @@ class Statics:
 
     def __init__(self, module: Module, space: AddressSpace = SPACE) -> None:
         self.space, self.key = space, ProgramKey()
-        self._module = module
+        self._declared: dict[str, tuple[Sequence[ir.Allocation], ir.Allocation]] = {
+            name: (module.statics, it) for name, it in module.variables.items()
+        }
+        """Each variable, after the allocations that its initialiser's pointers refer to."""
         self._settable = module.variables.keys() - module.read_only
         self._values: dict[str, Bytes] = {}
         self._addresses: dict[str | _Key, int] = {}
@@ -44,10 +48,23 @@ class Statics:
         self._addresses.update(addresses.items())
         self._resident.update(addresses)
 
+    def adopt(self, instance: ir.Kernel) -> ir.Kernel:
+        """A template's instance is compiled apart, and brings the statics that nothing else uses."""
+        names = {it.symbol: name for name, (_, it) in self._declared.items()}
+        lasting = (instance.allocations[index] for index in _lasting(instance))
+        fresh = {it.symbol: it for it in lasting if it.variable and it.location and it.symbol not in names}
+        for symbol, allocation in fresh.items():
+            names[symbol] = distinct(allocation.name, names.values())
+        instance = renamed(instance, names)
+        for allocation in (it for it in instance.allocations if it.symbol in fresh):
+            self._declared[allocation.name] = instance.allocations, allocation
+            self._settable.add(allocation.name)
+        return instance
+
     def used_by(self, kernel: ir.Kernel) -> list[str]:
         """The variables that it names, and whose values a launch must carry."""
-        used = {kernel.allocations[index].name for index in _lasting(kernel)} & self._settable
-        return [name for name in self._module.variables if name in used]
+        used = {kernel.allocations[index].variable for index in _lasting(kernel)} & self._settable
+        return [name for name in self._declared if name in used]
 
     @property
     def addressed(self) -> list[str]:
@@ -57,23 +74,23 @@ class Statics:
     def value(self, name: str) -> Bytes:
         """The variable itself."""
         if name not in self._values:
-            self._values[name] = self._initial(self._module.statics, self._module.variables[name])
+            self._values[name] = self._initial(*self._declared[name])
             self._fill()
         return self._values[name]
 
     def holds_pointers(self, name: str) -> bool:
-        variable = self._module.variables[name]
+        _, variable = self._declared[name]
         return bool(variable.pointers or types.pointer_offsets(types.cells(variable.type)[0]))
 
     def is_initial(self, name: str) -> bool:
         value = self.value(name)
-        return np.array_equal(value, self._initial(self._module.statics, self._module.variables[name]))
+        return np.array_equal(value, self._initial(*self._declared[name]))
 
     def backing(self, name: str) -> Backing | None:
         """None for a variable that neither has an address nor holds one."""
         if name not in self._addresses and not self.holds_pointers(name):
             return None
-        return Backing(self._addresses.get(name), _outline(self._module.variables[name]))
+        return Backing(self._addresses.get(name), _outline(self._declared[name][1]))
 
     def give_addresses(self, kernel: ir.Kernel) -> None:
         """To all that it uses."""
@@ -84,7 +101,9 @@ class Statics:
     def _key(self, allocation: ir.Allocation) -> str | _Key:
         """A template's instance is compiled apart, and may number its strings otherwise."""
         return (
-            allocation.name if allocation.name in self._settable else (allocation.symbol, allocation.initial)
+            allocation.name
+            if allocation.variable in self._settable
+            else (allocation.symbol, allocation.initial)
         )
 
     def _address(self, allocations: Sequence[ir.Allocation], index: int) -> int:

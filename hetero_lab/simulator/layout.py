@@ -117,6 +117,7 @@ class Layout:
         """The first address that the launch's own memory has not taken."""
         self.sizes = {"local": 0, "private": 0}
         self._origins: list[int] = []
+        self._variables = dict(launch.variables)
         self.spare = _OVERFETCH * kernel.compiled
         self._dynamic: int | None = None
         self._pointers: dict[tuple[int, int], int] = {}
@@ -263,8 +264,8 @@ class Layout:
             start = self._dynamic
         elif space in self.sizes:
             start = self._reserve(space, size, allocation.align)
-        elif allocation.name in (kept := dict(self.launch.variables)):
-            storage = kept[allocation.name]
+        elif allocation.variable in self._variables:
+            storage = self._variables[allocation.name]
         elif (key := (allocation.symbol, allocation.initial)) in self._fixed:
             storage = self._fixed[key]
         else:

@@ -77,8 +77,8 @@ def compile_cubin(build: Build, architecture: str) -> tuple[bytes, dict[str, byt
         }
     symbols = {name: code.symbol_mapping[expression] for name, expression in expressions.items()}
     for name in set(build.variables) - symbols.keys():
-        function, _, variable = name.rpartition("::")
-        spelled = (f"{len(part)}{re.escape(part)}" for part in (function.rpartition("::")[2], variable))
-        if found := re.search(r"_ZZ\w*{}\w*E{}(?=\0)".format(*spelled).encode(), code.code):
+        *function, variable = (f"{len(part)}{re.escape(part)}" for part in name.split("::"))
+        pattern = r"\w*".join(("_ZZ", *function, rf"E{variable}(?=\0)"))
+        if function and (found := re.search(pattern.encode(), code.code)):
             symbols[name] = found[0]
     return bytes(code.code), {build.name: build.symbol.encode(), **symbols}

@@ -17,6 +17,7 @@ from hetero_lab.compiler.translate.storage import Storage
 from hetero_lab.core.languages import LANGUAGES
 from hetero_lab.core.signature import Signature
 from hetero_lab.ir import tidy
+from hetero_lab.ir.naming import distinct
 
 _HANDLERS: dict[str, Handler] = {**arithmetic.HANDLERS, **memory.HANDLERS, "call": calls.call}
 
@@ -104,7 +105,7 @@ def program_variables(
 ) -> tuple[dict[str, ir.Allocation], frozenset[str], tuple[ir.Allocation, ...]]:
     """The variables that last from launch to launch, the names of the const ones, and `Module.statics`."""
     storage = Storage(assembly, debug, [])
-    variables, read_only = {}, set()
+    variables, read_only = dict[str, ir.Allocation](), set[str]()
     for variable in map(assembly.variable, assembly.names("@")):
         node = storage.describing(variable)
         if "name" not in node or not debug.declared_at(node) or variable.initial is None:
@@ -115,10 +116,9 @@ def program_variables(
         targets = (storage.allocations[to.allocation] for _, to in allocation.pointers)
         if any(it.space == "local" for it in (allocation, *targets)):
             continue
-        const = storage.types.is_const(node["type"]) or (
-            "constant" in variable.words and "externally_initialized" not in variable.words
-        )
+        const = storage.types.is_const(node["type"]) or allocation.fixed
         if not (const and debug.function_around(node)):
-            variables[allocation.name] = allocation
+            allocation = replace(allocation, name=distinct(allocation.name, variables))
+            variables[allocation.name] = storage.allocations[address.allocation] = allocation
             read_only |= {allocation.name} if const else set()
     return variables, frozenset(read_only), tuple(storage.allocations)

@@ -117,6 +117,7 @@ class Storage:
             return ir.Allocation(
                 named[-1] if named else "local memory", space, kind, size, variable.align, location
             )
+        fixed = "constant" in variable.words and "externally_initialized" not in variable.words
         if variable.name.startswith("@.str"):
             name = "a string literal"
         elif variable.name.startswith("@_ZTV"):
@@ -124,14 +125,18 @@ class Storage:
         elif "name" not in node:
             name = unmangled(plain(variable.name)).rpartition(".")[2]
         elif not (function := self._debug.function_around(node)):
-            name = self._debug.qualified_name(self._debug.node(node.get("declaration")) or node)
-        else:  # a static in global memory outlives the launch, so its name must be the program's only one
-            name = f"{function['name']}::{node['name']}" if space == "global" else node["name"]
-        fixed = "constant" in variable.words and "externally_initialized" not in variable.words
+            name = self._qualified(node)
+        elif space == "local" or fixed:
+            name = node["name"]
+        else:  # it outlives the launch, and so is one of the program's variables
+            name = f"{self._qualified(function)}::{node['name']}"
         location = self._debug.declared_at(node)
         return ir.Allocation(
             name, space, kind, size, variable.align, location, symbol=variable.name, fixed=fixed
         )
+
+    def _qualified(self, node: Node) -> str:
+        return self._debug.qualified_name(self._debug.node(node.get("declaration")) or node)
 
     def _line_with(self, pattern: re.Pattern[str], only: int | None = None) -> tuple[Location | None, str]:
         """The first line that matches, perhaps among those of one number, and the match."""
