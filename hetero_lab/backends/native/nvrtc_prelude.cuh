@@ -113,3 +113,7 @@ using namespace cxx;
 #endif
 }  // namespace std
 #endif
+
+// Python holds each variable's value, and copies it to and from the device's own.
+#undef __managed__
+#define __managed__ __device__

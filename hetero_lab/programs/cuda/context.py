@@ -41,6 +41,8 @@ API: dict[str, Callable[..., str | None]] = {}
 
 MOST_DEVICES = 16
 _LEGACY, _PER_THREAD = 1, 2
+_ATOMIC = re.compile(r"\b(?:__sync_|__atomic_|_?Interlocked)|(?:\.|->)(?:fetch_|compare_exchange_)")
+"""The host may share memory with a running kernel in that way."""
 _CAST = re.compile(r"^\((?:const )?[\w:<> ]+?[ *]*\*\s*\)\s*|^\w+_cast<.*?>(?=\()")
 
 
@@ -223,7 +225,9 @@ class Cuda:
         )
         named = stream and stream.name.isidentifier() and f"cudaStreamSynchronize({stream.name})"
         wait, site = named or "cudaDeviceSynchronize()", self.program.site
-        self.program.report(lifetimes.early_access(block.cell(offset), block.name, writes, site, entry, wait))
+        if not (entry.label and _ATOMIC.search(site.code)):
+            cell = block.cell(offset)
+            self.program.report(lifetimes.early_access(cell, block.name, writes, site, entry, wait))
         self.wait([entry])
 
     # Handles

@@ -123,7 +123,8 @@ def _answer(cuda: Cuda, name: str, words: list[int], returns_nothing: bool) -> s
     except LaunchError as error:  # hardware has given up
         device.fault = "IllegalAddress" if "ILLEGAL_ADDRESS" in str(error) else "LaunchFailure", None
         row = f"{name} finds that the device has stopped", site
-        cuda.program.report(finding("device-fault", "error", "fault on the device", row, advice=str(error)))
+        advice = re.sub(r"\nYour NumPy arrays.*", "", str(error))
+        cuda.program.report(finding("device-fault", "error", "fault on the device", row, advice=advice))
     cuda.settle()
     if name not in _WITHOUT_CONTEXT and device.sticky_error:
         thread.errors.last = status = device.sticky_error

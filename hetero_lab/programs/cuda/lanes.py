@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
@@ -10,7 +11,7 @@ from hetero_lab.programs.cuda.cards import Card
 from hetero_lab.programs.cuda.errors import Refused
 from hetero_lab.programs.cuda.toolkit import CONSTANTS
 from hetero_lab.runtime.history import CallSite
-from hetero_lab.runtime.ordering import Entry, Lane
+from hetero_lab.runtime.ordering import KEPT_COMMANDS, Entry, Lane
 
 Work = Callable[["CudaStream"], None]
 """Queues a checked command. A graph keeps it, and calls it at each launch."""
@@ -81,6 +82,8 @@ class CudaStream:
 
     def did(self, entry: Entry) -> None:
         self.tail = [entry]
+        if self.lane.device.measured:
+            self.device.measured_commands.append(entry)
         for waiting in self.device.awaiting_command:
             waiting.append(entry)
         self.device.awaiting_command.clear()
@@ -99,6 +102,7 @@ class CudaDevice:
         self.taken_bytes = 0
         self.fault: tuple[str, Entry | None] | None = None
         """The error of a kernel that a card would have stopped, and that kernel's command."""
+        self.measured_commands: deque[Entry] = deque(maxlen=KEPT_COMMANDS)
         self.awaiting_command: list[list[Entry]] = []
         """Each list is to be given the next command."""
 

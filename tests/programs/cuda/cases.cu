@@ -28,6 +28,7 @@ __global__ void bump(float *x) { x[threadIdx.x] += 1; }
 __global__ void behind(const float *in, float *out) { out[threadIdx.x] = in[(int)threadIdx.x - 1]; }
 __global__ void clear(const Vector *v) { v->values[threadIdx.x] = 0; }  // in-struct
 __global__ void tally(float *sum) { atomicAdd(sum, 1); }
+__global__ void count(int *sum) { atomicAdd_system(sum, 1); }
 __global__ void think() { answer = 42; }
 __global__ void greet() { printf("hello\n"); }
 
@@ -212,6 +213,12 @@ int main(int, char **argv) {
   CASE("refilled-too-early") {
     cudaMemcpyAsync(d_b, pinned, size, in, left);
     pinned[0] = 1;  // error missing-wait
+  }
+  CASE("atomics-on-both-sides") {
+    count<<<1, 8>>>((int *)shared);
+    __sync_fetch_and_add((int *)shared, 1);
+    cudaDeviceSynchronize();
+    assert(*(int *)shared == 9);
   }
   CASE("reads-what-is-only-read") {
     cudaMemcpyAsync(d_b, pinned, size, in, left);

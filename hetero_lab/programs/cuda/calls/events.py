@@ -128,15 +128,19 @@ def cudaEventElapsedTime(cuda: Cuda, milliseconds: int, first: int, second: int)
         raise Refused(
             "NotReady", f"The device has not yet reached the events, so there is no time. Call {wait} first."
         )
-    cuda.put(milliseconds, _seconds(start, end) * 1e3, np.float32)
+    cuda.put(milliseconds, _seconds(start, end, events[0].device) * 1e3, np.float32)
 
 
-def _seconds(start: EventMark, end: EventMark) -> float:
+def _seconds(start: EventMark, end: EventMark, device: CudaDevice) -> float:
     if start.following == end.following and not start.after:
         return end.real - start.real  # no command lies between them: the program is timing its host
-    began = start.reached
-    # On hardware the first launch of a kernel also compiles it.
-    for entry in start.following:
-        if entry.lane.device.measured and entry.completion and entry not in end.following:
-            began = max(began, min(entry.completion.intervals[0].start, end.reached))
-    return end.reached - began
+    first, last = (max((entry.serial for entry in mark.after), default=0) for mark in (start, end))
+    kept = device.measured_commands
+    if not (kept and start.following and kept[0].serial <= start.following[0].serial and first < last):
+        return end.reached - start.reached
+    # Hardware idles while Python handles a call or compiles a kernel, which a real program would not see.
+    between = (it for it in kept if start.following[0].serial <= it.serial <= last and it.completion)
+    busy, reached = 0.0, start.reached
+    for began, ended in sorted((it.start, it.end) for entry in between for it in entry.wait().intervals):
+        busy, reached = busy + max(ended - max(began, reached), 0), max(reached, ended)
+    return busy
