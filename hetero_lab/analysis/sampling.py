@@ -92,8 +92,12 @@ def sample(kernel: ir.Kernel, launch: Launch, model: DeviceModel) -> Outcome:
 
 def _some_rounds(kernel: ir.Kernel, launch: Launch, model: DeviceModel, begun: Outcome) -> Outcome | None:
     """`begun` is a true run of one group, as far as the budget went. None if no loop can be cut short."""
-    chosen = _groups(launch.geometry, min(_SHORTENED_SAMPLE, launch.geometry.group_count))
-    outcome = with_some_rounds(kernel, launch, model, chosen, BUDGET)
+    geometry, wanted = launch.geometry, min(_SHORTENED_SAMPLE, launch.geometry.group_count)
+    outcome = with_some_rounds(kernel, launch, model, _groups(geometry, 1), BUDGET // wanted)
+    # Where even the fewest rounds take much of the budget, one group has to stand for a large launch.
+    enough = outcome.profile.steps > 0.4 * BUDGET and geometry.group_count > _SMALL_LAUNCH
+    if wanted > 1 and outcome.skipped_rounds and not enough:
+        outcome = with_some_rounds(kernel, launch, model, _groups(geometry, wanted), BUDGET)
     if not outcome.skipped_rounds or not outcome.profile.complete:
         return None
     seen = [fault for fault in begun.faults if fault.kind != "step_limit"]

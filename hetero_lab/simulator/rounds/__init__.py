@@ -1,6 +1,6 @@
 """Runs only some rounds of a long loop, and counts the others as if they had been like those."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import cast
 
@@ -67,15 +67,11 @@ def _count_all_rounds(run: machine.Finished, short: Shortened) -> None:
 
 def _spacings(
     loops: list[Skeleton], survey: machine.Finished, short: Shortened, budget: float
-) -> tuple[list[tuple[Skeleton, Spacing]], float]:
-    """Thins out the outermost long loops, and those inside them only if that is not enough.
-
-    Also gives how many times the budget the rest will take.
-    """
+) -> Iterator[tuple[Skeleton, Spacing]]:
+    """Thins out the outermost long loops, and those inside them only if that is not enough."""
     segments, counts = survey.bytecode.segments, survey.report.blocks
     runs = {block: counts[index].warps for index, segment in enumerate(segments) for block in segment.starts}
     left: dict[Loop | None, float] = {None: _weighed(survey, short)[0] / budget}
-    chosen = []
     for skeleton, (_, skip) in zip(loops, short.skips, strict=True):
         outer = skeleton.loop.parent
         while outer and outer.header not in (known := {it.header: it for it in left if it}):
@@ -87,10 +83,9 @@ def _spacings(
             kept = max(rounds / excess, _SHORTEST_BURST)
             burst = min(max(1 << int(kept / 2).bit_length() >> 1, _SHORTEST_BURST), _LONGEST_BURST)
             # An odd number of bursts to a period meets every phase of a pattern such as `k % 64 == 0`.
-            chosen.append((skeleton, Spacing(burst, burst * (int(rounds / kept) | 1))))
-            excess /= rounds / (kept + 1)
+            yield skeleton, Spacing(burst, burst * (int(rounds / kept) | 1))
+            excess /= rounds / kept
         left[skeleton.loop] = excess
-    return chosen, min(left.values())
 
 
 def _is_certain(fault: EngineFault, outcome: Outcome, short: Shortened) -> bool:
@@ -147,18 +142,12 @@ def with_some_rounds(
     checked: bool = True,
     timed: bool = False,
 ) -> Outcome:
-    """As `simulate`, in about `budget` steps if the kernel's loops allow. Only certain faults are kept.
-
-    Where even the fewest rounds are too much, a checked run also leaves out some of the `sample`.
-    """
-    loops = list(skeletons(kernel, Layout(kernel, launch).has_overlaps))
-    chosen: list[tuple[Skeleton, Spacing]] = []
+    """As `simulate`, in about `budget` steps if the kernel's loops allow. Only certain faults are kept."""
+    loops, chosen = list(skeletons(kernel, Layout(kernel, launch).has_overlaps)), []
     if loops:
         short = shortened(kernel, ((skeleton, _FIRST_AND_LAST) for skeleton in loops))
         with machine.run(short.kernel, launch, model, None, sample, machine.Mode(checked=False)) as survey:
-            chosen, excess = _spacings(loops, survey, short, budget) if survey.complete else ([], 1)
-        if chosen and checked and sample and excess > 1:
-            sample = sample[: max(round(len(sample) / excess), 1)]
+            chosen = list(_spacings(loops, survey, short, budget)) if survey.complete else []
     if not chosen:
         return simulate(kernel, launch, model, None, sample, checked, timed)
     short = shortened(kernel, chosen)
