@@ -39,7 +39,8 @@ def npu_cells():
 
 
 def take_screenshots():
-    cells = [SETUP, *VIEWS.values(), *npu_cells()]
+    [program] = re.findall(r"```cuda\n(.*?)```", (HERE.parent / "programs.md").read_text("utf-8"), re.DOTALL)
+    cells = [SETUP, *VIEWS.values(), program, *npu_cells()]
     with (
         tempfile.TemporaryDirectory() as folder,
         jupyter_server(folder, env={"PYTHONPATH": str(ROOT)}) as server,
@@ -59,6 +60,7 @@ def take_screenshots():
             notebook.page.mouse.move(0, 0)
             settle(view)
             view.locator(".hl").screenshot(path=HERE / f"{name}.png")
+        live(notebook.cell(len(VIEWS) + 1)).locator(".hl").screenshot(path=HERE / "program.png", scale="css")
         notebook.cell(len(cells) - 1).locator(".hl").screenshot(path=HERE / "npu.png", scale="css")
 
 

@@ -31,15 +31,9 @@ if TYPE_CHECKING:
 SHOWN_CHARACTERS = 200_000
 """Of each stream. A notebook with much more becomes too slow to open."""
 _SETTINGS = ("max_steps", "schedule", "seed", "allow_races", "timeout")
-_HOST_LANGUAGES: "dict[str, HostLanguage]" = {
-    "cuda": "cuda",
-    "c++": "c++",
-    "cpp": "c++",
-    "c": "c",
-    "opencl": "c++",
-}
+_OF_FILES: "dict[object, HostLanguage]" = {"cuda": "cuda", "c++": "c++", "cpp": "c++", "c": "c"}
+_OF_TEXT: "dict[object, HostLanguage]" = {**_OF_FILES, "opencl": "c++"}
 _FILE_NAME = re.compile(r"[^\n;{}#]+\.(cu|cpp|cc|cxx|c|py)")
-_OPENCL_HEADER = re.compile(r'^\s*#\s*include\s*[<"](CL|OpenCL)/', re.MULTILINE)
 
 
 class ProgramRun(Run):
@@ -103,14 +97,15 @@ def sources_of(
     source: object, lang: object, defines: Mapping[str, object] | None, include_dirs: Any, first_line: int = 1
 ) -> "Sources":
     from hetero_lab.programs.building import Sources
+    from hetero_lab.programs.whole import calls_opencl
 
-    language = _HOST_LANGUAGES.get(lang.lower()) if isinstance(lang, str) else None
-    if lang is not None and language is None:
+    name = str(lang).lower()
+    if lang is not None and name not in _OF_TEXT:
         raise CompileError(f"a program's language cannot be {lang!r}. Choose cuda, opencl, c++ or c.")
     macros = checked_defines({} if defines is None else defines)
     folders = checked_folders(() if include_dirs is None else include_dirs)
     if isinstance(source, str) and not _FILE_NAME.fullmatch(source):
-        language = language or ("c++" if _OPENCL_HEADER.search(source) and "<<<" not in source else "cuda")
+        language = _OF_TEXT.get(name, "c++" if calls_opencl(source) else "cuda")
         return Sources(with_newlines(source), (), language, first_line, macros, folders)
     given: list[Any] = (
         list(source) if isinstance(source, Iterable) and not isinstance(source, str | bytes) else [source]
@@ -125,8 +120,7 @@ def sources_of(
             raise CompileError(f"{path} is Python. Run it in a cell, or alone with: hetero-lab run {path}")
         if not os.path.isfile(path):
             raise CompileError(f"there is no file {path!s:.200}.")
-    every = None if str(lang).lower() == "opencl" else language
-    return Sources(paths=paths, defines=macros, include_dirs=folders, every_path_as=every)
+    return Sources(paths=paths, defines=macros, include_dirs=folders, every_path_as=_OF_FILES.get(name))
 
 
 def settings_of(keywords: Mapping[str, Any], caller: str = "hl.run") -> LaunchOptions:

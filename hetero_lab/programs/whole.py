@@ -9,12 +9,31 @@ from dataclasses import replace
 from pathlib import Path
 
 from hetero_lab.backends.protocol import Backend
-from hetero_lab.core.diagnostics import Diagnostic
-from hetero_lab.programs.building import Sources, build
+from hetero_lab.core.diagnostics import CompileError, Diagnostic
+from hetero_lab.programs.building import Built, Sources, build
 from hetero_lab.programs.outcome import ProgramOutcome
 from hetero_lab.programs.process import Echo, run_process
 from hetero_lab.programs.running import RunningProgram
 from hetero_lab.runtime.options import LaunchOptions
+
+_OPENCL_HEADER = re.compile(r'^[ \t]*#[ \t]*include[ \t]*[<"](CL|OpenCL)/', re.MULTILINE)
+
+
+def calls_opencl(text: str) -> bool:
+    return bool(_OPENCL_HEADER.search(text)) and "<<<" not in text
+
+
+def _built(sources: Sources, executable: Path) -> Built:
+    """OpenCL's host code is as often C as C++, and a cell has no suffix to tell by."""
+    if not (sources.text and sources.language == "c++" and calls_opencl(sources.text)):
+        return build(sources, executable)
+    failures = []
+    for reading in (sources, replace(sources, language="c")):
+        try:
+            return build(reading, executable)
+        except CompileError as error:
+            failures.append(error)
+    raise min(failures, key=lambda error: sum(it.severity == "error" for it in error.diagnostics))
 
 
 @contextmanager
@@ -42,7 +61,7 @@ def build_and_run(
     """`compiled` gets the warnings. The rest is as for `run_process`."""
     first = sources.compiled[0] if sources.text is None and sources.compiled else Path("program")
     with tempfile.TemporaryDirectory(prefix="hetero-lab-", ignore_cleanup_errors=True) as folder:
-        built = build(sources, Path(folder, re.sub(r"\W", "_", first.stem)))
+        built = _built(sources, Path(folder, re.sub(r"\W", "_", first.stem)))
         compiled(built.diagnostics)
         program, command = RunningProgram(backend, built, settings), [str(built.executable), *arguments]
         with telling_if_interrupted(program):

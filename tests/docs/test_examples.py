@@ -21,9 +21,11 @@ NOT_RUN = {
 
 
 def examples(page):
-    """Each block of Python, and each block of a kernel language that is a %%kernel cell."""
+    """Each block of Python, and each block of a kernel language that is a %%kernel or %%program cell."""
     blocks = re.findall(r"^ *```(\w*)\n(.*?)^ *```", page.read_text(encoding="utf-8"), re.S | re.M)
-    cells = (code for kind, code in blocks if "py" in kind or (kind and code.startswith("%%kernel")))
+    cells = (
+        code for kind, code in blocks if "py" in kind or (kind and code.startswith(("%%kernel", "%%program")))
+    )
     return list(map(textwrap.dedent, cells))
 
 

@@ -122,7 +122,7 @@ def _scope(job: Job) -> str:
             + " and of their loops' rounds" * rounds
         )
     if job.program:
-        return "the whole program"
+        return "its kernels and calls"
     return f"the whole {'job' if len(job.launches) > 1 else 'launch'}"
 
 

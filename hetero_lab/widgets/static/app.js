@@ -15,6 +15,8 @@ import { WorkItemsView } from "./work_items.js";
  */
 const VIEWS = { work_items: WorkItemsView, memory: MemoryView, timeline: TimelineScopes };
 
+const LISTED_LAUNCHES = 200;
+
 /** Any other tab is HTML from Python. */
 class PanelView {
   /** @param {App} app @param {Launch} _launch @param {string} tab */
@@ -59,7 +61,7 @@ export class App {
   scheme = "";
   /** @type {HTMLInputElement[]} */
   ids = [];
-  /** @type {HTMLSelectElement | undefined} */
+  /** @type {HTMLSelectElement | HTMLInputElement | undefined} */
   launches;
 
   /** @param {Opening} opening @param {Send} send */
@@ -236,30 +238,38 @@ export class App {
           onchange: choose,
         });
       });
-      /** @param {string} name @param {number} index */
-      const option = (name, index) => h("option", { value: index }, `Launch ${index}: ${name}`);
-      const onchange = () => this.go({ launch: Number(this.launches.value) });
-      this.launches ??= h("select", {
-        "aria-label": "Launch",
-        hidden: this.job.launches.length < 2 && "",
-        onchange,
-      }, this.job.launches.map(option));
+      this.launches ??= this.#launchPicker();
       const { length } = this.job.launches;
-      if (!this.launches.querySelector(`[value="${place.launch}"]`)) {
+      if (length <= LISTED_LAUNCHES && !this.launches.querySelector(`[value="${place.launch}"]`)) {
         const label = `Launch ${place.launch - length}: another order`;
         this.launches.append(h("option", { value: place.launch }, label));
         this.launches.hidden = false;
       }
       this.groupPicker?.remove();
       this.groupPicker = h("span", {}, capital(words.group), asWritten(geometry, this.ids));
-      if (!this.launches.parentNode) this.pickers.append(this.launches);
+      if (!this.launches.parentNode) this.pickers.append(length > LISTED_LAUNCHES ? "Launch" : "", this.launches);
       this.pickers.append(this.groupPicker);
     }
-    this.launches.value = String(place.launch);
+    const count = this.job.launches.length;
+    this.launches.value = String(count > LISTED_LAUNCHES ? place.launch % count : place.launch);
     this.groupPicker.hidden = !(place.tab in VIEWS) || geometry.groups.every((size) => size === 1);
     unravel(place.group, geometry.groups).forEach((id, axis) =>
       this.ids[axis] && (this.ids[axis].valueAsNumber = id)
     );
+  }
+
+  /** A list, or a number where a program's loop has made too many for one. */
+  #launchPicker() {
+    const names = this.job.launches, last = names.length - 1;
+    if (names.length > LISTED_LAUNCHES) {
+      const onchange = () => this.go({ launch: clamp(Math.trunc(Number(this.launches.value)), 0, last) });
+      const style = `width: calc(${String(last).length}ch + 30px)`;
+      const title = `0 to ${last}`;
+      return h("input", { type: "number", min: 0, max: last, "aria-label": "Launch", title, style, onchange });
+    }
+    const onchange = () => this.go({ launch: Number(this.launches.value) });
+    const options = names.map((name, index) => h("option", { value: index }, `Launch ${index}: ${name}`));
+    return h("select", { "aria-label": "Launch", hidden: !last && "", onchange }, options);
   }
 
   /** @param {KeyboardEvent} event */

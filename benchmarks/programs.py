@@ -1,0 +1,72 @@
+"""What a running program pays for a call, a copy and a launch."""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import psutil
+
+from hetero_lab.api.program_run import ProgramRun
+from hetero_lab.programs.building import Built, Sources, build
+from hetero_lab.programs.process import run_process
+from hetero_lab.programs.running import RunningProgram
+from hetero_lab.runtime import registry
+
+SOURCE = Path(__file__).parent / "kernels" / "calls.cu"
+ECHO = "import os\nwhile data := os.read(0, 512): os.write(1, data)"
+
+
+def processor_seconds() -> float:
+    """Of this process and its ended children. The two sides take turns, so their times add up."""
+    times = os.times()
+    return time.process_time() + times.children_user + times.children_system
+
+
+def timed(built: Built, case: str, count: int) -> tuple[float, ProgramRun]:
+    """With the start of the process."""
+    program, started = RunningProgram(registry.resolve("sim"), built), processor_seconds()
+    outcome = run_process(program, [str(built.executable), case, str(count)])
+    assert (outcome.returncode, outcome.findings) == (0, ()), outcome.findings
+    return processor_seconds() - started, ProgramRun(outcome)
+
+
+def bare_exchange(count: int) -> float:
+    started, pipe = processor_seconds(), subprocess.PIPE
+    with subprocess.Popen([sys.executable, "-S", "-c", ECHO], bufsize=0, stdin=pipe, stdout=pipe) as child:
+        for _ in range(count):
+            child.stdin.write(bytes(400))
+            child.stdout.read(512)
+    return (processor_seconds() - started) / count
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        built = build(Sources(paths=(SOURCE,)), Path(folder, "calls"))
+        timed(built, "launch", 1)
+        for title, case, count in [
+            ("cudaGetDevice", "ask", 5000),
+            ("cudaDeviceSynchronize", "wait", 5000),
+            ("cudaMalloc or cudaFree", "allocate", 2000),
+            ("cudaMemcpy of 4 bytes", "small", 2000),
+            ("cudaMemcpy of 64 MiB", "large", 4),
+        ]:
+            best = min(timed(built, case, count)[0] for _ in range(3))
+            print(f"{title:<50}{best / count * 1000:>10.3f} ms")
+        print(
+            f"{'  peer: a bare exchange over pipes with Python':<50}{bare_exchange(20_000) * 1000:>10.3f} ms"
+        )
+        before = psutil.Process().memory_info().rss
+        seconds, run = timed(built, "launch", 10_000)
+        grown = psutil.Process().memory_info().rss - before
+        print(f"{'10,000 launches of 256 threads':<50}{seconds:>10.1f} s, {grown / 1e6:.0f} MB")
+        started = processor_seconds()
+        page = run.save(Path(folder, "run.html"))
+        seconds = processor_seconds() - started
+        print(f"{'  saving their page':<50}{seconds:>10.1f} s, {page.stat().st_size / 1e6:.1f} MB")
+
+
+if __name__ == "__main__":
+    main()
