@@ -46,6 +46,12 @@ def program_faults(program: RunningProgram, call: Fields) -> None:
 
 
 @CALLS.handler
+def program_reads_clock(program: RunningProgram, call: Fields) -> None:
+    for handler in program.on_clock:
+        handler(program.site, call.busy)
+
+
+@CALLS.handler
 def program_ends(program: RunningProgram, call: Fields) -> None:
     program.status = None if call.crashed else call.status
     for handler in program.on_crash if call.crashed else program.on_end:

@@ -72,6 +72,8 @@ class RunningProgram:
         self.journal = Journal(backend)
         self.on_fault: list[Callable[[Touch], bool | Finding]] = []
         """Each gives True if the access will work now, a finding if it knows the cause, or else False."""
+        self.on_clock: list[Callable[[CallSite, float], None]] = []
+        """Called when the host reads a clock that a door watches, with the seconds that it has worked."""
         self.on_end: list[Callable[[], None]] = []
         """Called when the program exits, while its memory is still there. Not after a crash."""
         self.on_crash: list[Callable[[], None]] = []
@@ -303,6 +305,7 @@ class RunningProgram:
     def release(self) -> None:
         """Once it has ended. Its device memory goes with the doors' states, before any collection."""
         self._states.clear()
+        self.on_clock = []
         self.on_crash.clear()
         self.on_fault, self.on_end, self.revise, self._unprinted = [], [], _unrevised, []
 

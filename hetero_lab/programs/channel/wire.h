@@ -68,3 +68,7 @@ struct program_ends {
   int32_t status;
   uint32_t failed;  // set by Python
 };
+
+struct program_reads_clock {
+  double busy;  // seconds of processor time since the last call
+};

@@ -39,6 +39,7 @@ _WITHOUT_CONTEXT = {
 def _begin(program: RunningProgram) -> Cuda:
     cuda = Cuda(program)
     program.on_fault.append(cuda.touched)
+    program.on_clock.append(cuda.timers.clock_read)
     program.on_end.append(lambda: _end(cuda))
     program.on_crash.append(lambda: _tell_failed_calls(cuda, True))
     return cuda
@@ -70,11 +71,6 @@ def cuda_registers(cuda: Cuda, call: Fields) -> None:
         if variable.is_managed:
             cuda.program.host.write(call.address, variable.initial)
             unit.stand_ins[name] = call.address, bool(call.owns_pages)
-
-
-@CALLS.handler
-def cuda_reads_clock(cuda: Cuda, call: Fields) -> None:
-    cuda.timers.clock_read(cuda.program.site, call.busy)
 
 
 @CALLS.handler

@@ -5,6 +5,8 @@
 
 #include "call.h"
 #include "channel.h"
+#include "clocks.h"
+#include "system.h"
 
 #ifdef _WIN32
 #define EXPORTED __declspec(dllexport)
@@ -108,5 +110,10 @@ static void *const dispatch[] = {
 
 static void forward(struct opencl_call *call) {
   call->dispatch = (uintptr_t)dispatch;
-  HL_CALL(opencl_call, call);
+  do {
+    if (call->again) hl_system_pause();
+    call->clock_reads = hl_clocks_stop();
+    HL_CALL(opencl_call, call);
+    hl_clocks_resume(call->waited, call->watch_clock);
+  } while (call->again);
 }

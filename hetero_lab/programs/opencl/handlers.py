@@ -5,13 +5,14 @@ from pathlib import Path
 
 from hetero_lab.core.errors import LaunchError
 from hetero_lab.core.findings import Finding
-from hetero_lab.programs.channel.calls import Calls, Fields, NotYet
+from hetero_lab.programs.channel.calls import Calls, Fields
 from hetero_lab.programs.mistakes import finding
 from hetero_lab.programs.opencl.commands import as_refusal
 from hetero_lab.programs.opencl.constants import Status
 from hetero_lab.programs.opencl.functions import FUNCTIONS, ClCall
 from hetero_lab.programs.opencl.objects import ClError, ClEvent
 from hetero_lab.programs.opencl.state import Blocked, ClState
+from hetero_lab.runtime.record import model_of
 
 CALLS = Calls(Path(__file__).with_name("call.h"), ClState)
 
@@ -57,29 +58,35 @@ def _deadlock(state: ClState) -> Finding:
     return finding("deadlock", "error", "wait for a user event that nobody can set", *rows, advice=advice)
 
 
-def _wait(state: ClState, blocked: Blocked) -> None:
+def _has_waited(state: ClState, blocked: Blocked) -> bool:
     if any(event.held_back for event in blocked.awaited):
         if state.program.host.is_alone():
             state.program.stop(_deadlock(state))
-        state.blocked[state.program.host.thread] = blocked
-        raise NotYet
+        return False
     state.commands.wait(blocked.awaited)
     if blocked.fails_with_them and any(event.status < 0 for event in blocked.awaited):
         why = "a command or user event that it waits for has failed"
         raise ClError(Status.EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, why, probe=True)
+    return True
 
 
 @CALLS.handler
 def opencl_call(state: ClState, fields: Fields) -> None:
-    name = CALLS.ffi.string(fields.function).decode("latin-1")
-    fields.status = Status.OUT_OF_HOST_MEMORY  # in case it is interrupted
+    program, name = state.program, CALLS.ffi.string(fields.function).decode("latin-1")
+    blocked, began = state.blocked.pop(program.host.thread, None) if fields.again else None, program.now
+    fields.status, fields.again = Status.OUT_OF_HOST_MEMORY, False  # in case it is interrupted
+    state.usage.called(fields.clock_reads)
     try:
-        blocked = state.blocked.pop(state.program.host.thread, None) or _begin(state, name, fields)
-        _wait(state, blocked)
-        fields.made, fields.status = blocked.made, Status.SUCCESS
-        state.refusals.succeeded(name)
+        blocked = blocked or _begin(state, name, fields)
+        if _has_waited(state, blocked):
+            fields.made, fields.status = blocked.made, Status.SUCCESS
+            state.refusals.succeeded(name)
+        else:
+            state.blocked[program.host.thread], fields.again = blocked, True
     except (ClError, LaunchError) as error:
         refusal = as_refusal(error)
         fields.made, fields.status = refusal.made, refusal.status
         state.refusals.refused(name, refusal, name in FUNCTIONS and FUNCTIONS[name].makes)
+    fields.waited = program.now - began if model_of(program.backend) else -1
+    fields.watch_clock = state.usage.timers.watching
     state.call_back()

@@ -47,7 +47,14 @@ class Usage:
         self._launch: SetArguments | None = None
         self._subject = ""
         """The memory of the command in hand."""
+        self.timers = habits.Timers(program.report, "clFinish")
+        self._timed = False
         program.revise = self._revised
+        program.on_clock.append(self.timers.clock_read)
+
+    def called(self, clock_reads: int) -> None:
+        self.timers.called(clock_reads)
+        self._timed |= clock_reads > 0
 
     def _revised(self, found: Finding) -> Finding | None:
         return self._launch.revised(found) if self._launch else race(found, self._subject)
@@ -201,11 +208,16 @@ class Usage:
             self._result = _KernelOutput(memory.name, kernel, site)
 
     def timed(self) -> None:
-        """A benchmark wants only the time."""
-        self._fetched = True
+        self.timers.timed_by_event()
+        self._timed = True
 
     def at_end(self, live: Iterable[ClObject], failed: bool) -> None:
-        if (result := self._result) and not self._fetched:
+        # A benchmark wants only the time.
+        if (
+            (result := self._result)
+            and not self._fetched
+            and (failed or result.overwritten or not self._timed)
+        ):
             how = "with clEnqueueReadBuffer" if self._program.built else "with cl.enqueue_copy"
             self._program.report(
                 habits.unread_results(result.name, result.kernel, result.site, result.overwritten, how)

@@ -1,4 +1,6 @@
 // One mistake each. Its name is in a comment on the line that its finding is to give.
+#include <time.h>
+
 #include "common.h"
 
 #define END 0, NULL, NULL
@@ -134,6 +136,13 @@ static void timing(const char *name, cl_mem d_x) {
   CASE("user event") {
     cl_event go = clCreateUserEvent(context, &status);
     clEnqueueReadBuffer(queue, d_x, CL_TRUE, 0, BYTES, h_big, 1, &go, NULL);  // user event
+  }
+  CASE("timing") {
+    struct timespec before, after;
+    clock_gettime(CLOCK_MONOTONIC, &before);
+    launch(queue, d_x, END);
+    clock_gettime(CLOCK_MONOTONIC, &after);  // timing
+    clFinish(queue);
   }
   CASE("round trips") for (int round = 0; round < 8; round++) {
     clEnqueueWriteBuffer(queue, d_x, CL_TRUE, 0, BYTES, h_big, END);  // round trips

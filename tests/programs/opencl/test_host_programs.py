@@ -33,7 +33,12 @@ def elsewhere(tmp_path_factory):
     pocl()
     compiler = shutil.which("cc") or shutil.which("clang") or missing("a C compiler", "apt install clang")
     program = tmp_path_factory.mktemp("system") / "cases"
-    options = ["-w", "-DCL_TARGET_OPENCL_VERSION=300", *(f"-I{folder}" for folder in khronos_folders())]
+    options = [
+        "-w",
+        "-pthread",
+        "-DCL_TARGET_OPENCL_VERSION=300",
+        *(f"-I{folder}" for folder in khronos_folders()),
+    ]
     subprocess.run([compiler, *options, *FILES, "-l:libOpenCL.so.1", "-o", program], check=True)
 
     def run(case, **variables):
@@ -119,6 +124,7 @@ MISTAKES = {
     "two queues": ("queue-race", "race between queues on d_x", "wait list"),
     "out of order": ("queue-race", "race between queues on d_x"),
     "user event": ("deadlock", "clSetUserEventStatus"),
+    "timing": ("missing-wait", "timing of twice without a wait", "Call clFinish first"),
     "round trips": ("copy-in-loop", "needless copy to d_x"),
     "read-only": ("buffer-flags", "twice writes d_in against its flags"),
 }

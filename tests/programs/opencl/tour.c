@@ -1,4 +1,7 @@
 // Right uses of each part of the API. Any OpenCL platform should pass them.
+#include <pthread.h>
+#include <time.h>
+
 #include "common.h"
 
 static void buffers(void) {
@@ -132,6 +135,26 @@ static void events(void) {
   OK(clReleaseEvent(go) | clReleaseEvent(sent) | clReleaseEvent(ran));
 }
 
+static void *set_soon(void *event) {
+  struct timespec first, now;
+  clock_gettime(CLOCK_MONOTONIC, &first);
+  do clock_gettime(CLOCK_MONOTONIC, &now);
+  while ((now.tv_sec - first.tv_sec) * 1e9 + now.tv_nsec - first.tv_nsec < 2e6);
+  OK(clSetUserEventStatus(event, CL_COMPLETE));
+  return NULL;
+}
+
+static void threads(void) {
+  cl_event go = clCreateUserEvent(context, &status);
+  cl_mem x = counting();
+  pthread_t other;
+  launch(queue, x, 1, &go, NULL);
+  pthread_create(&other, NULL, set_soon, go);
+  SAME(element(x, 3), 6);
+  pthread_join(other, NULL);
+  OK(clReleaseEvent(go) | clReleaseMemObject(x));
+}
+
 static void out_of_order(void) {
   cl_queue_properties loose[] = {CL_QUEUE_PROPERTIES, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, 0};
   cl_command_queue any = clCreateCommandQueueWithProperties(context, device, loose, &status);
@@ -244,6 +267,7 @@ void tour(void) {
   mapping();
   images();
   events();
+  threads();
   out_of_order();
   programs();
   kernels();

@@ -28,7 +28,3 @@ struct cuda_registers {
   int32_t is_kernel;
   int32_t owns_pages;  // whether a __managed__ variable shares no page with other data
 };
-
-struct cuda_reads_clock {
-  double busy;  // seconds of processor time since the last call
-};

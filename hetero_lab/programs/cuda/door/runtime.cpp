@@ -5,6 +5,7 @@
 #include "channel.h"
 #include "clocks.h"
 #include "cuda_runtime_api.h"
+#include "messages.h"
 
 namespace {
 
@@ -59,10 +60,10 @@ struct Forward {
     memcpy(call.rooms, rooms, sizeof rooms);
     memset(rooms, 0xff, sizeof rooms);
     call.launcher = (uintptr_t)launcher, launcher = nullptr;
-    hl_clocks_stop(&call);
+    call.clock_reads = hl_clocks_stop();
     start();
     HL_CALL(cuda_call, &call);
-    hl_clocks_resume(&call);
+    hl_clocks_resume(call.waited, call.watch_clock);
     return cudaError_t(call.error);
   }
 };

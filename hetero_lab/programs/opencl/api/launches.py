@@ -140,6 +140,7 @@ def _launch(
             backend=kernel.context.backend,
         )
         call.state.usage.launched(kernel, arguments, launched.record)
+        call.state.usage.timers.launched(launched.entry)
         return launched.entry
 
     event.action = action if all(total) else None

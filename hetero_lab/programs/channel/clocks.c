@@ -4,13 +4,13 @@
 #ifdef __linux__
 
 #include <pthread.h>
-#include <stdbool.h>
 #include <sys/syscall.h>
 #include <sys/time.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "channel.h"
+#include "wire.h"
 
 #define SECOND INT64_C(1000000000)
 
@@ -28,27 +28,27 @@ static int64_t real(clockid_t id) {
   return syscall(SYS_clock_gettime, id, &time) ? -1 : time.tv_sec * SECOND + time.tv_nsec;
 }
 
-void hl_clocks_stop(struct cuda_call *call) {
+uint64_t hl_clocks_stop(void) {
   pthread_mutex_lock(&lock);
   if (!calls++) stopped_at = real(CLOCK_MONOTONIC);
-  call->clock_reads = reads;
+  uint64_t so_far = reads;
   pthread_mutex_unlock(&lock);
+  return so_far;
 }
 
-void hl_clocks_resume(const struct cuda_call *call) {
+void hl_clocks_resume(double seconds, bool watch) {
   pthread_mutex_lock(&lock);
-  if ((modelled = call->waited >= 0)) waited += (int64_t)(call->waited * SECOND);
+  if ((modelled = seconds >= 0)) waited += (int64_t)(seconds * SECOND);
   if (!--calls && modelled) hidden += real(CLOCK_MONOTONIC) - stopped_at;
   pthread_mutex_unlock(&lock);
-  if ((watched = call->watch_clock)) resumed_at = real(CLOCK_THREAD_CPUTIME_ID);
+  if ((watched = watch)) resumed_at = real(CLOCK_THREAD_CPUTIME_ID);
 }
 
 static void tell_of_reading(void) {
-  struct cuda_reads_clock reading = {(double)(real(CLOCK_THREAD_CPUTIME_ID) - resumed_at) / SECOND};
-  struct cuda_call pause = {.waited = modelled ? 0 : -1};
-  hl_clocks_stop(&pause);
-  HL_CALL(cuda_reads_clock, &reading);
-  hl_clocks_resume(&pause);
+  struct program_reads_clock reading = {(double)(real(CLOCK_THREAD_CPUTIME_ID) - resumed_at) / SECOND};
+  hl_clocks_stop();
+  HL_CALL(program_reads_clock, &reading);
+  hl_clocks_resume(modelled ? 0 : -1, false);
 }
 
 static int64_t shown(clockid_t id) {
@@ -88,7 +88,7 @@ __attribute__((weak)) clock_t clock(void) {
 
 #else
 
-void hl_clocks_stop(struct cuda_call *call) { (void)call; }
-void hl_clocks_resume(const struct cuda_call *call) { (void)call; }
+uint64_t hl_clocks_stop(void) { return 0; }
+void hl_clocks_resume(double seconds, bool watch) { (void)seconds, (void)watch; }
 
 #endif
