@@ -120,8 +120,9 @@ class DeviceAllocation:
         for entry in hazards.users(Residence(self, 0, self.nbytes).span(), writing=True):
             entry.wait()
 
-    def free(self) -> None:
-        if self.freed or self.usable:
+    def free(self, waits: bool = True) -> None:
+        """Commands that are already queued keep what they need, so it need not wait."""
+        if waits and (self.freed or self.usable):
             self.wait()
         self._memory, self._freed = None, _quoted(CallSite.here())
         if self._dropping:

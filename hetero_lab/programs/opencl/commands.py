@@ -35,6 +35,10 @@ class Commands:
         self._held: list[ClEvent] = []
 
     @property
+    def holds_back(self) -> bool:
+        return bool(self._held)
+
+    @property
     def unfinished(self) -> list[ClEvent]:
         return [*self._submitted, *self._held]
 

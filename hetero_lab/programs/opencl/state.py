@@ -33,6 +33,7 @@ class ClState:
         self._devices: list[ClDevice] = []
         self._dying: list[tuple[ClObject, list[ClEvent]]] = []
         program.on_end.append(self._end)
+        program.on_crash.append(self.refusals.gave_up)
 
     @property
     def device(self) -> ClDevice:
@@ -47,6 +48,8 @@ class ClState:
     def _destroyed(self, it: ClObject) -> None:
         if isinstance(it, ClMemory) and not it.parent:
             self.program.free(it.place.allocation, waits=False)
+            if not self.commands.holds_back:  # a kernel's arguments would keep its bytes
+                it.place.allocation.free(waits=False)
         if it.destructors or (isinstance(it, ClMemory) and it.pages):
             self._dying.append((it, self.commands.unfinished))
 

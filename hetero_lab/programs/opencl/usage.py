@@ -119,7 +119,7 @@ class Usage:
     def changed(self, box: Box) -> None:
         """By a copy or a fill within the device."""
         self.used(box, writes=True)
-        self._copies.changed(box.memory.whole)
+        self._copies.changed(box.memory.whole.handle)
 
     def sent(self, box: Box, data: Bytes) -> None:
         self.used(box, writes=True)
@@ -171,7 +171,7 @@ class Usage:
         self._fetched |= bool(record.result.stdout)
         if (profile := inside(record.result).profile) is None:
             for given in (it for it in arguments if isinstance(it, ClMemory)):
-                self._copies.changed(given.whole)
+                self._copies.changed(given.whole.handle)
             return
         for region in profile.regions:
             if region.parameter is not None and isinstance(memory := arguments[region.parameter], ClMemory):
@@ -204,7 +204,7 @@ class Usage:
                     )
                 )
         if region.written:
-            self._copies.changed(memory.whole)
+            self._copies.changed(memory.whole.handle)
             self._result = _KernelOutput(memory.name, kernel, site)
 
     def timed(self) -> None:
@@ -243,5 +243,5 @@ class Usage:
 def _transfer(box: Box, site: CallSite, data: Bytes | None) -> habits.Transfer:
     memory = box.memory
     return habits.Transfer(
-        memory.whole, memory.name, memory.place.offset + box.offset, box.rows.size, site, data
+        memory.whole.handle, memory.name, memory.place.offset + box.offset, box.rows.size, site, data
     )

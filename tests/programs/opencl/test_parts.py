@@ -11,6 +11,7 @@ import hetero_lab as hl
 from hetero_lab.compiler import compile_source
 from hetero_lab.core.images import ORDERS, TYPES
 from hetero_lab.core.source import Listing, Location, Source
+from hetero_lab.programs.building import khronos
 from hetero_lab.programs.building.khronos import khronos_folders
 from hetero_lab.programs.opencl import constants, handlers, sources
 from hetero_lab.programs.opencl.functions import FUNCTIONS
@@ -162,3 +163,16 @@ def test_whether_a_status_is_ignored(body, ignored):
     listing = Listing(Source(f"#define CHECK if (err) stop()\nint f() {{ {body} }}", "opencl"))
     makes = "clCreateKernel" in body
     assert is_ignored(listing, Location("", 2), "clCreateKernel" if makes else "clFinish", makes) == ignored
+
+
+def test_without_the_wheel_the_installed_headers_serve(tmp_path, monkeypatch):
+    (installed := tmp_path / "prefix/include/CL").mkdir(parents=True)
+    (installed / "cl.h").write_text("// installed")
+    (installed.parent / "stdio.h").touch()
+    monkeypatch.setattr(khronos, "_WHEEL", "no-such-wheel")
+    monkeypatch.setattr(khronos, "_PREFIXES", ())
+    monkeypatch.setenv("CONDA_PREFIX", str(tmp_path / "prefix"))
+    monkeypatch.setenv("HETERO_LAB_CACHE", str(tmp_path / "cache"))
+    (folder,) = khronos_folders.__wrapped__()
+    assert [path.name for path in folder.iterdir()] == ["CL"]
+    assert (folder / "CL/cl.h").read_text() == "// installed"
