@@ -161,6 +161,10 @@ class _Runner:
         self._backend = backend
         self._variables: dict[str, NDArray[np.uint8]] = {}
         self._statics = Statics(built.module, AddressSpace())
+        self._kernels = {
+            name: CompiledKernel(self._statics.adopt(inside(kernel))) if "<" in name else kernel
+            for name, kernel in built.kernels.items()
+        }
         values = {name: _copy(value) for name, value in case.values.items()}
         self.trial = Trial(values, case.numbers, rules.counters == "compiled")
 
@@ -173,7 +177,7 @@ class _Runner:
                 yield launch
 
     def launch(self, launch: LaunchSpec) -> Record:
-        kernel, trial = self._built.kernels[launch.name], self.trial
+        kernel, trial = self._kernels[launch.name], self.trial
         options = replace(
             self._sizes(launch),
             max_steps=max(self._rules.max_steps - trial.steps, 1),
@@ -195,7 +199,7 @@ class _Runner:
             shared_bytes=options.shared_bytes or shared_bytes,
             allow_races=self._racing(launch, [name for name, _ in passed]),
         )
-        used = (it.name for it in inside(kernel).allocations if it.space in ("global", "constant"))
+        used = self._statics.used_by(inside(kernel))
         variables = {name: data for name in used if (data := self._variable(name)) is not None}
 
         prepared = prepare(kernel, values, options, self._backend, variables, self._statics)
@@ -210,7 +214,7 @@ class _Runner:
 
     def _racing(self, launch: LaunchSpec, passed: list[str]) -> tuple[str, ...]:
         """The answer's own names for the arrays on which the exercise allows races."""
-        kernel, allowed = self._built.kernels[launch.name], self._rules.allow_races
+        kernel, allowed = self._kernels[launch.name], self._rules.allow_races
         parameters = zip(kernel.signature.parameters, passed, strict=True)
         names = [parameter.name for parameter, name in parameters if name in allowed]
         # In CUDA, local scratch is no parameter, and the answer declares it `extern __shared__`.
@@ -226,7 +230,7 @@ class _Runner:
             options = {key: arithmetic.evaluate(node, numbers) for key, node in given.items()}
             if LANGUAGES[self._built.module.source.language].local_parameter:
                 options.pop("shared_bytes", None)
-            if index := self._built.kernels[launch.name].signature.index:
+            if index := self._kernels[launch.name].signature.index:
                 options = {key: _in_sycl_order(sizes, index[1]) for key, sizes in options.items()}
             return LaunchOptions(**options)
         try:
@@ -276,12 +280,9 @@ class _Runner:
 
     def _variable(self, name: str) -> NDArray[np.uint8] | None:
         """A program-scope variable, which keeps its value from one launch of a case to the next."""
-        module = self._built.module
-        declared = module.variables.get(name)
-        if declared is None or name in module.read_only:
+        if (size := self._statics.settable_bytes(name)) is None:
             return None
         if name not in self._variables:
-            size = declared.size or 0
             if size + sum(data.size for data in self._variables.values()) > MAX_CASE_BYTES:
                 raise Rejected(
                     f"{name} takes {size:,} bytes, and variables may take {MAX_CASE_BYTES >> 20} MiB.",

@@ -66,6 +66,10 @@ class Statics:
         used = {kernel.allocations[index].variable for index in _lasting(kernel)} & self._settable
         return [name for name in self._declared if name in used]
 
+    def settable_bytes(self, name: str) -> int | None:
+        """None if it is const, or no variable."""
+        return (self._declared[name][1].size or 0) if name in self._settable else None
+
     @property
     def addressed(self) -> list[str]:
         """The variables to which a pointer may lead."""

@@ -254,3 +254,12 @@ def test_costs_are_worked_out_only_where_a_budget_reads_them(tmp_path, monkeypat
 )
 def test_an_answer_that_the_compiler_makes_slow_is_told_why(name, answer, said):
     assert said in failure(hl.grade(name, EXERCISES / name / "wrong" / answer, seed=1)).message
+
+
+def test_a_template_instance_keeps_its_statics_between_a_case_s_launches(tmp_path):
+    folder = copying(tmp_path, repeat=2)
+    edit(folder / "exercise.toml", 'kernel = "copy(', 'kernel = "copy<256>(')
+    body = f"static float kept[N]; {INDEX} out[i] = kept[i]; kept[i] = x[i];"
+    paper = Exercise(folder).draw(1)
+    trial = run_case(paper, paper.cases[0], build(paper, Answer(f"template <int N> {HEAD} {{ {body} }}")))
+    assert (trial.values["out"] == trial.values["x"]).all()
