@@ -25,6 +25,7 @@ from hetero_lab.programs.cuda.errors import ErrorLog, Refused
 from hetero_lab.programs.cuda.heap import CudaHeap, MemoryBlock
 from hetero_lab.programs.cuda.lanes import CudaDevice, CudaStream, GraphNode, Work
 from hetero_lab.programs.cuda.symbols import CudaKernel, CudaUnit, CudaVariable
+from hetero_lab.programs.cuda.warm_ups import WarmUps
 from hetero_lab.programs.mirrors import Mirrors, PendingUse
 from hetero_lab.programs.mistakes import finding, lifetimes
 from hetero_lab.programs.mistakes.habits import Copies, Timers
@@ -81,7 +82,7 @@ class Cuda:
         self.heap, self.mirrors = CudaHeap(), Mirrors()
         self.threads: defaultdict[int, HostThread] = defaultdict(HostThread)
         self.copies, self.timers = Copies(program.report), Timers(program.report, "cudaDeviceSynchronize()")
-        self.results = wording.Results()
+        self.results, self.warm_ups = wording.Results(), WarmUps(program)
         self.units: dict[int, CudaUnit] = {}
         """By the id of its module."""
         self.kernels: dict[int, CudaKernel] = {}

@@ -261,7 +261,9 @@ def _note(target: CopySide, source: CopySide, span: Span | Bytes) -> None:
         target.block.copied_to = site
         if target.block is results.last and not source.on_device:
             results.overwritten = site
-    results.seen |= bool(source.block and results.launched and not target.on_device)
+    if source.block and results.launched and not target.on_device and (source.on_device or not target.block):
+        results.seen = True
+        cuda.warm_ups.tell()
     side = source if source.on_device else target
     if target.on_device == source.on_device or not (side.block and isinstance(span, Span)):
         return cuda.copies.changed(target.block)

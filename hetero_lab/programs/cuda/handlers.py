@@ -41,7 +41,7 @@ def _begin(program: RunningProgram) -> Cuda:
     program.on_fault.append(cuda.touched)
     program.on_clock.append(cuda.timers.clock_read)
     program.on_end.append(lambda: _end(cuda))
-    program.on_crash.append(lambda: _tell_failed_calls(cuda, True))
+    program.on_crash.append(lambda: _tell_what_was_held(cuda, True))
     return cuda
 
 
@@ -136,7 +136,8 @@ def _is_discarded(listing: Listing, site: CallSite, function: str) -> bool:
     return line.startswith(function, start) and bool(re.search(r"(?:^|[;{}):]|\belse|\*/)$", before))
 
 
-def _tell_failed_calls(cuda: Cuda, failed: bool) -> None:
+def _tell_what_was_held(cuda: Cuda, failed: bool) -> None:
+    cuda.warm_ups.tell()
     for thread in cuda.threads.values():
         for found in thread.errors.findings(failed, cuda.results.launched):
             cuda.program.report(found)
@@ -144,7 +145,7 @@ def _tell_failed_calls(cuda: Cuda, failed: bool) -> None:
 
 def _end(cuda: Cuda) -> None:
     program, failed = cuda.program, bool(cuda.program.status)
-    _tell_failed_calls(cuda, failed)
+    _tell_what_was_held(cuda, failed)
     if any(found.severity == "error" for found in program.findings):
         return
     for found in cuda.results.findings(failed):

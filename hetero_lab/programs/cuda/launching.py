@@ -180,11 +180,10 @@ class KernelLaunch:
         variables = {
             name: module.statics.value(name) if measured else block.whole for name, block in named.items()
         }
-        options = LaunchOptions(
-            grid=self._trimmed(self.grid), block=self._trimmed(self.block), shared_bytes=self.shared
-        )
+        axes = 1 + max(axis for axis in range(3) if not axis or self.grid[axis] * self.block[axis] > 1)
+        options = LaunchOptions(grid=self.grid[:axes], block=self.block[:axes], shared_bytes=self.shared)
         try:
-            with cuda.revising(lambda found: self._given(bound).revised(found)):
+            with cuda.revising(lambda found: cuda.warm_ups.screen(found, self._given(bound).revised(found))):
                 launched = cuda.program.launch(
                     stream.lane,
                     kernel.compiled,
@@ -205,11 +204,6 @@ class KernelLaunch:
                 named[name].allocation.store(module.statics.value(name))
         self._note(launched, reached, device)
 
-    def _trimmed(self, sizes: Triple) -> tuple[int, ...]:
-        return sizes[
-            : max((axis for axis in range(3) if self.grid[axis] * self.block[axis] > 1), default=0) + 1
-        ]
-
     def _cannot_start(self, error: LaunchError) -> Finding:
         name, row = self.kernel.name, ("the launch is refused", self.cuda.program.site)
         return finding("invalid-call", "error", f"{name} cannot start", row, advice=f"The reason: {error}")
@@ -228,16 +222,18 @@ class KernelLaunch:
 
     def _note(self, launched: Launched, reached: set[MemoryBlock], device: CudaDevice) -> None:
         cuda, entry, result = self.cuda, launched.entry, launched.record.result
-        results = cuda.results
+        results, reaches_host = cuda.results, bool(result.stdout)
         for block, start, end, writes in self._uses(launched, reached):
             cuda.used(block, entry, start, end, writes)
             if writes:
                 block.launch, block.threads = (entry.label, entry.site), prod(self.grid) * prod(self.block)
                 results.last, results.overwritten = block, None
-                results.seen |= bool(block.mirror) or entry.lane.device.measured
+                reaches_host |= bool(block.mirror) or entry.lane.device.measured
                 cuda.copies.changed(block)
         if result.stdout:
-            results.printing, results.seen = entry, True
+            results.printing = entry
+        results.seen |= reaches_host
+        cuda.warm_ups.launched(launched, reaches_host)
         results.launched.add(self.kernel.name)
         cuda.copies.launched(entry.site, b"".join(self.values))
         cuda.timers.launched(entry)

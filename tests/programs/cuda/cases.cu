@@ -106,6 +106,18 @@ int main(int, char **argv) {
   CASE("never-sent") {
     twice<<<1, N>>>(d_b, d_a, n);  // error forgotten-copy at kernel
   }
+  CASE("warm-up") {
+    twice<<<1, N>>>(d_b, d_a, n), cudaDeviceSynchronize();
+    cudaMemcpy(d_b, h_a, size, in);
+    twice<<<1, N>>>(d_b, d_a, n);
+    cudaMemcpy(h_a, d_a, size, out);
+  }
+  CASE("sent-too-late") {
+    for (int i = 0; i < 2; i++) {
+      twice<<<1, N>>>(d_b, d_a, n);  // error forgotten-copy at kernel
+      cudaMemcpy(d_b, h_a, size, in), cudaMemcpy(&one, d_a, sizeof one, out);
+    }
+  }
   CASE("never-fetched") {
     twice<<<1, N>>>(d_a, d_b, n);  // warning forgotten-copy
     cudaDeviceSynchronize();
