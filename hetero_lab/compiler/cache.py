@@ -114,9 +114,16 @@ def _write(file: Path, data: bytes) -> bool:
     return True
 
 
-def store(key: str, entry: object) -> None:
-    data = pickle.dumps(entry, _PICKLE_PROTOCOL)
+def pickled(entry: object) -> bytes:
+    return pickle.dumps(entry, _PICKLE_PROTOCOL)
+
+
+def store_pickled(key: str, data: bytes) -> None:
     _write(_folder() / key, hashlib.sha256(data).digest() + data)
+
+
+def store(key: str, entry: object) -> None:
+    store_pickled(key, pickled(entry))
 
 
 def file_for(key: str) -> Path:

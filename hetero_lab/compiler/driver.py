@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import gc
+import pickle
 import re
 import tempfile
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TypeVar
+from typing import TypeVar, cast
 
 from hetero_lab import ir
 from hetero_lab.compiler import cache, limits
@@ -25,6 +27,8 @@ T = TypeVar("T")
 _MACRO = re.compile(r"[A-Za-z_]\w*(\([\w ,.]*\))?")
 _INSTANCE = re.compile(r"[\w:]+\s*(<[\w \t:<>,*&+\-()\[\].']*>)?")
 _RUNAWAY = "which is the limit. Look for a macro or template that expands without end, or split the source"
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
+"""A compilation makes many objects that last, and few circles."""
 
 _worker = Worker(preload=("hetero_lab.compiler.pipeline",), memory_limit=limits.MEMORY_BYTES)
 
@@ -34,10 +38,12 @@ def warm_up() -> None:
     _worker.start()
 
 
-def _build(bundle: Bundle, instance: str, scratch: Path) -> Module:
+def _build(bundle: Bundle, instance: str, scratch: Path) -> bytes:
+    """The module comes pickled, as the cache wants it too."""
     from hetero_lab.compiler import pipeline  # only the worker needs it, and it takes a while to import
 
-    return pipeline.build(bundle, instance, scratch)
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    return cache.pickled(pipeline.build(bundle, instance, scratch))
 
 
 def in_worker(function: Callable[..., T], *arguments: object, seconds: float | None = None) -> T:
@@ -68,8 +74,9 @@ def _compile(bundle: Bundle, instance: str = "") -> Module:
     if not (module := cache.load(key, Module)):
         # All that these led to is in the bundle, and the cache should hold no paths.
         portable = replace(listing, source=replace(listing.source, include_dirs=(), headers=()))
-        module = in_worker(_build, replace(bundle, listing=portable), instance)
-        cache.store(key, module)
+        data = in_worker(_build, replace(bundle, listing=portable), instance)
+        cache.store_pickled(key, data)
+        module = cast(Module, pickle.loads(data))
     return module.pointing_into(listing)
 
 

@@ -84,6 +84,9 @@ SYCL_PROGRAMS = {
         void go(sycl::queue& q, sycl::id<1> from) { q.parallel_for(1, [=](auto i) { k(i + from, 0); }); }""",
     "a host function that takes many indices": """void show(std::vector<sycl::id<1>> all) {}
         void k(sycl::id<1> i, int* a) { a[i] = 7; }""",
+    "both libraries' names at once": """using namespace std; using namespace sycl;
+        void k(id<1> i, int* a) { float x = 4; a[i] = min(x, 2.f) + sqrt(x) + sycl::min<size_t>(1, 2)
+        + clamp(x, 0.f, 1.f) + pow(x, 0.f) + isnan(x) + sinf(0); }""",
     "a kernel made by a macro": """#define KERNEL(name) void name(sycl::id<1> i, int* a) { a[i] = 7; }
         KERNEL(k)""",
 }

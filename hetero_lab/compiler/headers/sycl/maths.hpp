@@ -14,25 +14,25 @@
   }
 
 #define __HL_SYCL_OF1(T, name, result) \
-  template <class = void>              \
+  template <int = 0>                   \
   __HL_SYCL T name(T x) {              \
     using Real = T;                    \
     return T(result);                  \
   }
 #define __HL_SYCL_OF2(T, name, result) \
-  template <class = void>              \
+  template <int = 0>                   \
   __HL_SYCL T name(T x, T y) {         \
     using Real = T;                    \
     return T(result);                  \
   }
 #define __HL_SYCL_OF3(T, name, result) \
-  template <class = void>              \
+  template <int = 0>                   \
   __HL_SYCL T name(T x, T y, T z) {    \
     using Real = T;                    \
     return T(result);                  \
   }
 #define __HL_SYCL_OF_INT(T, name, result) \
-  template <class = void>                 \
+  template <int = 0>                      \
   __HL_SYCL T name(T x, int y) {          \
     using Real = T;                       \
     return T(result);                     \
@@ -156,12 +156,16 @@ __HL_SYCL_DECLARE(remquo)
 
 // A test gives a bool for scalars, and for vectors what a comparison gives.
 #define __HL_SYCL_TEST1(T, name, result) \
+  template <int = 0>                     \
   __HL_SYCL bool name(T x) {             \
     using Real = T;                      \
     return result;                       \
   }
 #define __HL_SYCL_TEST2(T, name, result) \
-  __HL_SYCL bool name(T x, T y) { return result; }
+  template <int = 0>                     \
+  __HL_SYCL bool name(T x, T y) {        \
+    return result;                       \
+  }
 #define __HL_SYCL_TEST(SHAPE, name, result)                                                      \
   __HL_SYCL_REALS(SHAPE, name, result)                                                           \
   template <class V, class... More>                                                              \

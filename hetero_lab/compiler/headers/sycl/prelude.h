@@ -3,6 +3,8 @@
 #pragma once
 #pragma clang system_header
 
+#define __HL_FOR_SYCL
+
 // clang-format off
 #include "../primitives.h"
 #include "../cuda/builtin/qualifiers.h"

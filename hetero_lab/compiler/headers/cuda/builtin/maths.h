@@ -43,6 +43,13 @@ __HL_BUILTIN bool sign_bit(T x) {
 
 }  // namespace __hl
 
+// clang loads each function of a precompiled header that is no template, used or not. SYCL seldom uses these.
+#ifdef __HL_FOR_SYCL
+#define __HL_LATE template <int = 0>
+#else
+#define __HL_LATE
+#endif
+
 // In each result, x and y have the type in which the function works.
 #define __HL_UNARY(name, result)             \
   template <class T>                         \
@@ -50,14 +57,14 @@ __HL_BUILTIN bool sign_bit(T x) {
     __hl::real<T> x = argument;              \
     return result;                           \
   }                                          \
-  __HL_LIBC float name##f(float x) { return result; }
+  __HL_LATE __HL_LIBC float name##f(float x) { return result; }
 #define __HL_BINARY(name, result)             \
   template <class A, class B>                 \
   __HL_LIBC __hl::real<A, B> name(A a, B b) { \
     __hl::real<A, B> x = a, y = b;            \
     return result;                            \
   }                                           \
-  __HL_LIBC float name##f(float x, float y) { return result; }
+  __HL_LATE __HL_LIBC float name##f(float x, float y) { return result; }
 #define __HL_TO_WHOLE(Result, name, result)      \
   template <class T, class Real = __hl::real<T>> \
   __HL_LIBC Result name(T argument) {            \
@@ -137,7 +144,7 @@ __HL_GENERAL(T, rnorm4d, (__HL_IN x, __HL_IN y, __HL_IN z, __HL_IN w), return 1 
     __hl::real<T> x = argument;                                              \
     return result;                                                           \
   }                                                                          \
-  __HL_LIBC float name##f(float x, Second y) { return result; }
+  __HL_LATE __HL_LIBC float name##f(float x, Second y) { return result; }
 __HL_WITH(ldexp, int, __hl_ldexp(x, y))
 __HL_WITH(scalbn, int, __hl_ldexp(x, y))
 __HL_WITH(scalbln, long, __hl_ldexp(x, __hl::clamp(y, INT_MIN, INT_MAX)))
@@ -171,7 +178,7 @@ __HL_LIBC float fdividef(float x, float y) { return x / y; }
 #define __HL_FAST(name)                  \
   template <class T>                     \
   __device__ T __hl_cl_native_##name(T); \
-  __HL_BUILTIN float __##name##f(float x) { return __hl_cl_native_##name(x); }
+  __HL_LATE __HL_BUILTIN float __##name##f(float x) { return __hl_cl_native_##name(x); }
 __HL_FAST(sin)
 __HL_FAST(cos)
 __HL_FAST(tan)
