@@ -101,6 +101,7 @@ if __name__ == "__main__":
         "first_trial",
         "second_trial",
         "third_trial",
+        "fourth_trial",
         "kinds",
         "operations",
         "rehearsal",

@@ -1,4 +1,4 @@
-"""How long atomic operations queue."""
+"""How long atomic operations queue, and stores to one address."""
 
 from math import ceil, sqrt
 
@@ -15,21 +15,38 @@ _STRADDLED = 1.5
 """The slices that a moving hot spot covers, beyond its own length."""
 _FIRST_TRY, _RETRIES = 0.52, 0.38
 """A compare-and-swap loop's turn takes this share of `local_float_atomic`, times this power of the turns."""
+_USUAL_WARPS, _RIVAL_WARP = 8, 0.087
+"""That is in a group of the first. Each further warp that wants the same word adds the second."""
+_MERGED = 0.3
+"""The share of the stores to a flag that leave the unit, where a group's warps make them at the same time."""
 
 
 def _is_float(atomic: ir.Instruction | None) -> bool:
     return isinstance(atomic, ir.Atomic) and atomic.operation.startswith("f")
 
 
-def local_passes(atomic: ir.Atomic, requests: Requests, model: DeviceModel) -> float:
+def local_passes(atomic: ir.Atomic, requests: Requests, evidence: Observations) -> float:
     """Local memory has no atomics for floats or for 64 bits, so those take a compare-and-swap loop."""
-    wide = atomic.result.type.size == 8
+    model, wide = evidence.model, atomic.result.type.size == 8
     native = atomic.operation in ("load", "store", "exchange", "compare_exchange")
     if native or not requests.local or not (wide or _is_float(atomic)):
         return requests.local_passes
     tries = _FIRST_TRY * float((requests.local_passes / requests.local) ** _RETRIES)
-    tries *= 1 + wide * requests.collisions / requests.local / model.warp_width
+    colliding = requests.collisions / requests.local / model.warp_width
+    rivals = _RIVAL_WARP * (evidence.occupancy.warps_per_group - _USUAL_WARPS)
+    tries *= (1 + wide * colliding) * (1 + rivals * colliding)
     return requests.local_passes * tries * model.delays.local_float_atomic * model.rates.passes
+
+
+def flag_cycles(evidence: Observations) -> float:
+    """Stores such as `*changed = 1` take turns, and hold up all else that their slice of the L2 cache has."""
+    outcome, model, stores = evidence.outcome, evidence.model, 0
+    for site in outcome.profile.sites if model.l2_bytes and evidence.groups > 1 else ():
+        regions = (outcome.profile.regions[region] for region in site.regions)
+        if site.counters.global_store_requests and all(it.nbytes <= model.sector_bytes for it in regions):
+            stores += site.counters.global_store_requests
+    drifting = any(stretch.loop for stretch in evidence.code.stretches)
+    return stores * evidence.scale * model.delays.float_atomic * (1 if drifting else _MERGED)
 
 
 def _at_busiest_slice(turns: float, places: float, model: DeviceModel) -> float:

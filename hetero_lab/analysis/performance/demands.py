@@ -48,6 +48,7 @@ class Demands:
     memory_lines: float = 0
     atomic_cycles: float = 0
     """At the busiest place in global memory."""
+    flag_cycles: float = 0
 
 
 def _add_private(
@@ -70,7 +71,7 @@ def _add_access(demands: Demands, step: MachineStep, evidence: Observations) -> 
     requests, model, scale = evidence.requests(step), evidence.model, evidence.scale
     local = requests.local_passes
     if isinstance(step.source, ir.Atomic):
-        local = atomics.local_passes(step.source, requests, model)
+        local = atomics.local_passes(step.source, requests, evidence)
     demands.passes += scale * (requests.far_passes + local)
     if step.kind == "atomic":
         demands.atomic_passes += scale * max(local - requests.ideal_local_passes, 0)
@@ -172,4 +173,5 @@ def add_up(evidence: Observations) -> Demands:
     demands.issued["simple"] += demands.issued["multiply"] * (evidence.model.multiply_instructions - 1)
     _add_caches(demands, evidence)
     demands.atomic_cycles = atomics.global_cycles(evidence)
+    demands.flag_cycles = atomics.flag_cycles(evidence)
     return demands

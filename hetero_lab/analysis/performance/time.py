@@ -80,10 +80,12 @@ def predict(evidence: Observations, demands: Demands) -> tuple[float, dict[Cause
     late = min(resident / on_unit + wait.longest / cycles, 1)
     cycles += _TAIL * late * max(wait.longest - wait.apart - wait.together, 0)
     cycles = blend(max(cycles, wait.longest), on_unit * model.delays.dispatch, demands.atomic_cycles)
+    cycles += demands.flag_cycles
 
     of_group: dict[Cause, float] = {"dispatch": model.delays.dispatch, "l2": l2, "memory": memory}
     of_group |= {**instructions, _cause_of_passes(demands): passes}
     causes = {cause: each * on_unit for cause, each in of_group.items()}
+    causes["l2"] += demands.flag_cycles
     causes["atomics"] = max(causes.get("atomics", 0), demands.atomic_cycles)
     causes["latency"] = max((wait.apart + wait.together) * (full + bool(rest)), wait.longest)
     # The first instructions and the arguments come from cold caches.
