@@ -195,7 +195,7 @@ def _next_step(needed: int, model: DeviceModel) -> int:
 
 def _worthwhile(need: Pressure) -> int:
     """Up to this many, an assembler would rather have fewer warps than wait for loads or redo indices."""
-    return int(1.02 * need.values + 1.35 * need.indices + sqrt(min(need.loaded, 64)) - 3.5)
+    return int(1.02 * need.values + 1.35 * min(need.indices, 32) + sqrt(min(need.loaded, 64)) - 3.5)
 
 
 def wanted(needs: list[Pressure], model: DeviceModel) -> tuple[int, int]:
