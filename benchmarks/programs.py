@@ -29,7 +29,7 @@ def timed(built: Built, case: str, count: int) -> tuple[float, ProgramRun]:
     """With the start of the process."""
     program, started = RunningProgram(registry.resolve("sim"), built), processor_seconds()
     outcome = run_process(program, [str(built.executable), case, str(count)])
-    assert (outcome.returncode, outcome.findings) == (0, ()), outcome.findings
+    assert (outcome.returncode, outcome.failed) == (0, False), outcome.findings
     return processor_seconds() - started, ProgramRun(outcome)
 
 
@@ -53,7 +53,7 @@ def main() -> None:
             ("cudaMemcpy of 4 bytes", "small", 2000),
             ("cudaMemcpy of 64 MiB", "large", 4),
         ]:
-            best = min(timed(built, case, count)[0] for _ in range(3))
+            best = min(timed(built, case, count)[0] for _ in range(2))
             print(f"{title:<50}{best / count * 1000:>10.3f} ms")
         print(
             f"{'  peer: a bare exchange over pipes with Python':<50}{bare_exchange(20_000) * 1000:>10.3f} ms"

@@ -1,4 +1,4 @@
-"""One CUDA program through each way in, and its Run."""
+"""A program through each way in, and its Run."""
 
 import _thread
 import re
@@ -9,8 +9,10 @@ from pathlib import Path
 import pytest
 
 import hetero_lab as hl
+from hetero_lab.core.errors import HeteroLabError
 from hetero_lab.programs.building import Sources, build
 from hetero_lab.runtime import progress
+from tests.support import hardware
 from tests.support.cells import complaints, execute
 
 WAYS = Path(__file__).with_name("ways.cu")
@@ -93,6 +95,16 @@ def test_an_executable_runs_from_a_shell(tmp_path):
     assert (clean.stdout, clean.stderr, clean.returncode) == (PRINTED, "", 0)
     assert racing.returncode == 1
     assert f"line {line_of('launches')} of" in racing.stderr
+
+
+def test_text_that_calls_opencl_may_be_c_and_runs_on_hardware(tmp_path):
+    run = hl.run(WAYS.with_name("plain_opencl.c").read_text(), backend=hardware.pocl())
+    assert (run.stdout, run.measured, run.counters) == ("63\n", True, None)
+    assert 0 < run.seconds < hl.timeline(run).seconds
+    page = run.save(tmp_path / "run.html").read_text(encoding="utf-8")
+    assert all(part in page for part in ("not checked", "clEnqueueNDRangeKernel"))
+    with pytest.raises(HeteroLabError, match='backend="sim"'):
+        run.simulate()
 
 
 def test_cells(tmp_path):

@@ -52,7 +52,7 @@ def draw_queues(
             *_names(queue, queues, y),
             rect("track", _LEFT, y - _HEIGHT / 2, _SPAN, _HEIGHT, rx=3),
             *_bars(layout, bars, y),
-            label(text.percent(min(busy, 1)), PICTURE_WIDTH - 2, y, "end"),
+            label(text.percent(min(round(busy, 6), 1)), PICTURE_WIDTH - 2, y, "end"),
         ]
     if steps:
         parts += _host(layout, steps, _middle(len(queues)))
