@@ -143,17 +143,19 @@ def _check_room(side: CopySide, size: Size) -> None:
 
 def _too_short(side: CopySide, size: Size) -> Finding | None:
     block, does = side.block, f"{side.cuda.function} {'sets' if 'set' in side.cuda.function else 'copies'}"
-    if block and size.nbytes < block.nbytes and size.lacks_sizeof_of(block.size):
-        return sizes.missing_sizeof(block.name, size, does, block.size.unit or "", block.made)
-    if size.nbytes != 8 or size.unit != side.text or size.factors or side.room == 8:
+    if block and size.lacks_sizeof_of(block.size):
+        # Two functions may each have an `n`, so the numbers must agree too.
+        (ratio, rest), element = divmod(block.nbytes, size.nbytes), block.allocation.outline.element.size
+        if ratio > 1 and not rest and element in (1, ratio):
+            return sizes.missing_sizeof(block.name, size, does, block.size.unit or "", block.made)
+    if size.nbytes != 8 or size.unit != side.text or size.factors or f"&{side.text}" in size.site.code:
         return None
-    given = sizes.definition(side.cuda.listing, size.site, side.text)
-    is_pointer = (block and not block.is_variable) or (given and re.search(r"alloc\b|\bnew\b", given[0]))
-    return (
-        sizes.sizeof_pointer(side.text, size, does)
-        if is_pointer and f"&{side.text}" not in size.site.code
-        else None
-    )
+    if block:
+        is_wrong = not block.is_variable and (block.nbytes > 8 or block.size.unit == side.text)
+    else:
+        given = sizes.definition(side.cuda.listing, size.site, side.text)
+        is_wrong = side.room != 8 and bool(given and re.search(r"alloc\b|\bnew\b", given[0]))
+    return sizes.sizeof_pointer(side.text, size, does) if is_wrong else None
 
 
 def _check_size(sides: tuple[CopySide, ...], size: Size) -> None:

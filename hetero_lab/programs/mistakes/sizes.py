@@ -91,6 +91,9 @@ def size_of(listing: Listing, site: CallSite, text: str, nbytes: int) -> Size:
 def heap_size(listing: Listing, site: CallSite, pointer: str) -> Size | None:
     """What `malloc` was asked for, if the source shows that. The number is not known."""
     found = definition(listing, site, pointer)
+    code = _code(listing, site.file)
+    if found and any(code[number].startswith("}") for number in range(found[1].line, site.line)):
+        return None  # in another function, whose names may mean other numbers
     asked = found and re.search(rf"\bmalloc\s*({_BRACKETS})", found[0])
     return size_of(listing, found[1], asked[1][1:-1].strip(), _SMALL + 1) if found and asked else None
 

@@ -36,6 +36,12 @@ void upload(float *to, const float *from, size_t bytes) {
   cudaMemcpy(to, from, bytes, cudaMemcpyHostToDevice);
 }
 
+float *staging;
+void reserve(size_t n) {
+  staging = (float *)malloc(n);
+}
+void download(const float *from, size_t n) { cudaMemcpy(staging, from, n, cudaMemcpyDeviceToHost); }
+
 double now() {
   timeval time;
   gettimeofday(&time, NULL);
@@ -94,6 +100,11 @@ int main(int, char **argv) {
     cudaMemcpy(h_a, d_a, quarter, out), cudaMemcpy(h_a, d_a, n / 4 * 4, out), upload(d_b, h_a, 256);
     cudaMemcpy(d_b, &d_a, sizeof(d_a), in);
     cudaFree(d_four);
+  }
+
+  CASE("another-function's-n") {
+    reserve(size), download(d_a, size / 2);
+    cudaMemcpy(staging, d_a, n * sizeof(float), out);
   }
 
   // Directions, and copies that are left out
