@@ -43,4 +43,6 @@ def job_of(run: object, rule: str) -> Job:
         raise LaunchError(
             f"{rule}, but got a value of type {type(run).__name__}. A launch gives one: run = kernel(...)."
         )
+    if not inside(run).launches:
+        raise LaunchError(f"{rule}, but got that of a program which launched no kernel.")
     return inside(run)

@@ -163,7 +163,11 @@ class Run:
         return save(self._inside, Path(path))
 
     def __add__(self, other: "Run") -> "Run":
-        return Run(self._records + other._records) if isinstance(other, Run) else NotImplemented
+        if not isinstance(other, Run):
+            return NotImplemented
+        if not (records := self._records + other._records):
+            raise HeteroLabError("a sum of runs is one of their launches, and these programs made none.")
+        return Run(records)
 
     def __radd__(self, other: int) -> "Run":
         """`sum(runs)` starts from 0."""

@@ -11,6 +11,7 @@ import pytest
 
 import hetero_lab as hl
 from hetero_lab.api import program_run
+from hetero_lab.core.errors import HeteroLabError
 from hetero_lab.programs import process
 from hetero_lab.programs.building import Sources, build
 from hetero_lab.programs.running import RunningProgram
@@ -47,6 +48,9 @@ def test_arguments_input_and_output(capsys):
     assert run.findings == ()
     assert run.seconds == 0
     assert repr(run) == "host.cpp on sim:h200, no launches, exit status 3"
+    for needs_launches in (lambda: run + run, lambda: hl.compare(run, run), run.memory):
+        with pytest.raises(HeteroLabError, match=r"none|no kernel"):
+            needs_launches()
 
 
 def test_files_are_those_of_the_working_folder(built, tmp_path, monkeypatch):
