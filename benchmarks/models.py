@@ -105,6 +105,7 @@ if __name__ == "__main__":
         "kinds",
         "operations",
         "rehearsal",
+        "unseen",
     ):
         accuracy(each)
     if not sys.argv[1:]:

@@ -63,6 +63,8 @@ def test_private_arrays_spills_pragmas_and_restrict_cost_what_they_do_on_the_car
         ("kinds", "runs_8", 0),
         ("kinds", "ring_rounds", 2),  # a division that stays the same
         ("kinds", "idle_loads", 0),
+        ("fourth_trial", "spread_labels", 0),  # stores to a flag
+        ("fourth_trial", "mosaic", 0),  # few warps want one float in local memory
         *(
             ("operations", kernel, which)
             for kernel in ("f_fast_sin", "f_normal", "d_log", "u_rotate", "u_signed_rest")
@@ -93,23 +95,20 @@ def test_the_products_of_4096_are_in_the_cards_order():
     assert (len(steps), [step for step in steps if not step[2]]) == (41, [])
 
 
-def test_the_unseen_launches_are_as_near_as_the_docs_say():
-    """The misses are named, and not mended: a model that is tuned on this set needs a new one."""
-    found = modelled("third_trial")
+def test_the_unseen_launches_meet_the_targets():
+    """A model that is tuned on this set needs a new one. The samples are of the usual size."""
+    found = [modelled_launch("unseen", entry, share=1) for entry in launches.launches("unseen")]
     ratios = {entry["kernel"]: seconds * 1e6 / entry["microseconds"] for entry, seconds, *_ in found}
-    assert median(abs(ratio - 1) for ratio in ratios.values()) <= 0.085  # 7.8% from samples of the usual size
-    assert {name for name, it in ratios.items() if not 1 / 1.5 < it < 1.5} <= {
-        "confusion",
-        "mix_bits",
-        "divisor_sums",
-    }
-    assert 0.48 < min(ratios.values()) <= max(ratios.values()) < 1.7
-    assert [step[:2] for step in steps_of(found) if not step[2]] in ([], [("mm_4", "mm_8")])
-    assert sum(abs(registers / entry["registers"] - 1) <= 0.2 for entry, _, _, registers, _ in found) >= 28
+    assert len(ratios) == 46
+    assert median(abs(ratio - 1) for ratio in ratios.values()) <= 0.08
+    assert {name: it for name, it in ratios.items() if not 1 / 1.5 < it < 1.5} == {}
+    steps = steps_of(found)
+    assert (len(steps), [step for step in steps if not step[2]]) == (25, [])
+    assert sum(abs(registers / entry["registers"] - 1) <= 0.2 for entry, _, _, registers, _ in found) >= 39
     metered = ((entry, joules) for entry, _, joules, *_ in found if "watts" in entry)
     energies = [joules * 1e6 / (entry["watts"] * entry["microseconds"]) for entry, joules in metered]
     assert len(energies) == 8
-    assert 1 / 1.6 < min(energies) <= max(energies) < 1.6
+    assert 1 / 1.5 < min(energies) <= max(energies) < 1.5
 
 
 def test_the_bottleneck_is_the_one_that_each_lesson_is_about():
