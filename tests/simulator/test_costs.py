@@ -42,6 +42,12 @@ def fates(run):
     ]
 
 
+def test_an_unrolled_search_loads_nothing_after_it_has_ended():
+    search = "for (; at < 4; at++) if (a[at * 32 + i] >= 0) break;"
+    run = launch("int at = 0;", "#pragma unroll", search, "b[i] = at;")
+    assert run.counters.global_load_requests == 1
+
+
 def test_a_repeated_read_costs_one_load():
     run = launch("b[i] = a[i] * a[i] + 2 * a[i];")
     assert (run.counters.global_load_requests, run.source_counters.global_load_requests) == (1, 3)

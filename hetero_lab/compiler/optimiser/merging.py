@@ -211,6 +211,12 @@ class _Merger:
     def gather(self, requests: list[int]) -> None:
         """Brings back the parts of a wide load that LLVM has sunk into the arm that uses them."""
         blocks, addresses = self._kernel.blocks, self._addresses
+
+        def request_of(load: ir.Load) -> object:
+            """With where it starts, since each round of an unrolled loop makes its own."""
+            first, address = requests[load.origins[0]], addresses.linear(load.address)
+            return first, address.terms, address.constant - (load.origins[0] - first) * size_of(load)
+
         for index in addresses.graph.order:
             if len(before := addresses.graph.before[index]) != 1:
                 continue
@@ -219,21 +225,19 @@ class _Merger:
                 if isinstance(step, ir.Store) or _orders(step):
                     break
                 if isinstance(step, ir.Load) and step.origins:
-                    leaders[requests[step.origins[0]], addresses.linear(step.address).terms] = step
+                    leaders[request_of(step)] = step
             for step in list(blocks[index].body) if leaders else ():
                 if isinstance(step, ir.Store) or _orders(step):
                     break
-                if isinstance(step, ir.Load) and step.origins:
-                    own = addresses.linear(step.address)
-                    if leader := leaders.get((requests[step.origins[0]], own.terms)):
-                        gap = own.plus(addresses.linear(leader.address), -1).constant
-                        step.address = moved = self._value(ir.Type.PTR)
-                        addresses.stands_for(moved, leader.address, gap)
-                        blocks[index].body = [it for it in blocks[index].body if it is not step]
-                        above.body += [
-                            ir.Offset(moved, leader.address, constant(gap, ir.Type.I64), 1, at=step.at),
-                            step,
-                        ]
+                if isinstance(step, ir.Load) and step.origins and (leader := leaders.get(request_of(step))):
+                    gap = addresses.linear(step.address).plus(addresses.linear(leader.address), -1).constant
+                    step.address = moved = self._value(ir.Type.PTR)
+                    addresses.stands_for(moved, leader.address, gap)
+                    blocks[index].body = [it for it in blocks[index].body if it is not step]
+                    above.body += [
+                        ir.Offset(moved, leader.address, constant(gap, ir.Type.I64), 1, at=step.at),
+                        step,
+                    ]
 
 
 def _as_if_aligned(kernel: ir.Kernel, source: ir.Kernel) -> None:
