@@ -10,15 +10,17 @@ from hetero_lab.backends.native.launches import synchronises_grid
 from hetero_lab.backends.native.text import standalone_source
 from hetero_lab.backends.protocol import CompiledKernel
 from hetero_lab.core.errors import LaunchError
+from hetero_lab.core.inside import inside
 from hetero_lab.core.launch import Launch
 from hetero_lab.core.source import Language
 
 
 def _as_written(kernel: CompiledKernel, launch: Launch) -> Build:
     variables = tuple(name for name, _ in launch.variables)
-    return Build(
-        standalone_source(kernel), kernel.signature.name, variables, synchronises_grid(kernel), kernel.symbol
-    )
+    used = (it for it in inside(kernel).allocations if it.variable in variables)
+    symbols = tuple((it.name, it.symbol.removeprefix("@")) for it in used)
+    text, name = standalone_source(kernel), kernel.signature.name
+    return Build(text, name, variables, synchronises_grid(kernel), kernel.symbol, variable_symbols=symbols)
 
 
 _BUILDS: dict[Language, Callable[[CompiledKernel, Launch], Build]] = {

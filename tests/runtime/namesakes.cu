@@ -33,3 +33,9 @@ static __device__ int total;
 
 __global__ void one_overload(int* out) { out[0] = next(0.0f), out[1] = ++total; }
 template <int Step> __global__ void one_overload_by(int* out) { out[0] = next(0.0f), out[1] = total += Step; }
+
+static __device__ int hidden(int) { static int n = 60; return ++n; }
+static __device__ int hidden(float) { static int n = 70; return ++n; }
+
+__global__ void hidden_counters(int* out) { out[0] = hidden(0), out[1] = hidden(0.0f); }
+__global__ void hidden_counter(int* out) { out[0] = hidden(0.0f); }

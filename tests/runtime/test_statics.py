@@ -6,11 +6,13 @@ import numpy as np
 import pytest
 
 import hetero_lab as hl
+from tests.support import hardware
 
 
-@pytest.fixture
-def program():
-    return hl.compile(Path(__file__).with_name("namesakes.cu"))
+@pytest.fixture(params=["sim", "cuda"])
+def program(request):
+    backend = hardware.cuda() if request.param == "cuda" else "sim"
+    return hl.compile(Path(__file__).with_name("namesakes.cu"), backend=backend)
 
 
 def output(kernel, count, *arguments):
@@ -39,3 +41,9 @@ def test_kernels_that_use_only_some_of_the_variables_agree_on_them(program):
     assert output(program["one_overload"], 2) == [51, 1]
     assert output(program["one_overload_by<5>"], 2) == [52, 6]
     assert program.variables["next::n"] == 0
+
+
+def test_overloads_that_are_themselves_static_have_their_own(program):
+    assert output(program["hidden_counters"], 2) == [61, 71]
+    assert output(program["hidden_counter"], 1) == [72]
+    assert output(program["hidden_counters"], 2) == [62, 73]

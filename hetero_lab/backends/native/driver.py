@@ -62,6 +62,8 @@ class Build:
     """The kernel's linker name, as our own compiler has it."""
     entry: str = ""
     """For SYCL, the function that we generated around the kernel."""
+    variable_symbols: tuple[tuple[str, str], ...] = ()
+    """The linker names of the variables that the kernel uses, as our own compiler has them."""
 
 
 @dataclass(frozen=True)

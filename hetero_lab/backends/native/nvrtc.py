@@ -2,6 +2,7 @@
 
 import functools
 import re
+from os.path import commonprefix
 from pathlib import Path
 
 from cuda.bindings import nvrtc
@@ -15,6 +16,7 @@ _PRELUDE = Path(__file__).with_name("nvrtc_prelude.cuh")
 _INCLUDE = re.compile(r'^[ \t]*#[ \t]*include[ \t]*[<"]([^>"\n]+)[>"]', re.MULTILINE)
 _FOR_THE_HOST = re.compile(r"(cuda|cuda_runtime(_api)?|device_launch_parameters|device_functions)\.h")
 _UNNAMEABLE = re.compile(r"#pragma nv_mangled_name (.*)")
+_STATIC = re.compile(rb"_ZZ\w+")
 _SIGNS = {
     "HL_INFINITY": "INFINITY|NAN|HUGE_VAL",
     "HL_STANDARD_LIBRARY": r"\bstd\b",
@@ -41,6 +43,17 @@ def _for_nvrtc(include: re.Match[str]) -> str:
     """NVRTC has no C or C++ library. The prelude gives what device code uses of them."""
     found = any(Path(folder, include[1]).is_file() for folder in toolkit())
     return include[0] if found and not _FOR_THE_HOST.fullmatch(include[1]) else ""
+
+
+def _static(name: str, symbol: str, statics: list[str]) -> str | None:
+    """NVRTC's linker name for a function's static variable, which our compiler calls `symbol`."""
+    if symbol in statics:
+        return symbol
+    # It puts a function that is itself static in a namespace of its own. The parameters still come last.
+    *function, variable = (f"{len(part)}{re.escape(part)}" for part in name.partition("$")[0].split("::"))
+    pattern = r"\w*".join((r"_ZZN\d+_INTERNAL_", *function, f"E{variable}"))
+    alike = (it for it in statics if function and re.fullmatch(pattern, it))
+    return max(alike, key=lambda it: len(commonprefix([it[::-1], symbol[::-1]])), default=None)  # noqa: RUF071
 
 
 @functools.lru_cache(maxsize=64)
@@ -76,9 +89,8 @@ def compile_cubin(build: Build, architecture: str) -> tuple[bytes, dict[str, byt
             name: expression for name, expression in expressions.items() if expression not in refused
         }
     symbols = {name: code.symbol_mapping[expression] for name, expression in expressions.items()}
-    for name in set(build.variables) - symbols.keys():
-        *function, variable = (f"{len(part)}{re.escape(part)}" for part in name.split("::"))
-        pattern = r"\w*".join(("_ZZ", *function, rf"E{variable}(?=\0)"))
-        if function and (found := re.search(pattern.encode(), code.code)):
-            symbols[name] = found[0]
+    statics = sorted({it.decode() for it in _STATIC.findall(code.code)})
+    for name, symbol in build.variable_symbols:
+        if name not in symbols and (found := _static(name, symbol, statics)):
+            symbols[name] = found.encode()
     return bytes(code.code), {build.name: build.symbol.encode(), **symbols}
