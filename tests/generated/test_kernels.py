@@ -9,7 +9,8 @@ from tests.generated import checks, mishaps
 from tests.generated.examining import Examiner, on_pocl
 from tests.generated.kernels import generate
 
-SEEDS = range(16)
+SEEDS = (*range(16), 10167, 12534)
+"""The last two have each shown a fault."""
 PLANTED = {"merged": 145, "restricted": 0, "unsigned": 73}
 """A seed that shows each fault. After a change to the generator, look for them again."""
 

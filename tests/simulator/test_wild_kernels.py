@@ -96,7 +96,7 @@ def test_wild_pointers(seed):
     "field", ["op", "bits", "source_bits", "d", "a", "b", "c", "site", "list", "target", "other_target"]
 )
 def test_damaged_bytecode_is_refused(field, monkeypatch):
-    real = lowering._lower
+    real = lowering._lower.__wrapped__  # so that no other test gets the damage from the cache
 
     def damaged(kernel, purpose):
         bytecode = real(kernel, purpose)
@@ -105,6 +105,5 @@ def test_damaged_bytecode_is_refused(field, monkeypatch):
         return bytecode
 
     monkeypatch.setattr(lowering, "_lower", damaged)
-    monkeypatch.setattr(lowering, "_lowered", {})
     with pytest.raises(RuntimeError, match="refused the bytecode"):
         hl.compile("__global__ void k(int* out) { out[1] = out[0]; }")["k"][1, 1](np.zeros(2, np.int32))

@@ -77,8 +77,10 @@ def _written_as(scene: Scene, op: ir.Op) -> str:
 
 def _from_integer(scene: Scene, op: ir.Op) -> bool:
     """Whether a function works in double because it is given an integer, as in `pow(x, 2)`."""
-    made = map(scene.control.flow.definition, op.operands)
-    return _written_as(scene, op) == op.name and any(getattr(m, "name", "").endswith("itofp") for m in made)
+    written, made = _written_as(scene, op), map(scene.control.flow.definition, op.operands)
+    converts = any(getattr(m, "name", "").endswith("itofp") for m in made)
+    # A small power is multiplied out.
+    return (written == op.name and converts) or (written, op.name) == ("pow", "fmul")
 
 
 def _is_the_authors(scene: Scene, op: ir.Op, definitions: dict[str, str]) -> bool:
@@ -121,7 +123,7 @@ def double_arithmetic(scene: Scene) -> Iterator[Finding]:
             lines[Location(op.at.file, op.at.line, calls=op.at.calls)].append(op)
     for line, own in sorted(lines.items()):
         mends = _mends(scene, scene.statements.code_around([op.at for op in own if op.at]), definitions)
-        calls = list(dict.fromkeys(op.name for op in own if _from_integer(scene, op)))
+        calls = list(dict.fromkeys(_written_as(scene, op) for op in own if _from_integer(scene, op)))
         if mends is not None and (mends or calls):
             row = scene.quote("this is computed in double precision", line)
             title = "double arithmetic in a float kernel"

@@ -53,7 +53,7 @@ def is_scaled_address(step: MachineStep) -> bool:
     return step.name.endswith("address") and step.words > step.instructions
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class _Copy:
     """A step in one round of its loop."""
 
@@ -117,7 +117,7 @@ def _unrolled(straight: Straight, latest: dict[MachineStep, _Copy]) -> Iterator[
         for step in steps if number == rounds - 1 else steps[:-1]:
             if step.name == "part" and step.inputs[0] in latest:
                 latest[step] = latest[step.inputs[0]]
-            elif not number or step not in shared:
+            elif step not in latest or step not in shared:
                 latest[step] = _Copy(step, [latest[it] for it in step.inputs if it in latest], _words(step))
                 yield latest[step]
 

@@ -29,7 +29,8 @@ class Pointee:
     restrict: bool = False
 
 
-@dataclass(eq=False, slots=True)
+# A repr would spell out every path through the steps, which takes for ever.
+@dataclass(eq=False, repr=False, slots=True)
 class MachineStep:
     """One machine instruction, or the few that make up one operation. A join is a phi."""
 
